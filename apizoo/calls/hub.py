@@ -1,0 +1,127 @@
+"""Reading what a call loads from a model hub, by the rules that the catalog holds as data."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from apizoo.calls.call import Call, Value
+from apizoo.model import Hub, Loader, Resource
+
+_PLACEHOLDER_WORDS = re.compile(
+    r"(?:[\W_]|path|to|your|my|the|a|of|for|here|goes|insert|replace|with|some|example|desired|chosen|selected"
+    r"|appropriate|suitable|specific|pre|trained|saved|local|fine|tuned|model|module|name|identifier|id|url|uri"
+    r"|link|handle|checkpoint|directory|dir|folder|file|repository|repo|owner|user|organization|org|or|hub"
+    r"|placeholder|version|tfhub|tf|tensorflow)*",
+    re.IGNORECASE,
+)
+_PLACEHOLDER_MARK = re.compile(r"<[^<>]+>|\{[^{}]+\}|\.\.\.|^\W*path[/_]to[/_](?:your|my|the)\b|^\W*path/to/|^your[-_ ]|^\$", re.I)
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether `text` asks the reader to fill in a name, as `'<model_url>'` and `'path/to/model'` do."""
+    return bool(_PLACEHOLDER_MARK.search(text) or (len(text) < 80 and _PLACEHOLDER_WORDS.fullmatch(text)))
+
+
+@dataclass(slots=True)
+class Load:
+    call: Call
+    resource: Resource  # its leading parts, as far as the call spells them out
+    whole: bool  # no part is left to an unbound name or to another call
+    by_helper: bool = False
+    named: bool = True  # False where the callee itself, with its variant, stands for the resource
+
+
+class HubRules:
+    def __init__(self, hub: Hub, namespaces: Collection[str], aliases: dict[str, str]) -> None:
+        self.hub = hub
+        self.loaders = {loader.callee: loader for loader in hub.loaders}
+        self.classes = set(hub.classes)
+        self.entry_points = set(hub.entry_points)
+        self._namespaces = namespaces
+        self._aliases = aliases
+        self._name_rules = [(re.compile(rule.pattern), rule.replacement) for rule in hub.name_rules]
+        self._is_helper = re.compile(hub.helper_classes or "(?!)").search
+        self.is_full_id = re.compile(hub.id_pattern or "(?!)").fullmatch
+
+    def full_name(self, call: Call) -> str:
+        """The callee with the hub's customary imports resolved."""
+        root, dot, rest = call.callee.partition(".")
+        return self._aliases.get(root, root) + dot + rest if call.origin == "unbound" else call.callee
+
+    def spellings(self, call: Call) -> list[str]:
+        """The names that the catalog may know the callee by: with and without its module."""
+        name = self.full_name(call)
+        if "(" in name or call.origin in ("object", "literal", "definition"):
+            return []
+        parts = name.split(".")
+        names = [name, call.written]
+        in_namespace = parts[0] in self._namespaces
+        for start in range(1, len(parts)):
+            # `json.load` is not the catalog's `load`, but `ultralytics.YOLO` is its `YOLO`.
+            if in_namespace or parts[start][:1].isupper():
+                names.append(".".join(parts[start:]))
+            if parts[start][:1].isupper():
+                break
+        return names
+
+    def loading_class(self, call: Call) -> str | None:
+        """The class that the callee's loading method is taken from, real or not."""
+        method = self.hub.class_loader
+        owner, _, name = call.callee.rpartition(".")
+        if method and owner and name == method.callee and self.spellings(call):
+            return owner.rpartition(".")[2]
+        return None
+
+    def loader(self, call: Call) -> Loader | None:
+        for name in self.spellings(call):
+            if name in self.loaders:
+                return self.loaders[name]
+        return self.hub.class_loader if self.loading_class(call) in self.classes else None
+
+    def load(self, call: Call) -> Load | None:
+        """What `call` loads, or None if its callee is no loader."""
+        loader = self.loader(call)
+        if loader is None:
+            return None
+        if call.origin == "command":
+            return Load(call, (" ".join([call.callee, *map(str, call.args)]),), whole=True, named=False)
+        given = dict(zip(loader.parameters, call.args, strict=False)) | call.keywords
+        parts = self._parts(call, loader, given)
+        if not parts and (loader.variant or not loader.resource):
+            variant = given.get(loader.variant)
+            if loader.variant and not isinstance(variant, str):
+                return Load(call, (), whole=False)
+            identity = f"{loader.callee}({variant!r})" if loader.variant else f"{loader.callee}()"
+            return Load(call, (identity,), whole=not call.unpacks, named=False)
+        spelled = []
+        for part in parts:
+            if not isinstance(part, str):
+                break
+            spelled.append(part)
+        by_helper = loader is self.hub.class_loader and bool(self._is_helper(self.loading_class(call) or ""))
+        return Load(call, self.normalise(*spelled), 0 < len(spelled) == len(parts), by_helper)
+
+    def _parts(self, call: Call, loader: Loader, given: dict[str, Value]) -> list[Value]:
+        parts = [given.get(name) for name in loader.resource]
+        if len(parts) <= 1 and not any(part is not None for part in parts):
+            parts = [call.keywords[name] for name in self.hub.resource_keywords if name in call.keywords][:1]
+        if not parts and not loader.resource:
+            parts = [arg for arg in call.args[:1] if isinstance(arg, str) and self.is_full_id(arg)]
+        while parts and parts[-1] is None:
+            parts.pop()
+        size = len(loader.resource)
+        leading = [arg for arg in call.args[:size] if isinstance(arg, str)]
+        if size > 1 and len(leading) == size:
+            if self.normalise(*leading) not in self.entry_points:
+                return list(leading) if self.entry_points else parts
+            if len(call.args) > size and loader.resource[-1] not in call.keywords:
+                parts[-1] = call.args[size]
+        return parts
+
+    def normalise(self, *parts: str) -> Resource:
+        if not parts:
+            return ()
+        first = parts[0].strip()
+        for pattern, replacement in self._name_rules:
+            first = pattern.sub(replacement, first)
+        return (first.lower() if self.hub.ignore_case else first, *parts[1:])

@@ -1,0 +1,71 @@
+"""Learning a hub's further loaders from its rows: every callee that the catalog uses is real."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from apizoo.calls.call import Call
+from apizoo.calls.hub import HubRules
+from apizoo.model import Catalog, Hub, Loader
+
+
+def learn_loaders(blank: Catalog, base_calls: list[list[Call]], examples: Iterable[str]) -> HubRules:
+    hub = blank.hub or Hub()
+    declared = HubRules(hub, blank.known, blank.aliases)
+    classes = {*hub.classes}
+    if hub.class_loader:
+        used = re.compile(rf"\({hub.class_loader.callee[::-1]}\.(\w+)")  # backwards, to start on a literal
+        text = "\n".join(examples).replace("\\n", "\n")
+        classes.update(name[::-1] for name in used.findall(text[::-1]))
+    candidates: dict[str, list[Loader]] = {}
+    wrappers, entry_points = {*hub.wrappers}, {*hub.entry_points}
+    for calls in base_calls:
+        for call in calls:
+            if owner := declared.loading_class(call):
+                classes.add(owner)
+            elif loader := declared.loader(call):
+                entry_points.update(_entry_point(call, loader, declared))
+            elif loader := _loader_with_resource(call, hub):
+                candidates.setdefault(loader.callee, []).append(loader)
+            elif any(call.nested()):
+                wrappers.add(call.callee)
+            elif call is calls[0]:
+                candidates.setdefault(call.callee, []).append(Loader(call.callee))
+    learned = [_merge(loaders) for _, loaders in sorted(candidates.items())]
+    hub = replace(
+        hub,
+        loaders=(*hub.loaders, *learned),
+        classes=tuple(sorted(classes)),
+        wrappers=tuple(sorted(wrappers)),
+        entry_points=tuple(sorted(entry_points)),
+    )
+    return HubRules(hub, blank.known, blank.aliases)
+
+
+def _entry_point(call: Call, loader: Loader, rules: HubRules) -> list[tuple[str, ...]]:
+    """In `load('repo', 'entry', model='m')`, the entry point takes the model's place."""
+    leading = [arg for arg in call.args[: len(loader.resource)] if isinstance(arg, str)]
+    displaced = len(leading) == len(loader.resource) > 1 and loader.resource[-1] in call.keywords
+    return [rules.normalise(*leading)] if displaced else []
+
+
+def _loader_with_resource(call: Call, hub: Hub) -> Loader | None:
+    positions = [index for index, arg in enumerate(call.args) if isinstance(arg, str)]
+    keywords = [name for name, value in call.keywords.items() if isinstance(value, str)]
+    if call.origin == "command":
+        return Loader(call.callee)
+    if preferred := [name for name in keywords if name in hub.resource_keywords]:
+        name, position = preferred[0], len(call.args)
+    elif positions:
+        position = next((index for index in positions if "/" in str(call.args[index])), positions[0])
+        name = "resource"
+    elif keywords:
+        name, position = keywords[0], 0
+    else:
+        return None
+    return Loader(call.callee, (*(f"argument_{index + 1}" for index in range(position)), name), (name,))
+
+
+def _merge(loaders: list[Loader]) -> Loader:
+    """Of the forms that rows use, prefer one that has a resource, and then one that gives it a keyword."""
+    return max(loaders, key=lambda each: (bool(each.resource), each.resource != ("resource",), each.parameters))

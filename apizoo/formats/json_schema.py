@@ -1,0 +1,160 @@
+"""JSON Schema, reduced to what the judge checks. Where a schema is unclear, the reading is the lenient one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote
+
+from apizoo.model import Parameter, Shape
+
+Schema = dict[str, Any]
+Resolver = Callable[[str], Any]
+
+ANY_KEYWORD = Parameter("kwargs", kind="var_keyword")
+_MAX_DEPTH = 3  # of nested fields that are checked; it also ends cycles
+_TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+_TYPE_SPELLINGS = {"dict": "object", "float": "number", "int": "integer", "str": "string", "bool": "boolean", "list": "array", "tuple": "array"}
+
+
+def follow_pointer(document: Any, pointer: str) -> Any:
+    """What `#/a/b` points to in `document`, or None."""
+    for step in pointer.partition("#")[2].split("/")[1:]:
+        key = unquote(step).replace("~1", "/").replace("~0", "~")
+        if isinstance(document, list) and key.isdecimal() and int(key) < len(document):
+            document = document[int(key)]
+        else:
+            document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+class SchemaReader:
+    def __init__(self, resolve: Resolver) -> None:
+        self._resolve = resolve
+        # Keyed by identity; each entry holds its schema so that the id stays taken.
+        self._shapes: dict[tuple[int, int], tuple[Schema, Shape | None]] = {}
+
+    def parameters(self, schema: Any) -> tuple[Parameter, ...]:
+        """An object's properties in order. They are closed unless the schema allows more in so many words."""
+        shape = self.shape(schema, 0)
+        return shape.fields if shape else (ANY_KEYWORD,) if schema else ()
+
+    def parameter(self, name: str, schema: Any, *, required: bool, depth: int = 1) -> Parameter:
+        own = schema if isinstance(schema, dict) else {}
+        target = self._resolve(own["$ref"]) if isinstance(own.get("$ref"), str) else None
+        facts = (target if isinstance(target, dict) else {}) | own
+        return Parameter(
+            name,
+            required=required and not facts.get("readOnly"),
+            default=repr(facts["default"]) if "default" in facts else None,
+            shape=self.shape(schema, depth),
+            description=str(facts.get("description") or "").strip() if depth <= 1 else "",
+        )
+
+    def shape(self, schema: Any, depth: int) -> Shape | None:
+        if not isinstance(schema, dict) or depth > _MAX_DEPTH:
+            return None
+        key = (id(schema), depth)
+        if key not in self._shapes:
+            self._shapes[key] = schema, None  # a schema that includes itself adds nothing the second time
+            self._shapes[key] = schema, self._read(schema, depth)
+        return self._shapes[key][1]
+
+    def _read(self, schema: Schema, depth: int) -> Shape | None:
+        parts: list[Shape | None] = [self._own_shape(schema, depth)]
+        if isinstance(schema.get("$ref"), str):
+            target = self._resolve(schema["$ref"])
+            parts.append(self.shape(target, depth) if target is not None else Shape(fields=(ANY_KEYWORD,)))
+        parts += [self.shape(each, depth) for each in _listed(schema.get("allOf"))]
+        for name in ("oneOf", "anyOf"):
+            if alternatives := [self.shape(each, depth) for each in _listed(schema.get(name))]:
+                parts.append(_any_of(alternatives))
+        shape = _all_of([part for part in parts if part])
+        required = [name for name in _listed(schema.get("required")) if isinstance(name, str)]
+        if len(parts) > 1 and required:
+            fields = (replace(each, required=each.required or each.name in required) for each in shape.fields)
+            shape = replace(shape, fields=tuple(fields))
+        if shape.types and (schema.get("nullable") or schema.get("x-nullable")):
+            shape = replace(shape, types=(*shape.types, "null"))
+        return None if shape == Shape() else shape
+
+    def _own_shape(self, schema: Schema, depth: int) -> Shape:
+        written = [str(name).lower() for name in _listed(schema.get("type"))]
+        types = [_TYPE_SPELLINGS.get(name, name) for name in written]
+        choices = [schema["const"]] if "const" in schema else _listed(schema.get("enum"))
+        properties = schema["properties"] if isinstance(schema.get("properties"), dict) else {}
+        required = _listed(schema.get("required"))
+        fields = [
+            self.parameter(str(name), each, required=name in required, depth=depth + 1)
+            for name, each in properties.items()
+        ]
+        if schema.get("additionalProperties", False) is not False or schema.get("patternProperties"):
+            fields.append(ANY_KEYWORD)
+        return Shape(
+            types=tuple(types) if all(name in _TYPES for name in types) else (),
+            choices=() if any(isinstance(choice, list | dict) for choice in choices) else tuple(choices),
+            items=self.shape(schema.get("items"), depth + 1),
+            fields=tuple(fields),
+        )
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None or isinstance(value, bool) else [value]
+
+
+def _all_of(shapes: list[Shape]) -> Shape:
+    if len(shapes) == 1:
+        return shapes[0]
+    fields: dict[tuple[str, str], Parameter] = {}
+    for field in (field for shape in shapes for field in shape.fields):
+        earlier = fields.get((field.name, field.kind), field)
+        shape = field.shape if earlier is field else _any_of([earlier.shape, field.shape])
+        fields[field.name, field.kind] = replace(earlier, required=earlier.required or field.required, shape=shape)
+    choices = [shape.choices for shape in shapes if shape.choices]
+    return Shape(
+        types=next((shape.types for shape in shapes if shape.types), ()),
+        choices=min(choices, key=len, default=()),
+        items=next((shape.items for shape in shapes if shape.items), None),
+        fields=tuple(fields.values()),
+    )
+
+
+def _any_of(alternatives: list[Shape | None]) -> Shape | None:
+    """A shape that takes whatever one of the alternatives takes."""
+    shapes = [shape for shape in alternatives if shape]
+    if len(shapes) < len(alternatives):
+        return None
+    if all(shape is shapes[0] for shape in shapes):
+        return shapes[0]
+    typed = [shape.types or _implied_types(shape) for shape in shapes]
+    by_type = list(zip(shapes, typed, strict=True))
+    scalars = [shape for shape, types in by_type if {*types} - {"null", "array", "object"} or not types]
+    arrays = [shape.items for shape, types in by_type if "array" in types]
+    objects = [shape for shape, types in by_type if "object" in types]
+    return Shape(
+        types=tuple(dict.fromkeys(name for types in typed for name in types)) if all(typed) else (),
+        choices=tuple(c for shape in scalars for c in shape.choices) if all(s.choices for s in scalars) else (),
+        items=_any_of(arrays) if arrays else None,
+        fields=_fields_of_any(objects),
+    )
+
+
+def _implied_types(shape: Shape) -> tuple[str, ...]:
+    if shape.choices and all(isinstance(choice, str) for choice in shape.choices):
+        return ("string",)
+    return ("object",) if shape.fields else ("array",) if shape.items else ()
+
+
+def _fields_of_any(objects: list[Shape]) -> tuple[Parameter, ...]:
+    """Every alternative's fields, each required only where all require it."""
+    by_name: dict[tuple[str, str], list[Parameter]] = {}
+    for shape in objects:
+        for field in shape.fields or (ANY_KEYWORD,):
+            by_name.setdefault((field.name, field.kind), []).append(field)
+    return tuple(
+        replace(
+            same[0],
+            required=len(same) == len(objects) and all(field.required for field in same),
+            shape=_any_of([field.shape for field in same]),
+        )
+        for same in by_name.values()
+    )

@@ -1,0 +1,49 @@
+"""Recorded answers: Gorilla's `{"question_id", "text"}`, or `{"task_id", "response"}`."""
+
+import json
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from apizoo.records import Record, read_records
+
+_ID = ("task_id", "question_id", "id")
+_TEXT = ("response", "text", "answer")
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedAnswer:
+    task_id: str
+    text: str | None
+    tool_calls: tuple[dict[str, Any], ...] = ()
+    error: str | None = None
+
+
+def read_responses(path: Path | str, task_ids: Container[str]) -> Iterator[RecordedAnswer]:
+    """The file's answers, each for one of `task_ids`, and none twice."""
+    lines: dict[str, int] = {}
+    for record in read_records(Path(path), (*_ID, *_TEXT)):
+        task_id = record.identifier(*_ID)
+        if task_id is None:
+            raise record.error("the answer has no 'task_id' or 'question_id'")
+        if task_id not in task_ids:
+            raise record.error(f"unknown id '{task_id}': no task has it")
+        if task_id in lines:
+            raise record.error(f"the id '{task_id}' is repeated; it is first used on line {lines[task_id]}")
+        lines[task_id] = record.line
+        yield _answer(record, task_id)
+
+
+def _answer(record: Record, task_id: str) -> RecordedAnswer:
+    fields = record.fields
+    name = next((name for name in _TEXT if name in fields), None)
+    tool_calls, error = fields.get("tool_calls") or [], fields.get("error")
+    if name is None and not tool_calls and not error:
+        raise record.error("the answer has no 'response' or 'text'")
+    text = fields[name] if name else None
+    if not isinstance(text, str | None):
+        raise record.error(f"'{name}' must be text or null, not {json.dumps(text, default=str)[:40]}")
+    if not isinstance(tool_calls, list) or not all(isinstance(call, dict) for call in tool_calls):
+        raise record.error("'tool_calls' must be a list of objects")
+    return RecordedAnswer(task_id, text, tuple(tool_calls), str(error) if error else None)

@@ -1,0 +1,150 @@
+"""What exists (APIs and their parameters) and what is asked (tasks)."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+ParameterKind = Literal["positional_only", "positional", "keyword_only", "var_positional", "var_keyword"]
+CatalogKind = Literal["hub", "signatures"]
+Resource = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The values that a parameter takes. An empty field sets no limit."""
+
+    types: tuple[str, ...] = ()  # JSON Schema's names
+    choices: tuple[Any, ...] = ()
+    items: Shape | None = None
+    fields: tuple[Parameter, ...] = ()
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: ParameterKind = "positional"
+    required: bool = False
+    default: str | None = None  # Python source, so that a default of None differs from no default
+    shape: Shape | None = None
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class SourceRow:
+    """A row of an APIBench file as it was written, which Gorilla's rules match against."""
+
+    number: int
+    call: str
+    domain: str
+
+
+@dataclass(frozen=True)
+class Api:
+    id: str  # a callee's full name, or a hub resource
+    call: str  # the call or signature that documentation shows
+    description: str = ""
+    domains: tuple[str, ...] = ()
+    parameters: tuple[Parameter, ...] = ()
+    aliases: tuple[str, ...] = ()  # other full names of the same callee
+    title: str = ""
+    wordings: tuple[str, ...] = ()  # where several rows describe it, each one's summary
+    details: str = ""  # further text for keyword search
+    resource: Resource = ()  # hubs: what the call loads, normalised
+    documented: tuple[Resource, ...] = ()  # hubs: what else its documentation loads
+    rows: tuple[SourceRow, ...] = ()
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    question: str
+    accept: tuple[str, ...]  # the first is the reference
+    free: tuple[str, ...] = ()  # parameters that may differ from their defaults
+    api: str = ""  # the reference's API; found from the call where empty
+    domain: str = ""  # hubs: any API of this domain serves
+    origin: str = ""  # "model-written", or "smoke" for a question made from the API's own summary
+    place: str = field(default="", compare=False)  # its file and line, for error messages
+
+
+@dataclass(frozen=True)
+class Loader:
+    """A callee that loads a hub's resources."""
+
+    callee: str
+    parameters: tuple[str, ...] = ()  # in positional order
+    resource: tuple[str, ...] = ()  # the parameters that name the resource
+    variant: str = ""  # the parameter that identifies a call with no resource
+
+
+@dataclass(frozen=True)
+class NameRule:
+    """One step in normalising a resource's first part."""
+
+    pattern: str
+    replacement: str = ""
+
+
+@dataclass(frozen=True)
+class Hub:
+    """What a catalog knows about its model hub."""
+
+    loaders: tuple[Loader, ...] = ()
+    class_loader: Loader | None = None  # a method that loads on any of `classes`
+    classes: tuple[str, ...] = ()
+    helper_classes: str = ""  # a pattern: these count only where nothing else is loaded
+    wrappers: tuple[str, ...] = ()  # real callees that take a loaded model
+    entry_points: tuple[Resource, ...] = ()  # resources that take the model as one more argument
+    resource_keywords: tuple[str, ...] = ()  # keywords under which any loader may get its resource
+    id_pattern: str = ""  # what a full resource name looks like
+    name_rules: tuple[NameRule, ...] = ()
+    ignore_case: bool = False  # of a resource's first part
+    documented_patterns: tuple[str, ...] = ()  # each finds a resource in documentation, as its group
+    gorilla_script: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """What a reader did to a row, other than take it as it stood."""
+
+    action: Literal["repaired", "merged", "skipped"]
+    row: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Catalog:
+    name: str
+    kind: CatalogKind
+    library: str  # how prompts name it
+    apis: tuple[Api, ...]
+    tasks: tuple[Task, ...] = ()
+    closed: bool = False  # calls outside it are inventions
+    known: dict[str, tuple[str, ...]] = field(default_factory=dict)  # every member of a module or class
+    aliases: dict[str, str] = field(default_factory=dict)  # imports that an answer may leave unsaid
+    same_as: dict[str, str] = field(default_factory=dict)  # other names of what `known` lists
+    hub: Hub | None = None
+    provenance: str = ""
+    notes: tuple[Note, ...] = ()
+
+    @cached_property
+    def by_id(self) -> dict[str, Api]:
+        return {api.id: api for api in self.apis}
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything that judging and retrieval read, tasks aside."""
+        apis = sorted(self.apis, key=lambda api: api.id)
+        return digest(replace(self, name="", apis=tuple(apis), tasks=(), provenance="", notes=()))
+
+
+def digest(value: object) -> str:
+    """The SHA-256 of JSON values and dataclasses. Empty fields are left out, so new ones change no hash."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=_filled_fields).encode()).hexdigest()
+
+
+def _filled_fields(item: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(item).items() if value and name != "place"}

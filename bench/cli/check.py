@@ -1,0 +1,49 @@
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument, Option
+
+from apizoo import Catalog, InputError, Task, load_catalog
+from bench.cli.output import CatalogOption, JsonOption, OlderOption, TasksOption, say, say_json
+from bench.judge import Judge
+
+
+def command(
+    answer: Annotated[str, Argument(help="The answer's text, or - to read it from standard input.")],
+    catalog: CatalogOption = "starter",
+    task: Annotated[str | None, Option(help="Judge it as the answer to the task with this id.")] = None,
+    accept: Annotated[list[str] | None, Option(help="Judge it against these accepted calls.")] = None,
+    tasks: TasksOption = None,
+    older: OlderOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Judge one answer and explain why, with the nearest real APIs."""
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if answer == "-" else answer
+    judge = Judge(load_catalog(catalog, tasks), load_catalog(older) if older else None)
+    asked = Task("", "", tuple(accept)) if accept else _find_task(judge.catalog, task) if task else None
+    if asked and judge.reference_api(asked) is None:
+        raise InputError(f"{asked.accept[0]} is no call to '{judge.catalog.name}'")
+    judgement, steps = judge.judge(text, asked), judge.explain(text, asked)
+    if as_json:
+        rewrites = [{"step": step, "result": result} for step, result in steps]
+        say_json({"exists": judgement.exists, **asdict(judgement), "rewrites": rewrites})
+        return
+    heading = "exists" if judgement.reason == "exists" else f"{judgement.verdict} ({judgement.reason})"
+    say(f"{heading}: {judgement.explanation}")
+    if judgement.stale:
+        say("It is stale: the older version had it.")
+    width = max((len(step) for step, _ in steps), default=0)
+    for step, result in steps:
+        say(f"  {step:{width}}  {result}")
+    if judgement.api:
+        say(f"Matched: {judge.catalog.by_id[judgement.api].call}")
+    if judgement.suggestions:
+        say(f"Nearest: {', '.join(judgement.suggestions)}")
+
+
+def _find_task(catalog: Catalog, task_id: str) -> Task:
+    for task in catalog.tasks:
+        if task.id == task_id:
+            return task
+    raise InputError(f"'{catalog.name}' has no task '{task_id}'")

@@ -1,0 +1,48 @@
+"""What commands print. Results go to standard output; everything else goes to standard error."""
+
+import json
+import shlex
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from bench.reports.tables import printable
+
+INCOMPLETE = 1
+USAGE = 2
+RESUME = "The answers so far are kept: the same command goes on from here."
+
+CatalogOption = Annotated[str, typer.Option(help="A catalog's name, a file, or package:NAME.")]
+TasksOption = Annotated[str | None, typer.Option(help="A task file, in place of the catalog's own tasks.")]
+OlderOption = Annotated[
+    str | None, typer.Option(help="The catalog's older version: inventions that it had are marked stale.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def say_json(content: Any) -> None:
+    print(json.dumps(content, indent=2))
+
+
+def command_line() -> str:
+    """The command as typed, less the addresses of servers, which may hold secrets."""
+    words, hide = [], False
+    for word in sys.argv[1:]:
+        name, equals, _ = word.partition("=")
+        is_address = name in ("--base-url", "--embedder-url")
+        words.append("URL" if hide else f"{name}=URL" if is_address and equals else word)
+        hide = is_address and not equals
+    return shlex.join(["python", "-m", "bench", *words])
+
+
+def split_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]

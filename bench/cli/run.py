@@ -1,0 +1,124 @@
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from apizoo import InputError
+from bench.cli.output import INCOMPLETE, RESUME, JsonOption, OlderOption, TasksOption, command_line, split_list, warn
+from bench.cli.terminal import progress_bar, show_results
+from bench.models import BACKENDS, ModelError
+from bench.models.embedders import DEFAULT_EMBEDDER
+from bench.runs.settings import DEFAULT_MODEL, DEFAULT_RETRIEVERS, RunSettings
+from bench.strategies import STRATEGIES
+from retrievers import RETRIEVERS
+
+# With no catalog, tasks or model named, a run is a first look that must end within minutes on a laptop.
+_FIRST_LOOK_TASKS = 48
+_FIRST_LOOK_TOKENS = 64
+
+
+def command(
+    catalog: Annotated[str | None, Option(help="Names, files or package:NAME. [default: starter]")] = None,
+    tasks: TasksOption = None,
+    model: Annotated[str | None, Option(help=f"Names or folders. [default: {DEFAULT_MODEL}]")] = None,
+    backend: Annotated[str | None, Option(help=f"{', '.join(BACKENDS)}. [default: the best at hand]")] = None,
+    base_url: Annotated[list[str] | None, Option(help="An OpenAI-compatible server. Several share the load.")] = None,
+    retriever: Annotated[str, Option(help=", ".join(RETRIEVERS) + ".")] = ",".join(DEFAULT_RETRIEVERS),
+    strategy: Annotated[str, Option(help=", ".join(STRATEGIES) + ".")] = "direct",
+    limit: Annotated[int | None, Option(help="Ask only the first N tasks.")] = None,
+    out: Annotated[Path | None, Option(help="The run's folder. [default: one in results/runs]")] = None,
+    top_k: Annotated[int, Option(help="Documents to retrieve for each task.")] = 1,
+    max_tokens: Annotated[int | None, Option(help=f"The longest reply. [default: {RunSettings.max_tokens}]")] = None,
+    temperature: Annotated[float, Option(help="0 takes the likeliest token.")] = 0.0,
+    seed: Annotated[int, Option(help="For sampling.")] = 0,
+    prompt: Annotated[str | None, Option(help="A template: a file, or default, fields or tools.")] = None,
+    tools: Annotated[bool, Option("--tools", help="Offer the retrieved APIs as native tools.")] = False,
+    max_rounds: Annotated[int, Option(help="repair: the most times to ask.")] = 3,
+    feedback: Annotated[str, Option(help="repair: explained, or bare for 'not valid' alone.")] = "explained",
+    older: OlderOption = None,
+    embedder: Annotated[str, Option(help="The embedding model of dense and hybrid.")] = DEFAULT_EMBEDDER,
+    embedder_url: Annotated[str | None, Option(help="An OpenAI-compatible server for it.")] = None,
+    engine_option: Annotated[list[str] | None, Option(help="NAME=VALUE, passed to the engine or server.")] = None,
+    tensor_parallel_size: Annotated[int | None, Option(help="vllm: GPUs for each replica.")] = None,
+    concurrency: Annotated[int | None, Option(help="Requests in flight; transformers: the batch size.")] = None,
+    timeout: Annotated[float, Option(help="Seconds to wait for a server's reply.")] = 600.0,
+    ray: Annotated[str | None, Option(help="Spread over a Ray cluster: its address, or local.")] = None,
+    replicas: Annotated[int, Option(help="Copies of the model on Ray.")] = 1,
+    export: Annotated[str | None, Option(help="Also write the answers as gorilla or parquet.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Ask a model, judge its answers, and print the leaderboard.
+
+    --catalog, --model, --retriever and --strategy take comma-separated lists, and every combination is run.
+    """
+    from bench.runs.export import check_format, export_answers
+    from bench.runs.runner import run
+
+    first_look = catalog is None and tasks is None and model is None
+    options = parse_options(engine_option or [])
+    if tensor_parallel_size:
+        options["tensor_parallel_size"] = tensor_parallel_size
+    if export:
+        check_format(export)
+    settings = RunSettings(
+        catalogs=split_list("starter" if catalog is None else catalog),
+        models=split_list(DEFAULT_MODEL if model is None else model),
+        retrievers=split_list(retriever),
+        strategies=split_list(strategy),
+        tasks=tasks,
+        limit=_FIRST_LOOK_TASKS if limit is None and first_look else limit,
+        older=older,
+        backend=backend,
+        top_k=top_k,
+        max_tokens=max_tokens if max_tokens is not None else _FIRST_LOOK_TOKENS if first_look else RunSettings.max_tokens,
+        temperature=temperature,
+        seed=seed,
+        prompt=prompt,
+        tools=tools,
+        embedder=embedder,
+        engine_options=options,
+        max_rounds=max_rounds,
+        feedback=feedback,
+        base_urls=[url for urls in base_url or () for url in split_list(urls)],
+        embedder_url=embedder_url,
+        concurrency=concurrency,
+        timeout=timeout,
+        ray=ray,
+        replicas=replicas,
+        command=command_line(),
+    )
+    answered = False
+    try:
+        with progress_bar() as advance:
+
+            def progress(label: str, done: int, total: int) -> None:
+                nonlocal answered
+                answered = answered or done > 0
+                advance(label, done, total)
+
+            results = run(settings, out, progress)
+    except (KeyboardInterrupt, ModelError) as error:
+        if isinstance(error, ModelError) and not answered:
+            raise
+        warn(f"{f'error: {error}' if str(error) else 'Interrupted.'}\n{RESUME}")
+        raise typer.Exit(INCOMPLETE) from None
+    if export:
+        export_answers(results.folder, export)
+    show_results(results, as_json)
+
+
+def parse_options(pairs: list[str]) -> dict[str, Any]:
+    """Values are JSON where they parse as it, and text otherwise."""
+    options = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        if not (name and equals):
+            raise InputError(f"--engine-option takes NAME=VALUE, not '{pair}'")
+        try:
+            value = json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
+        except ValueError:
+            value = text
+        options[name.strip().replace("-", "_")] = value
+    return options

@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from apizoo import InputError
+from bench.cli.output import JsonOption, OlderOption, TasksOption, command_line
+from bench.cli.terminal import show_results
+
+
+def command(
+    more_responses: Annotated[list[str] | None, Argument(metavar="[FILE]...", help="Further files of answers.")] = None,
+    catalog: Annotated[str | None, Option(help="A catalog's name, a file, or package:NAME.")] = None,
+    tasks: TasksOption = None,
+    responses: Annotated[
+        list[str] | None, Option("--responses", "--llm_responses", help="Files of recorded answers.")
+    ] = None,
+    rules: Annotated[str, Option(help="strict, or gorilla to compare with published figures.")] = "strict",
+    out: Annotated[Path | None, Option(help="Where to write. [default: a folder in results/runs]")] = None,
+    model: Annotated[str | None, Option(help="The rows' model. [default: from the file's name]")] = None,
+    retriever: Annotated[str | None, Option(help="The rows' retriever. [default: from the file's name]")] = None,
+    older: OlderOption = None,
+    api_dataset: Annotated[str | None, Option("--api_dataset", help="Gorilla's flag: the hub's API file.")] = None,
+    apibench: Annotated[str | None, Option(help="Gorilla's flag: the hub's eval file.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Judge recorded answers. No model is loaded."""
+    from bench.runs.scoring import score
+
+    source = catalog or api_dataset
+    if source is None or (catalog and api_dataset) or (tasks and apibench):
+        raise InputError("give either --catalog (with --tasks, if need be), or --api_dataset with --apibench")
+    results = score(
+        source,
+        [*(responses or ()), *(more_responses or ())],
+        tasks=tasks or apibench,
+        rules=rules,
+        older=older,
+        out=out,
+        model=model,
+        retriever=retriever,
+        command=command_line(),
+    )
+    show_results(results, as_json)

@@ -1,0 +1,81 @@
+"""The leaderboard and the progress bar in a terminal."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+
+from bench.cli.output import INCOMPLETE, say, say_json, warn
+from bench.reports.boards import FOOTNOTE, boards
+from bench.reports.tables import printable
+
+if TYPE_CHECKING:
+    from bench.runs.results import Results
+
+_LOG_SECONDS = 15
+
+
+def show_results(results: "Results", as_json: bool) -> None:
+    """Print them, and end with status 1 if any is incomplete."""
+    if as_json:
+        only = results.summaries[0] if len(results.summaries) == 1 else {}
+        say_json(only | {"out": str(results.folder), "complete": results.complete, "runs": results.summaries})
+    else:
+        for board in boards(results.summaries):
+            say(board.title)
+            show_table(board.header, board.cells, board.labels)
+            for note in board.notes:
+                say(note)
+            say()
+        say(FOOTNOTE)
+        warn(f"Written to {results.folder}")
+    if not results.complete:
+        errors = sum(summary["errors"] for summary in results.summaries)
+        first = next(summary["first_error"] for summary in results.summaries if summary["errors"])
+        warn(f"Incomplete: {errors} task(s) have no answer. `run` asks for them again. The first error: {first}")
+        raise typer.Exit(INCOMPLETE)
+
+
+def show_table(header: list[str], rows: list[list[str]], labels: int = 1) -> None:
+    """The first `labels` columns are text and the rest numbers. Nothing is wrapped or cut to fit."""
+    lines = [[printable(" ".join(cell.split())) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    for line in lines:
+        padded = (f"{cell:{'<' if i < labels else '>'}{widths[i]}}" for i, cell in enumerate(line))
+        say("  ".join(padded).rstrip())
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal; in a log, a line now and then."""
+    if not sys.stderr.isatty():
+        yield _progress_log()
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), rich.MofNCompleteColumn())
+    with rich.Progress(*columns, rich.TimeRemainingColumn(elapsed_when_finished=True), console=Console(stderr=True)) as bar:
+
+        def advance(label: str, done: int, total: int) -> None:
+            if done == 0:
+                bar.add_task(printable(label), total=total)
+            bar.update(bar.task_ids[-1], completed=done)
+
+        yield advance
+
+
+def _progress_log() -> Callable[[str, int, int], None]:
+    logged = 0.0
+
+    def advance(label: str, done: int, total: int) -> None:
+        nonlocal logged
+        if done in (0, total) or time.monotonic() - logged > _LOG_SECONDS:
+            logged = time.monotonic()
+            warn(f"{label}: {done}/{total}")
+
+    return advance

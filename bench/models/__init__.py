@@ -1,0 +1,6 @@
+"""Models behind one protocol: vLLM, an OpenAI-compatible server, or transformers."""
+
+from bench.models.backends import BACKENDS, ModelSpec, load_model
+from bench.models.protocol import Failure, Model, ModelError, Reply, Request
+
+__all__ = ["BACKENDS", "Failure", "Model", "ModelError", "ModelSpec", "Reply", "Request", "load_model"]

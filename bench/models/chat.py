@@ -1,0 +1,55 @@
+"""Turning a request into tokens with the model's own chat template. No prompt is ever cut."""
+
+import logging
+from typing import Any
+
+from jinja2 import TemplateError
+
+from bench.models.protocol import Failure, Message, ModelError, Request
+
+logger = logging.getLogger(__name__)
+
+
+class ChatEncoder:
+    def __init__(self, tokenizer: Any, context_length: int | None) -> None:
+        self._tokenizer = tokenizer
+        self._context_length = context_length
+        self._has_template = bool(getattr(tokenizer, "chat_template", True))
+        if not self._has_template:
+            logger.warning("The model has no chat template, so messages are joined as plain text.")
+
+    def encode(self, request: Request) -> tuple[list[int], int] | Failure:
+        """The prompt's tokens, and how many the reply may have."""
+        text = self._render(request) + request.started
+        tokens: list[int] = self._tokenizer.encode(text, add_special_tokens=not self._has_template)
+        room = self._context_length - len(tokens) if self._context_length else request.max_tokens
+        if room <= 0:
+            cause = f"the prompt has {len(tokens)} tokens, and the model's context holds {self._context_length}"
+            return Failure(request.key, cause)
+        return tokens, min(room, request.max_tokens)
+
+    def _render(self, request: Request) -> str:
+        messages = list(request.messages)
+        plain = self._apply(messages) if self._has_template else _as_plain_text(messages)
+        if not request.tools:
+            return plain
+        with_tools = self._apply(messages, tools=list(request.tools)) if self._has_template else plain
+        if with_tools == plain:
+            raise ModelError("the model's chat template leaves tools out of the prompt; run it without --tools")
+        return with_tools
+
+    def _apply(self, messages: list[Message], **options: Any) -> str:
+        try:
+            return str(
+                self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True, **options)
+            )
+        except TemplateError as error:
+            if messages[0]["role"] != "system" or len(messages) < 2:
+                raise ModelError(f"the model's chat template refuses the prompt: {error}") from None
+            # Some templates have no system role.
+            joined = messages[1] | {"content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}
+            return self._apply([joined, *messages[2:]], **options)
+
+
+def _as_plain_text(messages: list[Message]) -> str:
+    return "".join(f"{message['role'].title()}: {message['content']}\n\n" for message in messages) + "Assistant:"

@@ -1,0 +1,71 @@
+"""Embedding models for dense retrieval. Each loads or connects on first use."""
+
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from bench.models.protocol import ModelError
+from retrievers import Embedder
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+_TEXTS_PER_REQUEST = 64
+
+
+def make_embedder(name: str = DEFAULT_EMBEDDER, base_url: str | None = None) -> Embedder:
+    return ServerEmbedder(name, base_url) if base_url else LocalEmbedder(name)
+
+
+class LocalEmbedder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        vectors: NDArray[np.float32] = self._model.encode(list(texts), show_progress_bar=False)
+        return vectors
+
+    @cached_property
+    def _model(self) -> Any:
+        import transformers
+        from sentence_transformers import SentenceTransformer
+
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
+        try:
+            return SentenceTransformer(self.name)
+        except Exception as error:  # a hub, a file system and each architecture raise their own kinds
+            raise ModelError(f"could not load the embedder '{self.name}': {' '.join(str(error).split())}") from None
+
+
+class ServerEmbedder:
+    """An OpenAI-compatible `/embeddings` endpoint."""
+
+    def __init__(self, model: str, base_url: str) -> None:
+        self._model = model
+        self._base_url = base_url
+        self.name = f"{model} at {base_url}"
+
+    def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        import numpy as np
+        import openai
+
+        from bench.models.openai_server import api_key, server_addresses
+        from bench.models.server_faults import classify
+
+        [url] = server_addresses((self._base_url,))
+        vectors: list[list[float]] = []
+        with openai.OpenAI(base_url=url, api_key=api_key(), max_retries=5) as client:
+            for start in range(0, len(texts), _TEXTS_PER_REQUEST):
+                batch = [text or " " for text in texts[start : start + _TEXTS_PER_REQUEST]]
+                try:
+                    rows = client.embeddings.create(model=self._model, input=batch, encoding_format="float").data
+                except (openai.APIError, ValueError, AttributeError) as error:
+                    raise ModelError(f"embedding failed: {classify(error, url).message}") from None
+                if len(rows) != len(batch):
+                    raise ModelError(f"the server sent {len(rows)} embeddings for {len(batch)} texts")
+                vectors += [row.embedding for row in sorted(rows, key=lambda row: row.index)]
+        return np.array(vectors, dtype=np.float32)

@@ -1,0 +1,50 @@
+"""What every backend takes and gives."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+Message = dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    key: str  # unique within one call of `generate`
+    messages: tuple[Message, ...]
+    max_tokens: int = 256
+    temperature: float = 0.0
+    seed: int = 0
+    tools: tuple[dict[str, Any], ...] = ()  # in OpenAI's form, under the APIs' own names
+    started: str = ""  # the start of the reply, which the model continues and the reply's text includes
+    grammar: str = ""  # GBNF, which the reply must follow
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    key: str
+    text: str | None  # None where a server sent no content
+    finish_reason: str | None = None
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    tool_calls: tuple[dict[str, Any], ...] = ()
+    reasoning: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """One request got no reply. The others go on."""
+
+    key: str
+    error: str
+
+
+class ModelError(Exception):
+    """No further request can succeed: a bad key, an unknown model, a dead server, or a wish it cannot honour."""
+
+
+class Model(Protocol):
+    def generate(self, requests: Iterable[Request]) -> Iterator[Reply | Failure]:
+        """One result for each request, as each completes, in any order."""
+
+    def close(self) -> None:
+        """Give back memory and connections."""

@@ -1,0 +1,74 @@
+"""An API as a retriever indexes it, as a prompt shows it, and as a native tool."""
+
+import textwrap
+from typing import Any
+
+from apizoo.calls.binding import default_value
+from apizoo.calls.call import is_known
+from apizoo.model import Api, Parameter, Shape
+from retrievers import Document
+
+_SHOWN_DESCRIPTION = 200
+_SHOWN_PARAMETERS = 6
+_SHOWN_PARAMETER_DESCRIPTION = 80
+
+
+def as_document(api: Api) -> Document:
+    subject = api.domains[0] if api.domains else ""
+    name = "" if api.resource else api.id
+    summary = ". ".join(filter(None, [name, subject, api.title, api.description[:1000]])) or api.call
+    described = (parameter.description for parameter in api.parameters)
+    text = "\n".join([api.id, *api.domains, api.title, api.call, api.description, api.details, *described])
+    return Document(api.id, api.wordings or (summary,), text, "".join(filter(str.isalnum, subject)).lower())
+
+
+def show_api(api: Api) -> str:
+    """Short, since a small model's time goes with the prompt's length. Only descriptions are shortened."""
+    lines = [_shorten(api.description or api.title, _SHOWN_DESCRIPTION), api.call]
+    described = sorted((each for each in api.parameters if each.description), key=lambda each: not each.required)
+    for parameter in described[:_SHOWN_PARAMETERS]:
+        lines.append(f"  {parameter.name}: {_shorten(parameter.description, _SHOWN_PARAMETER_DESCRIPTION)}")
+    return "\n".join(filter(None, lines))
+
+
+def _shorten(text: str, width: int) -> str:
+    short = textwrap.shorten(text[: 4 * width], width, placeholder=" ...")
+    return text[:width] + " ..." if short == "..." else short  # a script without spaces is one long word
+
+
+def as_tool(api: Api) -> dict[str, Any]:
+    schema = _object_schema(api.parameters)
+    return {"type": "function", "function": {"name": api.id, "description": api.description, "parameters": schema}}
+
+
+def _object_schema(parameters: tuple[Parameter, ...]) -> dict[str, Any]:
+    named = [parameter for parameter in parameters if parameter.kind != "var_keyword"]
+    return {
+        "type": "object",
+        "properties": {parameter.name: _property(parameter) for parameter in named},
+        "required": [parameter.name for parameter in named if parameter.required],
+        "additionalProperties": len(named) < len(parameters),
+    }
+
+
+def _property(parameter: Parameter) -> dict[str, Any]:
+    schema = _schema(Shape(types=("array",)) if parameter.kind == "var_positional" else parameter.shape)
+    if parameter.description:
+        schema["description"] = parameter.description
+    default = default_value(parameter.default) if parameter.default is not None else ...
+    if is_known(default) and isinstance(default, str | int | float | None):
+        schema["default"] = default
+    return schema
+
+
+def _schema(shape: Shape | None) -> dict[str, Any]:
+    if shape is None:
+        return {}
+    schema = _object_schema(shape.fields) if shape.fields else {}
+    if shape.types:
+        schema["type"] = list(shape.types) if len(shape.types) > 1 else shape.types[0]
+    if shape.choices:
+        schema["enum"] = list(shape.choices)
+    if "array" in shape.types:
+        schema["items"] = _schema(shape.items)
+    return schema

@@ -1,0 +1,73 @@
+"""The leaderboard for reading: one table for each signature, with the columns that tell its rows apart."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from bench.reports.leaderboard import SETTINGS, leaderboard_rows
+from bench.reports.tables import Row, percent, with_interval
+
+FOOTNOTE = (
+    "Rates in %, with 95% Wilson intervals, which speak for more questions about these APIs.\n"
+    "Hallucinated means not in the catalog, which is not always the same as not existing."
+)
+_RATES = {"no call": "no_call", "syntax": "syntax_error"}
+_RATES_IF_ANY = {"abstained": "abstained", "cut off": "cut_off", "recall": "retriever_recall"}
+
+
+@dataclass(frozen=True)
+class Board:
+    title: str
+    header: list[str]
+    labels: int  # how many of the columns, from the left, are text
+    cells: list[list[str]]
+    notes: list[str]
+
+
+def boards(summaries: Iterable[dict[str, Any]], *, clustered: bool = False) -> list[Board]:
+    rows = leaderboard_rows(summaries, baselines=True)
+    return [_board(list(group), clustered) for _, group in groupby(rows, lambda row: (row["catalog"], row["signature"]))]
+
+
+def differing(runs: list[Row], names: Iterable[str]) -> list[str]:
+    return [name for name in names if len({str(row[name]) for row in runs if row[name] is not None}) > 1]
+
+
+def _board(rows: list[Row], clustered: bool) -> Board:
+    runs = [row for row in rows if row["status"] != "baseline"]
+    labels = ["model", "retriever", *differing(runs, ("strategy", *SETTINGS))]
+    columns = {"#": [str(row["rank"] or "") for row in rows]}
+    columns |= {name: ["" if row[name] is None else str(row[name]) for row in rows] for name in labels}
+    columns["model"] = [_short_name(name, columns["model"]) for name in columns["model"]]
+    if any(row["status"] != "complete" and row["rank"] is None for row in runs):
+        columns["status"] = [row["status"] if row in runs else "" for row in rows]
+    label_count = len(columns)
+    columns["n"] = [str(row["n"]) for row in rows]
+    columns["accuracy"] = [with_interval(row, "accuracy") for row in rows]
+    if clustered:
+        columns["accuracy, clustered"] = [with_interval(row, "accuracy", "_clustered") if row in runs else "" for row in rows]
+    columns["exact"] = [percent(row["exact"]) for row in rows]
+    columns["hallucination"] = [with_interval(row, "hallucination") for row in rows]
+    shown = _RATES | {title: name for title, name in _RATES_IF_ANY.items() if any(row[name] for row in runs)}
+    columns |= {title: [percent(row[name]) for row in rows] for title, name in shown.items()}
+    if any(row["stale"] is not None for row in runs):
+        columns["stale"] = ["" if row["stale"] is None else str(row["stale"]) for row in rows]
+    first = runs[0]
+    title = f"{first['catalog']}{', a subset' if 'subset' in first['status'] else ''} [{first['signature']}]"
+    return Board(title, list(columns), label_count, [*map(list, zip(*columns.values(), strict=True))], _notes(runs, clustered))
+
+
+def _short_name(name: str, names: list[str]) -> str:
+    short = name.rpartition("/")[2]
+    return short if short and len({other for other in names if other.rpartition("/")[2] == short}) == 1 else name
+
+
+def _notes(runs: list[Row], clustered: bool) -> list[str]:
+    notes = []
+    if "smoke test" in runs[0]["status"]:
+        notes.append("Smoke test, not ranked: its questions are the APIs' own summaries.")
+    if few := [row["effective_clusters"] for row in runs if row["few_clusters"]]:
+        interval = "The clustered interval" if clustered else "The clustered interval in leaderboard.csv"
+        notes.append(f"Warning: only about {min(few):.0f} effective clusters of reference APIs. {interval} may be too narrow.")
+    return notes

@@ -1,0 +1,71 @@
+"""What an answer sheet scores with no model behind it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from apizoo import Task
+from bench.judge import Judge
+from bench.judge.hub_matcher import domain_key
+
+_CONSTANTS_TRIED = 20
+_TASKS_JUDGED = 20_000
+
+
+def baselines(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
+    """The best single answer given to every task, and the expected score of a random catalog entry."""
+    return (_on_a_hub if judge.catalog.kind == "hub" else _on_signatures)(judge, tasks)
+
+
+def _on_a_hub(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
+    catalog = judge.catalog
+    domains = defaultdict(set)
+    for api in catalog.apis:
+        domains[api.resource].update(map(domain_key, api.domains))
+    in_domain = Counter(domain_key(task.domain) for task in tasks if task.domain)
+    exact: Counter[tuple[str, ...]] = Counter()
+    exact_outside: Counter[tuple[str, ...]] = Counter()
+    for task in tasks:
+        resource = catalog.by_id[judge.reference_api(task) or ""].resource
+        exact[resource] += 1
+        exact_outside[resource] += not task.domain or domain_key(task.domain) not in domains[resource]
+    scores = [
+        (
+            exact_outside[api.resource] + sum(in_domain[key] for key in domains[api.resource] if api.resource),
+            exact[api.resource],
+            api.call,
+        )
+        for api in catalog.apis
+    ]
+    correct, exactly, call = max(scores)
+    draws = len(scores) * len(tasks)
+    return {
+        "constant": {"accuracy": correct / len(tasks), "exact": exactly / len(tasks), "answer": call},
+        "random": {"accuracy": sum(s[0] for s in scores) / draws, "exact": sum(s[1] for s in scores) / draws},
+    }
+
+
+def _on_signatures(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
+    """A random entry is granted the right arguments, so its figure is a ceiling."""
+    accepting = defaultdict(list)
+    for task in tasks:
+        for api in judge.accepted_apis(task):
+            accepting[api].append(task)
+    best, budget = (0, 0, ""), _TASKS_JUDGED
+    for group in sorted(accepting.values(), key=len, reverse=True):
+        if len(group) <= best[0] or budget <= 0:
+            break
+        alike = Counter((task.accept, task.free) for task in group)
+        distinct = [(Task("", "", accept, free), count) for (accept, free), count in alike.most_common()]
+        for candidate, _ in distinct[:_CONSTANTS_TRIED]:
+            reasons: Counter[str] = Counter()
+            for task, count in distinct:
+                reasons[judge.judge(candidate.accept[0], task).reason] += count
+            best = max(best, (reasons["exact"] + reasons["equivalent"], reasons["exact"], candidate.accept[0]))
+            if (budget := budget - len(distinct)) <= 0:
+                break
+    apis = len(judge.catalog.apis)
+    return {
+        "constant": {"accuracy": best[0] / len(tasks), "exact": best[1] / len(tasks), "answer": best[2]},
+        "random": {"accuracy": sum(map(len, accepting.values())) / apis / len(tasks), "exact": 1 / apis},
+    }

@@ -1,0 +1,126 @@
+"""A run's folder and its files."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from apizoo.errors import InputError
+from apizoo.files import parse_json, read_text, replacing, write_text
+from apizoo.records import read_records
+
+FORMAT_VERSION = 1
+DEFAULT_OUT = Path("results/runs")
+
+Sample = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def journal(self) -> Path:
+        return self.path / "journal.jsonl"
+
+    @property
+    def is_run(self) -> bool:
+        return (self.path / "manifest.json").is_file()
+
+    @property
+    def has_paid_answers(self) -> bool:
+        return self.journal.exists() and self.journal.stat().st_size > 0
+
+    def read(self, name: str) -> Any:
+        """One of its JSON files, or None if it is not there."""
+        path = self.path / name
+        return parse_json(read_text(path), path) if path.is_file() else None
+
+    def write(self, name: str, content: Any, indent: int | None = 2) -> None:
+        write_text(self.path / name, json.dumps(content, indent=indent) + "\n")
+
+    def manifest(self) -> dict[str, Any]:
+        manifest = self.read("manifest.json")
+        if not isinstance(manifest, dict) or "format_version" not in manifest:
+            raise InputError("not a run's folder: it has no run's manifest.json", self.path)
+        if (version := manifest["format_version"]) != FORMAT_VERSION:
+            cause = f"has run format version {version!r}; this release reads up to {FORMAT_VERSION}. Upgrade it"
+            raise InputError(cause, self.path / "manifest.json")
+        if missing := [key for key in ("settings", "hashes") if not isinstance(manifest.get(key), dict)]:
+            raise InputError(f"it has no '{missing[0]}'", self.path / "manifest.json")
+        return manifest
+
+    def summary(self) -> dict[str, Any]:
+        self.manifest()
+        summary = self.read("summary.json")
+        if not isinstance(summary, dict) or "signature" not in summary:
+            raise InputError("it has no run's summary.json; run its command again", self.path)
+        return summary
+
+    def samples(self) -> Iterator[Sample]:
+        path = self.path / "samples.jsonl"
+        for record in read_records(path) if path.exists() else ():
+            if not {"task_id", "response", "verdict"} <= record.fields.keys():
+                raise record.error("not a sample: it needs task_id, response and verdict")
+            yield record.fields
+
+    def write_samples(self, samples: Iterable[Sample]) -> None:
+        with replacing(self.path / "samples.jsonl") as stream:
+            stream.writelines(json.dumps(sample).encode() + b"\n" for sample in samples)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system frees the lock when its process ends, however it ends."""
+        from filelock import FileLock, Timeout
+
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.path / ".lock", timeout=0)
+            lock.acquire()
+        except Timeout:
+            raise InputError("another process is using this folder; wait for it, or give another --out", self.path) from None
+        except OSError as error:
+            raise InputError(f"cannot be written to: {error.strerror}", self.path) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def children(self) -> list["RunFolder"]:
+        return [RunFolder(path.parent) for path in sorted(self.path.glob("*/manifest.json"))]
+
+
+def find_runs(paths: Iterable[Path | str]) -> list[RunFolder]:
+    """The runs at or below each path, each once."""
+    found: dict[Path, RunFolder] = {}
+    for path in map(Path, paths):
+        manifests = sorted(path.rglob("manifest.json")) if path.is_dir() else []
+        if not manifests:
+            raise InputError("holds no run: there is no manifest.json in it or below it", path)
+        found |= {manifest.parent.resolve(): RunFolder(manifest.parent) for manifest in manifests}
+    return list(found.values())
+
+
+def cell_folders(out: Path, labels: list[list[str]]) -> list[RunFolder]:
+    """`out` itself for one cell; for several, a subfolder each, named from its labels."""
+    root = RunFolder(out)
+    if len(labels) == 1:
+        if root.children() and not root.is_run:
+            raise InputError("holds a grid of runs, and this is a single one; give another --out", out)
+        return [root]
+    if root.is_run:
+        raise InputError("holds a single run, and this is a grid; give another --out", out)
+    names: list[str] = []
+    for parts in labels:
+        name = stem = "_".join(map(slug, parts))
+        while name.lower() in map(str.lower, names):
+            name = f"{stem}_{len(names) + 1}" if name == stem else name + "_"
+        names.append(name)
+    return [RunFolder(out / name) for name in names]
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^\w.]+", "-", text.rstrip("/").rpartition("/")[2]).strip("-.")[:80] or "run"

@@ -1,0 +1,55 @@
+"""What a run was: its settings, and hashes of all that it read."""
+
+import platform
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from apizoo.errors import InputError
+from bench.runs.folder import FORMAT_VERSION, RunFolder
+
+DISTRIBUTION = "api-hallucination-bench"
+
+
+def make_manifest(
+    kind: str, settings: dict[str, Any], hashes: dict[str, str], sources: dict[str, Any], packages: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "kind": kind,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "settings": settings,
+        "hashes": hashes,
+        "sources": sources,
+        "versions": _versions((DISTRIBUTION, *packages)),
+    }
+
+
+@cache
+def _versions(packages: tuple[str, ...]) -> dict[str, str]:
+    from importlib import metadata
+
+    versions = {"python": platform.python_version()}
+    for package in packages:
+        try:
+            versions[package] = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            continue
+    return versions
+
+
+def refuse_changes(folder: RunFolder, manifest: dict[str, Any]) -> None:
+    """Answers in a folder all come from one experiment. A run that got none may start afresh."""
+    if not folder.is_run:
+        return
+    stored = folder.manifest()
+    if stored.get("kind") != manifest["kind"]:
+        if folder.has_paid_answers or stored.get("kind") == "score":
+            raise InputError(f"holds the results of `{stored.get('kind')}`; give another --out", folder.path)
+    elif folder.has_paid_answers:
+        then, now = stored["settings"], manifest["settings"]
+        changes = [f"{name} was {then[name]!r}, now {now.get(name)!r}" for name in then if then[name] != now.get(name)]
+        changes += [f"the {name} changed" for name, value in stored["hashes"].items() if value != manifest["hashes"].get(name)]
+        if changes:
+            cause = f"holds a run with other settings ({'; '.join(changes)}). Restore them, or give another --out"
+            raise InputError(cause, folder.path)

@@ -1,0 +1,85 @@
+"""Running a grid: each model is loaded once, and each cell goes on from where it stopped."""
+
+from contextlib import ExitStack, closing, suppress
+from itertools import product
+from pathlib import Path
+
+from apizoo import InputError
+from apizoo.model import digest
+from bench.models import BACKENDS, ModelSpec
+from bench.models.backends import LazyModel, default_backend
+from bench.models.embedders import make_embedder
+from bench.prompts import load_template
+from bench.runs.cell import Cell, Progress
+from bench.runs.folder import DEFAULT_OUT, RunFolder, cell_folders, slug
+from bench.runs.manifest import refuse_changes
+from bench.runs.results import Results, finish
+from bench.runs.retrieval import check_questions, check_retriever
+from bench.runs.settings import RunSettings
+from bench.runs.suite import Suite
+from bench.strategies import STRATEGIES
+
+
+def run(settings: RunSettings, out: str | Path | None = None, progress: Progress = lambda *_: None) -> Results:
+    """Ask, judge and write. `progress` gets a cell's label, its tasks done, and its tasks in all."""
+    cells = _plan(settings)
+    root = Path(out) if out else _default_folder(cells)
+    folders = cell_folders(root, [cell.labels for cell in cells])
+    with ExitStack() as stack:
+        for folder in dict.fromkeys([RunFolder(root), *folders]):
+            stack.enter_context(folder.locked())
+        for cell, folder in zip(cells, folders, strict=True):
+            refuse_changes(folder, cell.manifest)
+        try:
+            _run_cells(list(zip(cells, folders, strict=True)), settings, progress)
+        except BaseException:
+            with suppress(OSError, InputError):
+                finish(root, [each.summary() for each in folders if each.is_run], is_grid=len(cells) > 1)
+            raise
+        return finish(root, [folder.summary() for folder in folders], is_grid=len(cells) > 1)
+
+
+def _run_cells(cells: list[tuple[Cell, RunFolder]], settings: RunSettings, progress: Progress) -> None:
+    embedder = make_embedder(settings.embedder, settings.embedder_url)
+    for name in settings.models:
+        spec = ModelSpec(
+            name,
+            cells[0][0].backend,
+            tuple(settings.base_urls),
+            settings.engine_options,
+            settings.concurrency,
+            settings.timeout,
+            settings.ray,
+            settings.replicas,
+        )
+        with closing(LazyModel(spec)) as model:
+            for cell, folder in (pair for pair in cells if pair[0].model == name):
+                # Strategies share their first round, which also makes their comparison a paired one.
+                alike = [each.journal for other, each in cells if other.labels[:3] == cell.labels[:3] and each != folder]
+                cell.run(folder, model, embedder, alike, progress)
+
+
+def _plan(settings: RunSettings) -> list[Cell]:
+    for retriever in settings.retrievers:
+        check_retriever(retriever)
+    if unknown := [name for name in settings.strategies if name not in STRATEGIES]:
+        raise InputError(f"unknown strategy '{unknown[0]}'; choose from {', '.join(STRATEGIES)}")
+    backend = settings.backend or default_backend(tuple(settings.base_urls))
+    if backend not in BACKENDS:
+        raise InputError(f"unknown backend '{backend}'; choose from {', '.join(BACKENDS)}")
+    if settings.base_urls and backend != "openai":
+        raise InputError(f"--base-url is for the openai backend; '{backend}' runs the model in this process")
+    template = load_template(settings.prompt or ("tools" if settings.tools else "default"))
+    suites = [Suite.load(catalog, settings.tasks, older=settings.older) for catalog in settings.catalogs]
+    grid = product(settings.models, suites, settings.retrievers, settings.strategies)
+    cells = [Cell(*combination, backend, template, settings) for combination in grid]
+    for cell in cells:
+        check_questions(cell.tasks)
+        cell.check()
+    return cells
+
+
+def _default_folder(cells: list[Cell]) -> Path:
+    """Named from the settings, so that the same command finds it again."""
+    experiment = digest([[cell.manifest["settings"], cell.manifest["hashes"]] for cell in cells])
+    return DEFAULT_OUT / f"{slug(cells[0].model)}_{slug(cells[0].suite.catalog.name)}_{experiment[:8]}"

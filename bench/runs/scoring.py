@@ -1,0 +1,115 @@
+"""Judging answers that were recorded earlier. No model is loaded."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from apizoo import InputError
+from apizoo.formats.responses import read_responses
+from apizoo.model import digest
+from bench.runs.folder import DEFAULT_OUT, RunFolder, Sample, cell_folders, find_runs, slug
+from bench.runs.manifest import make_manifest, refuse_changes
+from bench.runs.results import Results, finish, write_cell
+from bench.runs.suite import Suite
+
+_GORILLA_NAME = re.compile(r"response_[a-z]+_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
+
+
+def score(
+    catalog: str | Path,
+    responses: Sequence[str | Path],
+    *,
+    tasks: str | Path | None = None,
+    rules: str = "strict",
+    older: str | Path | None = None,
+    out: str | Path | None = None,
+    model: str | None = None,
+    retriever: str | None = None,
+    command: str | None = None,
+) -> Results:
+    """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names."""
+    labels = {"model": model, "retriever": retriever}
+    return score_suite(Suite.load(catalog, tasks, rules, older), responses, out, labels, command)
+
+
+def score_suite(
+    suite: Suite,
+    responses: Sequence[str | Path],
+    out: str | Path | None,
+    labels: dict[str, str | None],
+    command: str | None,
+) -> Results:
+    files = [Path(responses)] if isinstance(responses, str | Path) else [*dict.fromkeys(map(Path, responses))]
+    if not files:
+        raise InputError("give at least one file of answers with --responses")
+    name = digest([suite.catalog.digest, suite.rules_name, [str(file.resolve()) for file in files]])
+    root = Path(out) if out else DEFAULT_OUT / f"scored_{slug(suite.catalog.name)}_{name[:8]}"
+    folders = cell_folders(root, [[file.stem] for file in files])
+    manifests = []
+    for file, folder in zip(files, folders, strict=True):
+        settings = _labels(file) | {name: label for name, label in labels.items() if label}
+        settings |= {"catalog": suite.catalog.name, "strategy": "direct"}
+        sources = suite.sources | {"responses": str(file), "command": command}
+        manifests.append(make_manifest("score", settings, {"catalog": suite.catalog.digest}, sources))
+        refuse_changes(folder, manifests[-1])
+        if file.resolve() == (folder.path / "samples.jsonl").resolve():
+            raise InputError("would be written over; give another --out, or use `rejudge`", file)
+    with RunFolder(root).locked():
+        summaries = [
+            write_cell(folder, suite, manifest, _recorded_samples(suite, file))
+            for file, folder, manifest in zip(files, folders, manifests, strict=True)
+        ]
+        return finish(root, summaries, is_grid=len(files) > 1)
+
+
+def _labels(file: Path) -> dict[str, Any]:
+    named = _GORILLA_NAME.fullmatch(file.stem)
+    return named.groupdict() if named else {"model": file.stem, "retriever": "unknown"}
+
+
+def _recorded_samples(suite: Suite, file: Path) -> Iterator[Sample]:
+    for answer in read_responses(file, suite.tasks):
+        yield suite.sample(suite.tasks[answer.task_id], answer.text, answer.tool_calls, answer.error)
+
+
+def rejudge(
+    folder: str | Path,
+    *,
+    catalog: str | Path | None = None,
+    tasks: str | Path | None = None,
+    rules: str | None = None,
+    older: str | Path | None = None,
+    out: str | Path | None = None,
+) -> Results:
+    """Judge a stored run or grid again, in place or into `out`. What is not given stays as it was."""
+    source, root = Path(folder), Path(out or folder)
+    summaries = []
+    suites: dict[tuple[Any, ...], Suite] = {}
+    for stored in find_runs([source]):
+        manifest, before = stored.manifest(), stored.summary()
+        sources = manifest["sources"]
+        key = (catalog or sources["catalog"], tasks or sources["tasks"], rules or before["rules"], older or sources["older"])
+        if key[0] is None:
+            raise InputError("its manifest names no catalog; give one with --catalog", stored.path)
+        suite = suites[key] = suites.get(key) or Suite.load(*key)
+        target = RunFolder(root / stored.path.relative_to(source))
+        if out and target.has_paid_answers and target.path.resolve() != stored.path.resolve():
+            raise InputError("holds another run; give another --out", target.path)
+        manifest["sources"] = sources | suite.sources
+        manifest["hashes"]["catalog"] = suite.catalog.digest
+        with target.locked():
+            summaries.append(write_cell(target, suite, manifest, _judged_again(suite, stored), before["seconds"]))
+    return finish(root, summaries, is_grid=not RunFolder(source).is_run)
+
+
+def _judged_again(suite: Suite, stored: RunFolder) -> Iterator[Sample]:
+    kept = ("prompt", "retrieved", "prompt_tokens", "completion_tokens", "finish_reason")
+    for old in stored.samples():
+        task = suite.tasks.get(old["task_id"])
+        if task is None:
+            raise InputError(f"unknown id '{old['task_id']}': no task has it", stored.path / "samples.jsonl")
+        new = old | suite.sample(task, old["response"], old["tool_calls"], old["error"])
+        if old.get("rounds"):
+            new["rounds"] = suite.judge_rounds(task, old["rounds"])
+        yield new | {name: old[name] for name in kept}

@@ -1,0 +1,71 @@
+"""What a run is asked to do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from apizoo import InputError
+from bench.models.embedders import DEFAULT_EMBEDDER
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DEFAULT_RETRIEVERS = ("none", "bm25", "oracle")
+
+# Engine options that say how fast or where a model runs, and so may change when a run is resumed.
+_CAPACITY_OPTIONS = frozenset(
+    "tensor_parallel_size pipeline_parallel_size gpu_memory_utilization max_num_seqs max_num_batched_tokens "
+    "max_model_len enforce_eager enable_prefix_caching device_map download_dir".split()
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    """The first four make the grid: one cell for each combination."""
+
+    catalogs: Sequence[str | Path] = ("starter",)
+    models: Sequence[str] = (DEFAULT_MODEL,)
+    retrievers: Sequence[str] = DEFAULT_RETRIEVERS
+    strategies: Sequence[str] = ("direct",)
+
+    tasks: str | Path | None = None
+    limit: int | None = None
+    older: str | Path | None = None
+    backend: str | None = None
+    top_k: int = 1
+    max_tokens: int = 256
+    temperature: float = 0.0
+    seed: int = 0
+    prompt: str | None = None
+    tools: bool = False
+    embedder: str = DEFAULT_EMBEDDER
+    engine_options: dict[str, Any] = field(default_factory=dict)
+    max_rounds: int = 3
+    feedback: str = "explained"
+
+    # These change no answer.
+    base_urls: Sequence[str] = ()
+    embedder_url: str | None = None
+    concurrency: int | None = None
+    timeout: float = 600.0
+    ray: str | None = None
+    replicas: int = 1
+    command: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("catalogs", "models", "retrievers", "strategies", "base_urls"):
+            given = getattr(self, name)
+            values = (given,) if isinstance(given, str | Path) else tuple(dict.fromkeys(given))
+            if not values and name != "base_urls":
+                raise InputError(f"the list of {name} is empty")
+            object.__setattr__(self, name, values)
+        for name in ("limit", "top_k", "max_tokens", "max_rounds", "concurrency", "replicas"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise InputError(f"--{name.replace('_', '-')} must be at least 1, not {value}")
+        if not self.temperature >= 0 or not self.timeout > 0:
+            raise InputError("--temperature must be 0 or more, and --timeout more than 0")
+        if self.replicas > 1 and not self.ray:
+            raise InputError("--replicas needs --ray")
+
+    @property
+    def answer_changing_options(self) -> dict[str, Any]:
+        return {name: value for name, value in self.engine_options.items() if name not in _CAPACITY_OPTIONS}

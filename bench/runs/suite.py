@@ -1,0 +1,127 @@
+"""A catalog made ready for a run: its tasks checked, its judge built."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+from apizoo import Catalog, InputError, Task, load_catalog
+from apizoo.model import digest
+from bench.judge import JUDGE_VERSION, Judge, Judgement
+from bench.judge.hub_matcher import domain_key
+from bench.judge.strict import ToolCalls
+from bench.runs.baselines import baselines
+from bench.runs.folder import Sample
+
+RULES = ("strict", "gorilla")
+
+
+class Rules(Protocol):
+    def judge(self, answer: str | None, task: Task, tool_calls: ToolCalls = ()) -> Judgement: ...
+
+
+class Suite:
+    def __init__(self, catalog: Catalog, rules: str = "strict", older: Catalog | None = None) -> None:
+        if rules not in RULES:
+            raise InputError(f"unknown rules '{rules}'; choose from {', '.join(RULES)}")
+        if not catalog.tasks:
+            raise InputError(f"the catalog '{catalog.name}' has no tasks; give a task file with --tasks")
+        self.catalog = catalog
+        self.rules_name = rules
+        self.sources: dict[str, Any] = {}
+        self.has_older = older is not None
+        self.judge = Judge(catalog, older)
+        self.tasks = {task.id: task for task in catalog.tasks}
+        self.references = {task.id: self._reference(task) for task in catalog.tasks}
+        self._rules: Rules = self.judge
+        self._task_hashes: dict[tuple[str, ...], str] = {}
+        self._baselines: dict[str, dict[str, dict[str, Any]]] = {}
+        if rules == "gorilla":
+            from bench.judge.gorilla import GorillaJudge
+
+            self._rules = GorillaJudge(catalog)
+
+    @classmethod
+    def load(
+        cls, catalog: str | Path, tasks: str | Path | None = None, rules: str = "strict", older: str | Path | None = None
+    ) -> "Suite":
+        suite = cls(load_catalog(catalog, tasks), rules, load_catalog(older) if older else None)
+        suite.sources = {"catalog": _findable(catalog), "tasks": _findable(tasks), "older": _findable(older)}
+        return suite
+
+    def _reference(self, task: Task) -> str:
+        reference = self.judge.reference_api(task)
+        if reference is None:
+            finding = self.judge.judge(task.accept[0]).explanation
+            cause = f"task '{task.id}' accepts {task.accept[0]}, which is no call to '{self.catalog.name}': {finding}"
+            raise InputError(cause, task.place or None)
+        return reference
+
+    def domain(self, task: Task) -> str:
+        return task.domain or next(iter(self.catalog.by_id[self.references[task.id]].domains), "")
+
+    def is_reference(self, api_id: str, task: Task) -> bool:
+        api, reference = self.catalog.by_id[api_id], self.catalog.by_id[self.references[task.id]]
+        return api is reference or bool(api.resource and api.resource == reference.resource)
+
+    def is_in_domain(self, api_id: str, task: Task) -> bool:
+        """By the API's main domain, so that a stray row under another does not flatter a retriever."""
+        domains = self.catalog.by_id[api_id].domains
+        return self.is_reference(api_id, task) or bool(domains and domain_key(domains[0]) == domain_key(self.domain(task)))
+
+    def tasks_hash(self, task_ids: list[str]) -> str:
+        key = tuple(sorted(task_ids))
+        if key not in self._task_hashes:
+            self._task_hashes[key] = digest([self.tasks[task_id] for task_id in key])
+        return self._task_hashes[key]
+
+    def signature(self, task_ids: list[str]) -> str:
+        """Rows that share it were judged alike on the same tasks."""
+        return f"{self.rules_name}-j{JUDGE_VERSION}-c{self.catalog.digest[:6]}-t{self.tasks_hash(task_ids)[:6]}"
+
+    def baselines(self, task_ids: list[str]) -> dict[str, dict[str, Any]]:
+        """Under the strict rules only."""
+        key = self.tasks_hash(task_ids)
+        if key not in self._baselines and self.rules_name == "strict":
+            self._baselines[key] = baselines(self.judge, [self.tasks[task_id] for task_id in sorted(task_ids)])
+        return self._baselines.get(key, {})
+
+    def judge_rounds(self, task: Task, rounds: list[Sample]) -> list[Sample]:
+        judgements = (self._rules.judge(each["response"], task, each["tool_calls"]) for each in rounds)
+        return [each | {"verdict": j.verdict, "reason": j.reason} for each, j in zip(rounds, judgements, strict=True)]
+
+    @cached_property
+    def is_smoke_test(self) -> bool:
+        return any(task.origin == "smoke" for task in self.catalog.tasks)
+
+    def sample(self, task: Task, response: str | None, tool_calls: ToolCalls = (), error: str | None = None) -> Sample:
+        """A row of `samples.jsonl`. With an `error` there is no verdict."""
+        judgement = None if error else self._rules.judge(response, task, tool_calls)
+        return {
+            "task_id": task.id,
+            "response": response,
+            "tool_calls": list(tool_calls),
+            "error": error,
+            "verdict": judgement and judgement.verdict,
+            "reason": judgement and judgement.reason,
+            "explanation": judgement and judgement.explanation,
+            "call": judgement and judgement.call,
+            "api": judgement and judgement.api,
+            "invented": judgement and judgement.invented,
+            "suggestions": list(judgement.suggestions) if judgement else [],
+            "stale": bool(judgement and judgement.stale),
+            "question": task.question,
+            "reference": self.references[task.id],
+            "domain": self.domain(task),
+            "prompt": None,
+            "retrieved": None,
+            "prompt_tokens": None,
+            "completion_tokens": None,
+            "finish_reason": None,
+        }
+
+
+def _findable(source: str | Path | None) -> str | None:
+    """A name as it is; a file by its full path, so that it is found from any folder."""
+    if source is None:
+        return None
+    return str(Path(source).resolve() if Path(source).is_file() else source)

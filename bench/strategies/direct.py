@@ -1,0 +1,11 @@
+"""Ask once, and take the reply."""
+
+from collections.abc import Iterator, Sequence
+
+from bench.models.protocol import Model, Request
+from bench.strategies.protocol import Outcome
+
+
+class Direct:
+    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[Outcome]:
+        return (Outcome(result.key, result) for result in model.generate(requests))

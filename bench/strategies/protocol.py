@@ -1,0 +1,27 @@
+"""What a strategy takes and gives. It never sees a task's reference."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from bench.models.protocol import Failure, Model, Reply, Request
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    reply: Reply
+    feedback: str | None = None  # why a verifier refused it
+    repeated: bool = False  # the model had given this answer before
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    key: str
+    result: Reply | Failure
+    rounds: tuple[Round, ...] = ()  # where the model was asked in a loop
+    verified: bool | None = None
+
+
+class Strategy(Protocol):
+    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[Outcome]:
+        """One outcome for each request, in any order."""
