@@ -1,8 +1,8 @@
 """What exists and what is asked: catalogs of APIs, and their tasks."""
 
 from apizoo.errors import InputError
-from apizoo.locate import catalog_names, load_catalog
+from apizoo.locate import add_catalog, catalog_names, load_catalog
 from apizoo.model import Api, Catalog, Parameter, Task
 from apizoo.storage import save_catalog
 
-__all__ = ["Api", "Catalog", "InputError", "Parameter", "Task", "catalog_names", "load_catalog", "save_catalog"]
+__all__ = ["Api", "Catalog", "InputError", "Parameter", "Task", "add_catalog", "catalog_names", "load_catalog", "save_catalog"]

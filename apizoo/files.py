@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from apizoo.errors import InputError
 
-MAX_DOCUMENT_BYTES = 256 * 2**20
+MAX_DOCUMENT_BYTES = 128 * 2**20
 
 # Files that are not UTF-8 are nearly always Windows-1252, so stray bytes are read as that.
 codecs.register_error(

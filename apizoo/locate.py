@@ -1,29 +1,77 @@
-"""From what a user calls a catalog (a name or a path) to the catalog."""
+"""From what a user calls a catalog (a name, a file or a package) to the catalog, and keeping added ones."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from apizoo.errors import InputError
+from apizoo.files import parse_json
 from apizoo.formats.tasks import read_tasks
+from apizoo.home import catalog_folder
 from apizoo.model import Catalog
 from apizoo.shipped import load_shipped, shipped_names
+from apizoo.storage import read_stored_catalog, save_catalog
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
 def load_catalog(source: str | Path, tasks: str | Path | None = None) -> Catalog:
-    """The catalog of this name or in this file. A `tasks` file takes the place of its own tasks."""
-    catalog = _load(str(source))
+    """The catalog of this name, file or `package:NAME`. A `tasks` file takes the place of its own tasks."""
+    if tasks is not None and Path(tasks).suffix == ".json" and Path(source).is_file():
+        from apizoo.formats.hub_rows import is_eval_file, read_hub_rows
+        from apizoo.records import read_records
+
+        if is_eval_file(Path(tasks)):
+            return read_hub_rows([record.fields for record in read_records(Path(source))], Path(source), Path(tasks))
+    catalog = _load_file(source) if isinstance(source, Path) else _load(source)
     return catalog if tasks is None else replace(catalog, tasks=read_tasks(tasks))
 
 
 def catalog_names() -> list[str]:
-    return shipped_names()
+    return [*shipped_names(), *sorted(path.stem for path in catalog_folder().glob("*.json"))]
+
+
+def stored_path(name: str) -> Path | None:
+    """Where a catalog added under `name` is or would be. None for a name that cannot be one's."""
+    return catalog_folder() / f"{name}.json" if _NAME.fullmatch(name) and name not in shipped_names() else None
+
+
+def add_catalog(
+    source: str | Path, name: str, *, tasks: str | Path | None = None, library: str | None = None, replace_old: bool = False
+) -> Catalog:
+    """Read `source` and keep it under `name`. On any failure, the stored catalogs are as they were."""
+    path = stored_path(name)
+    if path is None:
+        raise InputError(f"'{name}' cannot be a catalog's name: use letters, digits, '.', '_' and '-', and no built-in name")
+    if path.exists() and not replace_old:
+        raise InputError(f"a catalog named '{name}' exists; give --replace, or another name")
+    catalog = load_catalog(source, tasks)
+    catalog = replace(catalog, name=name, library=library or catalog.library)
+    save_catalog(catalog, path)
+    return catalog
 
 
 def _load(source: str) -> Catalog:
-    if source in shipped_names():
-        return load_shipped(source)
-    if (path := Path(source).expanduser()).exists():
-        from apizoo.formats.detect import read_catalog_file
+    if source.startswith("package:"):
+        from apizoo.formats.package import read_package
 
-        return read_catalog_file(path)
-    raise InputError(f"'{source}' is neither a file nor a catalog's name. Names: {', '.join(catalog_names())}")
+        return read_package(source.removeprefix("package:"))
+    shipped = {name.lower(): name for name in shipped_names()}
+    if source.lower() in shipped:
+        return load_shipped(shipped[source.lower()])
+    path, stored = Path(source).expanduser(), stored_path(source)
+    if stored and stored.is_file() and not path.is_file():
+        return read_stored_catalog(parse_json(stored.read_text("utf-8", "replace"), stored), stored)
+    if path.exists():
+        return _load_file(path)
+    from difflib import get_close_matches
+
+    near = get_close_matches(source, catalog_names(), 3)
+    hint = f"Did you mean {' or '.join(near)}?" if near else "`catalog list` shows the names."
+    raise InputError(f"'{source}' is neither a file nor a catalog's name. {hint}")
+
+
+def _load_file(path: Path) -> Catalog:
+    from apizoo.formats.detect import read_catalog_file
+
+    return read_catalog_file(path)

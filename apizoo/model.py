@@ -9,7 +9,9 @@ from functools import cached_property
 from typing import Any, Literal
 
 ParameterKind = Literal["positional_only", "positional", "keyword_only", "var_positional", "var_keyword"]
-CatalogKind = Literal["hub", "signatures"]
+CatalogKind = Literal["hub", "signatures", "http"]
+# HTTP: "body" is a field of the body, "payload" is the whole of it, and "any" is the query or the body.
+Location = Literal["", "path", "query", "header", "body", "payload", "any"]
 Resource = tuple[str, ...]
 
 
@@ -31,6 +33,12 @@ class Parameter:
     default: str | None = None  # Python source, so that a default of None differs from no default
     shape: Shape | None = None
     description: str = ""
+    location: Location = ""
+
+    @property
+    def wire_name(self) -> str:
+        """A name that an operation uses in two places is stored as `location:name` in the second."""
+        return self.name.removeprefix(f"{self.location}:")
 
 
 @dataclass(frozen=True)
@@ -44,15 +52,18 @@ class SourceRow:
 
 @dataclass(frozen=True)
 class Api:
-    id: str  # a callee's full name, or a hub resource
-    call: str  # the call or signature that documentation shows
+    id: str  # a callee's full name, `METHOD /path`, or a hub resource
+    call: str  # a valid call, with variables where values are needed
     description: str = ""
     domains: tuple[str, ...] = ()
     parameters: tuple[Parameter, ...] = ()
+    is_attribute: bool = False  # read, not called
     aliases: tuple[str, ...] = ()  # other full names of the same callee
     title: str = ""
     wordings: tuple[str, ...] = ()  # where several rows describe it, each one's summary
     details: str = ""  # further text for keyword search
+    method: str = ""  # HTTP
+    path: str = ""
     resource: Resource = ()  # hubs: what the call loads, normalised
     documented: tuple[Resource, ...] = ()  # hubs: what else its documentation loads
     rows: tuple[SourceRow, ...] = ()
@@ -126,7 +137,10 @@ class Catalog:
     known: dict[str, tuple[str, ...]] = field(default_factory=dict)  # every member of a module or class
     aliases: dict[str, str] = field(default_factory=dict)  # imports that an answer may leave unsaid
     same_as: dict[str, str] = field(default_factory=dict)  # other names of what `known` lists
+    receivers: tuple[str, ...] = ()  # variables that stand for the client, such as `service`
+    servers: tuple[str, ...] = ()  # base URLs, in which `{name}` matches any one part
     hub: Hub | None = None
+    version: str = ""
     provenance: str = ""
     notes: tuple[Note, ...] = ()
 

@@ -1,4 +1,4 @@
-"""Files of rows: JSON Lines, a JSON array, or a sheet."""
+"""Files of rows: JSON Lines, a JSON array, a sheet, or a dataset."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from typing import Any
 
 from apizoo.errors import InputError
 from apizoo.files import json_error, open_text, parse_json
+from apizoo.formats.dataset import is_dataset, read_dataset
 from apizoo.sheets import is_workbook, read_sheet
 
 _GAP = re.compile(r"[\s,]*")
@@ -34,7 +35,7 @@ class Record:
         if isinstance(value, float) and value.is_integer():
             value = int(value)
         if isinstance(value, bool) or not isinstance(value, str | int | None):
-            raise self.error(f"an id must be text or a whole number, not {json.dumps(value)[:40]}")
+            raise self.error(f"an id must be text or a whole number, not {json.dumps(value, default=str)[:40]}")
         return None if value is None else str(value).strip()
 
 
@@ -51,6 +52,9 @@ def read_records(path: Path, headers: Collection[str] = ()) -> Iterator[Record]:
 
 
 def _read_rows(path: Path, headers: Collection[str]) -> Iterator[tuple[int, Any]]:
+    if is_dataset(path):
+        yield from read_dataset(path)
+        return
     if is_workbook(path):
         yield from read_sheet(path, headers)
         return

@@ -20,12 +20,18 @@ def _data(name: str) -> Any:
 
 
 def shipped_names() -> list[str]:
-    return ["starter", *(f"apibench/{hub}" for hub in HUBS)]
+    return ["starter", *(f"apibench/{hub}" for hub in HUBS), *(f"apizoo/{name}" for name in _data("apizoo.json"))]
 
 
 def load_shipped(name: str) -> Catalog:
     if name == "starter":
         return _starter()
+    if name.startswith("apizoo/"):
+        from apizoo.formats.detect import read_catalog_file
+
+        [(path, sha256)] = _data("apizoo.json")[name.removeprefix("apizoo/")].items()
+        provenance = "APIZoo, from Gorilla's contributors, Apache-2.0"
+        return replace(read_catalog_file(gorilla_file(path, sha256)), name=name, provenance=provenance)
     hub = name.removeprefix("apibench/")
     files = [gorilla_file(path, sha256) for path, sha256 in _data(f"hubs/{hub}.json")["files"].items()]
     return read_apibench(blank_hub(hub), *files)
@@ -38,6 +44,11 @@ def _starter() -> Catalog:
     catalog = read_stored_catalog(_data("starter/catalog.json"), DATA / "starter/catalog.json")
     known = {name: tuple(members.split()) for name, members in _data("starter/standard_library.json").items()}
     return replace(catalog, known=known, tasks=read_tasks(DATA / "starter/tasks.jsonl"))
+
+
+def hub_marks(name: str) -> list[str]:
+    """Texts by which a user's own rows are known to be of this hub."""
+    return list(_data(f"hubs/{name}.json")["marks"])
 
 
 def blank_hub(name: str) -> Catalog:

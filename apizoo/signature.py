@@ -1,36 +1,51 @@
-"""Writing an API's signature the way Python's documentation does."""
+"""Writing an API down: its plainest valid call, and its parameters."""
 
+import keyword
+import re
 from collections.abc import Sequence
 
+from apizoo.calls.call import is_plain_name
 from apizoo.model import Parameter
 
 _SHORT_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "array": "list", "object": "dict", "null": "None"}
 _SHOWN_CHOICES = 12
 
 
-def show_signature(callee: str, parameters: Sequence[Parameter]) -> str:
-    parts: list[str] = []
-    starred = False
-    for index, parameter in enumerate(parameters):
-        if parameter.kind == "keyword_only" and not starred:
-            parts.append("*")
-        starred = starred or parameter.kind in ("keyword_only", "var_positional")
-        parts.append(show_parameter(parameter))
-        following = parameters[index + 1].kind if index + 1 < len(parameters) else None
-        if parameter.kind == "positional_only" and following != "positional_only":
-            parts.append("/")
-    return f"{callee}({', '.join(parts)})"
+def variable_for(name: str) -> str:
+    variable = re.sub(r"\W+", "_", name).strip("_") or "value"
+    return f"{variable}_" if keyword.iskeyword(variable) else f"_{variable}" if variable[0].isdigit() else variable
+
+
+def own_call(callee: str, parameters: Sequence[Parameter]) -> str:
+    """A call with a variable for each required parameter."""
+    arguments: list[str] = []
+    by_name: list[str] = []
+    in_order = True
+    for parameter in parameters:
+        if parameter.kind == "var_positional" and in_order:
+            arguments.append(f"*{parameter.name}")
+        in_order = in_order and parameter.required and parameter.kind.startswith("positional")
+        if parameter.required:
+            (arguments if in_order else by_name).append(variable_for(parameter.name) if in_order else parameter.name)
+    return f"{callee}({', '.join([*arguments, *keyword_arguments(by_name)])})"
+
+
+def keyword_arguments(names: Sequence[str]) -> list[str]:
+    """`name=name` for each; those that Python cannot spell go in a `**{…}`."""
+    odd = ", ".join(f"{name!r}: {variable_for(name)}" for name in names if not is_plain_name(name))
+    return [*(f"{name}={name}" for name in names if is_plain_name(name)), *([f"**{{{odd}}}"] if odd else [])]
 
 
 def show_parameter(parameter: Parameter) -> str:
     if parameter.kind.startswith("var"):
         return ("*" if parameter.kind == "var_positional" else "**") + parameter.name
-    text, shape = parameter.name, parameter.shape
+    text, shape = parameter.wire_name, parameter.shape
     if shape and shape.choices:
         choices = [*map(repr, shape.choices[:_SHOWN_CHOICES]), *["..."] * (len(shape.choices) > _SHOWN_CHOICES)]
         text += ": " + " | ".join(choices)
     elif shape and shape.types:
-        text += ": " + " | ".join(_SHORT_TYPES[name] for name in shape.types)
-    if parameter.required:
-        return text
-    return text + (" = " if ":" in text else "=") + (parameter.default or "...")
+        text += ": " + " | ".join(_SHORT_TYPES.get(name, name) for name in shape.types)
+    if parameter.default is not None:
+        text += (" = " if ":" in text else "=") + parameter.default
+    place = "by position" if parameter.kind == "positional_only" else parameter.location.removeprefix("any")
+    return f"{text} ({place})" if place else text

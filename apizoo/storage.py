@@ -44,6 +44,8 @@ def is_stored_catalog(document: Any) -> bool:
 def read_stored_catalog(document: dict[str, Any], path: Path) -> Catalog:
     from pydantic import ValidationError
 
+    if not is_stored_catalog(document):
+        raise InputError("not a stored catalog", path)
     version = document.get("format_version")
     if version != FORMAT_VERSION:
         cause = f"has catalog format version {version!r}; this release reads up to {FORMAT_VERSION}. Upgrade it"

@@ -20,10 +20,11 @@ class Bound:
     surplus: int = 0  # positional arguments too many
     misplaced: list[str] = field(default_factory=list)  # given twice, or by name where only a position works
     missing: list[str] = field(default_factory=list)
+    unseen: list[str] = field(default_factory=list)  # what a variable or a `**` of unknown content may hold
 
 
 def bind(call: Call, parameters: Sequence[Parameter]) -> Bound:
-    bound = Bound()
+    bound = Bound(misplaced=list(call.repeated))
     by_name = {parameter.name: parameter for parameter in parameters if not parameter.kind.startswith("var")}
     kinds = {parameter.kind: parameter.name for parameter in parameters}
     positions = [parameter.name for parameter in parameters if parameter.kind.startswith("positional")]
@@ -45,7 +46,9 @@ def bind(call: Call, parameters: Sequence[Parameter]) -> Bound:
             bound.misplaced.append(name)
         else:
             bound.given[name] = value
-    if not call.unpacks:
+    if call.unpacks:
+        bound.unseen = list(by_name)
+    else:
         bound.missing = [name for name, each in by_name.items() if each.required and name not in bound.given]
     return bound
 

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import keyword
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,6 +13,8 @@ Value = object
 
 # Where the callee's first name comes from.
 Origin = Literal["unbound", "import", "definition", "object", "literal", "tool", "command"]
+
+HOLE = "\ue000"
 
 _BUILTINS = frozenset(dir(builtins)) - {"_"}
 
@@ -28,6 +31,13 @@ class Opaque:
     """An expression whose value only running it would tell."""
 
 
+@dataclass(frozen=True, slots=True)
+class Partial(Opaque):
+    """A string with a HOLE for each part that is not known, as in `f"{base}/pets/{pet_id}"`."""
+
+    text: str
+
+
 @dataclass(slots=True, eq=False)
 class Call:
     callee: str  # imports resolved; `()` marks a call within a chain, as in `pathlib.Path().exists`
@@ -36,12 +46,15 @@ class Call:
     origin: Origin = "unbound"
     written: str = ""  # the callee as the answer spells it
     unpacks: bool = False  # it has a `*` or `**` of unknown content
+    repeated: tuple[str, ...] = ()  # keywords given more than once
     node: ast.Call | None = None
+    receiver: "Call | None" = None  # the call whose result it is a method of
     salvaged: bool = False  # taken from a statement that was cut off
 
     def __str__(self) -> str:
         if self.origin == "command":
-            return " ".join([self.callee, *map(str, self.args)])
+            words = [self.callee, *map(str, self.args)]
+            return shlex.join(words) if self.callee == "curl" else " ".join(words)
         return show_call(self.callee, self.args, self.keywords)
 
     def nested(self) -> Iterator["Call"]:
@@ -73,7 +86,7 @@ def show(value: Value) -> str:
     if isinstance(value, Symbol):
         return value.name
     if isinstance(value, Opaque):
-        return "..."
+        return "f" + repr(value.text.replace(HOLE, "{...}")) if isinstance(value, Partial) else "..."
     if isinstance(value, Call):
         return str(value)
     if isinstance(value, list):

@@ -9,7 +9,7 @@ _LITERAL_BREAK = re.compile(r"(?<!\\)(?:\\++r)?\\++n")
 _STRING_OR_BREAK = re.compile(rf"(?P<comment>#[^\n\\]*)|(?<!\w)[rbfRBF]{{0,2}}(?:{STRING})|(?P<gap>\\++[nt]?)")
 _TYPOGRAPHIC = str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" ", "\ufeff\u200b")
 _PROMPT_MARKER = re.compile(r"^[ \t]*+(?:>>>|\.\.\.)(?: |$)|^[ \t]*+>>>", re.MULTILINE)
-_QUOTED_CODE = re.compile(rf"""\\*+(['"`])(?=(?:{NAME} *= *)?{DOTTED}\(|import |from |\./|[\w-]++ --)""")
+_QUOTED_CODE = re.compile(rf"""\\*+(['"`])(?=(?:{NAME} *= *)?{DOTTED}\(|import |from |\./|[\w-]++ --|curl |[A-Z]{{3,7}} [/h{{])""")
 
 
 def undo_escapes(text: str) -> str:

@@ -8,13 +8,8 @@ from apizoo.calls.syntax import DOTTED, NAME, closing_bracket, parse
 
 _OPENING = re.compile(rf"(?<![\w./])({DOTTED})\(")
 _NEXT_LINK = re.compile(rf"(?:\.{NAME})++\(")
-_INLINE_CODE = re.compile(r"`([^`\n]++)`")
 _HAS_LITERAL = re.compile(r"""['"=]|\d *,""")
 _UNCLOSED_TRIES = 8  # each costs a scan to the end of the line
-
-
-def inline_code(line: str) -> list[str]:
-    return _INLINE_CODE.findall(line) if "`" in line else []
 
 
 def scan_prose(text: str, dialect: Dialect) -> tuple[list[list[ast.stmt]], list[str]]:

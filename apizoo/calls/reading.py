@@ -25,10 +25,7 @@ def read_calls(
     from_code: list[Call] = []
     for piece in found.pieces:
         first = len(rewriter.calls)
-        if isinstance(piece.body, Call):
-            rewriter.calls.append(piece.body)
-        else:
-            rewriter.walk(piece.body)
+        rewriter.walk(piece.body)
         for call in rewriter.calls[first:]:
             call.salvaged = piece.salvaged
             if not piece.from_prose:

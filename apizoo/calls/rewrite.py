@@ -1,24 +1,18 @@
 """Turning syntax trees into calls: imports resolved, constants inlined and folded."""
 
 import ast
-import operator
 from collections.abc import Callable
 from typing import Any
 
 from apizoo.calls.call import Call, Opaque, Origin, Symbol, Value
-from apizoo.calls.dialect import PLAIN, Dialect, unmangle
+from apizoo.calls.dialect import COMMAND, PLAIN, Dialect, command_words, unmangle
+from apizoo.calls.folding import fold_format, fold_operator, join_text
 from apizoo.calls.scope import Binding, Scope
 from apizoo.calls.syntax import MAX_NESTING, too_deep
 
 _OPAQUE = Opaque()
 _LOCAL = Binding("object")
 _MAX_CALLEE = 400
-_MAX_FOLDED = 10_000
-_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-}
 
 
 class Rewriter:
@@ -129,6 +123,9 @@ class Rewriter:
         owner = self.value(node.value)
         if isinstance(owner, Symbol) and len(owner.name) < _MAX_CALLEE:
             return Symbol(f"{owner.name}.{node.attr}")
+        if isinstance(owner, Call) and f"{owner.callee}()" in self._dialect.with_attributes:
+            callee = f"{owner.callee}().{node.attr}"
+            self.calls.append(Call(callee, origin=owner.origin, written=callee, receiver=owner))
         return _OPAQUE
 
     def _sequence(self, node: ast.List | ast.Tuple) -> Value:
@@ -156,28 +153,28 @@ class Rewriter:
         return _OPAQUE
 
     def _binary(self, node: ast.BinOp) -> Value:
-        left, right = self.value(node.left), self.value(node.right)
-        fold = _ARITHMETIC.get(type(node.op))
-        if fold and _is_small_number(left) and _is_small_number(right):
-            return fold(left, right)
-        if fold is operator.add and isinstance(left, str) and isinstance(right, str):
-            return left + right if len(left) + len(right) <= _MAX_FOLDED else _OPAQUE
-        return _OPAQUE
+        return fold_operator(node.op, self.value(node.left), self.value(node.right))
 
     def _formatted(self, node: ast.JoinedStr) -> Value:
-        parts = [self.value(part) for part in node.values]
-        texts = [part for part in parts if isinstance(part, str)]
-        return "".join(texts) if len(texts) == len(parts) and sum(map(len, texts)) <= _MAX_FOLDED else _OPAQUE
+        return join_text([self.value(part) for part in node.values])
 
     def _field(self, node: ast.FormattedValue) -> Value:
         value = self.value(node.value)
-        plain = node.format_spec is None and node.conversion in (-1, ord("s"))
-        return str(value) if plain and (isinstance(value, str) or _is_small_number(value)) else _OPAQUE
+        return value if node.format_spec is None and node.conversion in (-1, ord("s")) else _OPAQUE
+
+    def _with_item(self, node: ast.withitem) -> None:
+        value = self.value(node.context_expr)
+        is_session = isinstance(value, Call) and value.callee in self._dialect.sessions
+        if node.optional_vars:
+            self._bind_target(node.optional_vars, value if is_session else _OPAQUE, 0)
 
     def _call(self, node: ast.Call) -> Value:
-        callee, written, origin = self._callee(node.func)
-        call = Call(callee, origin=origin, written=written, node=node)
-        if not _is_aside(node) or self._dialect.knows(callee):
+        call, owner = self._callee(node.func)
+        call.node = node
+        if call.callee == COMMAND and node.args and (words := command_words(getattr(node.args[0], "id", ""))):
+            self.calls.append(call := Call(words[0], tuple(words[1:]), origin="command", written=words[0]))
+            return call
+        if not _is_aside(node) or self._dialect.knows(call.callee):
             self.calls.append(call)
         args: list[Value] = []
         for argument in node.args:
@@ -193,41 +190,43 @@ class Rewriter:
         for keyword in node.keywords:
             value = self.value(keyword.value)
             if keyword.arg:
-                call.keywords[unmangle(keyword.arg)] = value
+                if (name := unmangle(keyword.arg)) in call.keywords:
+                    call.repeated = (name,)
+                call.keywords[name] = value
             elif isinstance(value, dict):
                 call.keywords.update({str(name): item for name, item in value.items()})
             else:
                 call.unpacks = True
-        return call
+        return fold_format(owner, call) if call.callee == "?.format" and isinstance(owner, str) else call
 
-    def _callee(self, node: ast.expr) -> tuple[str, str, Origin]:
+    def _callee(self, node: ast.expr) -> tuple[Call, Value]:
+        """The call without its arguments, and the value that its callee's first link stands for."""
         self._forget_contents(node)
         tail = ""
-        attributes = []
-        while isinstance(node, ast.Attribute):
-            attributes.append(node.attr)
+        while isinstance(node, ast.Attribute) and len(tail) < _MAX_CALLEE:
+            tail = f".{unmangle(node.attr)}{tail}"
             node = node.value
-        if attributes:
-            tail = "." + ".".join(reversed(attributes))
         if isinstance(node, ast.Name):
             name = unmangle(node.id)
-            root, origin = self._root(name, tail)
-            written = name + tail
+            root, origin, owner = self._root(name, tail)
         else:
-            root, origin = _receiver(self.value(node))
-            written = root + tail
-        return (root + tail, written, origin) if len(root + tail) < _MAX_CALLEE else ("?", "?", "object")
+            root, origin = _receiver(owner := self.value(node))
+            name = root
+        if len(root + tail) >= _MAX_CALLEE:
+            return Call("?", origin="object", written="?"), owner
+        receiver = owner if isinstance(owner, Call) else None
+        return Call(root + tail, origin=origin, written=name + tail, receiver=receiver), owner
 
-    def _root(self, name: str, tail: str) -> tuple[str, Origin]:
+    def _root(self, name: str, tail: str) -> tuple[str, Origin, Value]:
         binding = self.scope.find(name)
-        if binding is None:
+        if binding is None or (name in self._dialect.receivers and binding.origin != "import"):
             for module in self.scope.star_modules:
                 if self._dialect.knows(f"{module}.{name}{tail}"):
-                    return f"{module}.{name}", "import"
-            return name, "unbound"
-        if isinstance(binding.value, Call):
-            return _receiver(binding.value)
-        return binding.path or name, binding.origin
+                    return f"{module}.{name}", "import", _OPAQUE
+            return name, "unbound", _OPAQUE
+        if isinstance(binding.value, Call | str):
+            return *_receiver(binding.value), binding.value
+        return binding.path or name, binding.origin, _OPAQUE
 
 
 def _receiver(value: Value) -> tuple[str, Origin]:
@@ -247,10 +246,6 @@ def _parameter_names(arguments: ast.arguments) -> list[str]:
     return [argument.arg for argument in every if argument]
 
 
-def _is_small_number(value: Value) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e18
-
-
 def _is_aside(node: ast.Call) -> bool:
     """English such as `Note (important)` parses as a call."""
     if not isinstance(node.func, ast.Name) or node.keywords or len(node.args) != 1:
@@ -268,6 +263,7 @@ _VISITORS: dict[type, Callable[[Rewriter, Any], Value]] = {
     ast.Assign: Rewriter._assign,
     ast.AnnAssign: Rewriter._annotated,
     ast.NamedExpr: Rewriter._walrus,
+    ast.withitem: Rewriter._with_item,
     ast.Name: Rewriter._name,
     ast.Attribute: Rewriter._attribute,
     ast.List: Rewriter._sequence,

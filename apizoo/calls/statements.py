@@ -4,10 +4,9 @@ import ast
 import re
 from dataclasses import dataclass, field
 
-from apizoo.calls.call import Call
 from apizoo.calls.damage import has_literal_breaks, strip_stray_quotes, undo_escapes
 from apizoo.calls.dialect import Dialect
-from apizoo.calls.prose import chain_end, inline_code, scan_prose
+from apizoo.calls.prose import chain_end, scan_prose
 from apizoo.calls.syntax import DOTTED, MAX_NESTING, NAME, TOKEN, closing_bracket, parse, too_deep
 
 _STARTS_AS_CALL = re.compile(
@@ -21,9 +20,9 @@ _PARSE_BUDGET = 8
 
 @dataclass(slots=True)
 class Piece:
-    """One or more statements that parsed, or a command that a dialect read."""
+    """One or more statements that parsed."""
 
-    body: list[ast.stmt] | Call
+    body: list[ast.stmt]
     from_prose: bool = False
     salvaged: bool = False
 
@@ -35,8 +34,8 @@ class Recovered:
 
 
 def recover(text: str, dialect: Dialect) -> Recovered:
-    recovery = _Recovery(dialect, _PARSE_BUDGET * len(text))
     text = dialect.mangle(strip_stray_quotes(text.strip()))
+    recovery = _Recovery(dialect, _PARSE_BUDGET * len(text))
     if has_literal_breaks(text) or not recovery.take(text):
         if "\n" in text:
             recovery.take_lines(text, repaired=False)
@@ -52,13 +51,7 @@ class _Recovery:
         self.found = Recovered()
 
     def take(self, source: str) -> bool:
-        """Keep `source` if it is a command, or parses as it stands."""
-        read_command = self.dialect.read_command
-        if read_command and (command := read_command(source)):
-            self.found.pieces.append(Piece(command))
-            return True
-        if read_command and "\n" in source and any(map(read_command, source.split("\n"))):
-            return False  # a command's words may happen to parse as arithmetic
+        """Keep `source` if it parses as it stands."""
         body = parse(source)
         if body is None and source.rstrip().endswith(":"):
             body = parse(source.removeprefix("el") + " pass")
@@ -74,10 +67,10 @@ class _Recovery:
 
     def take_lines(self, text: str, *, repaired: bool) -> None:
         if not repaired and ">>>" in text:
-            return self.take_damaged(text)
-        spans = _statement_spans(text)
+            self.take_damaged(text)
+            return
         position = 0
-        for start, line_end, end in spans:
+        for start, line_end, end in _statement_spans(text):
             if start < position:
                 continue
             if end is not None and end > line_end and self.budget > 0:
@@ -87,24 +80,16 @@ class _Recovery:
                     position = end
                     continue
             line = strip_stray_quotes(text[start:line_end].strip())
-            if "(" not in line and not _ASSIGNS_OR_IMPORTS.match(line):
-                self._take_command(line)
-            elif self.take(line):
-                pass
-            elif not repaired and undo_escapes(line) != line:
+            if ("(" not in line and not _ASSIGNS_OR_IMPORTS.match(line) and "\\n" not in line) or self.take(line):
+                continue
+            if not repaired and undo_escapes(line) != line:
                 self.take_damaged(line)
             elif not self._take_leading_call(line):
                 self._take_broken(line, text, start, cut_off=end is None)
-        return None
 
     def _take_repaired(self, source: str) -> bool:
         repaired = undo_escapes(source)
         return repaired != source and self.take(repaired)
-
-    def _take_command(self, line: str) -> None:
-        if read_command := self.dialect.read_command:
-            commands = filter(None, map(read_command, [line, *inline_code(line)]))
-            self.found.pieces.extend(Piece(command) for command in commands)
 
     def _take_leading_call(self, source: str) -> bool:
         """Keep the whole calls that `source` starts with, where a full stop, a quote or prose follows."""
@@ -120,7 +105,6 @@ class _Recovery:
     def _take_broken(self, line: str, text: str, start: int, *, cut_off: bool) -> None:
         opening = _STARTS_AS_CALL.match(line)
         if not opening or not (self.dialect.knows(opening.group(1)) or _is_codelike(line, opening)):
-            self._take_command(line)
             self._take_prose(line, rest=text[start:] if self.budget > 0 and "(" in line else "")
             return
         self.found.attempts.extend(_CALLEE.findall(line))

@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.calls.call import Call
+from apizoo.calls.commands import find_shell_commands
 from apizoo.calls.dialect import Dialect
 from apizoo.calls.hub import HubRules, is_placeholder
 from apizoo.calls.reading import read_calls
-from apizoo.calls.repair import read_command, repair_call
+from apizoo.calls.repair import repair_call
 from apizoo.errors import InputError
 from apizoo.formats.hub_loaders import learn_loaders
-from apizoo.model import Api, Catalog, Note, Resource, SourceRow, Task
+from apizoo.model import Api, Catalog, Hub, Note, Resource, SourceRow, Task
 from apizoo.records import Record, read_records
 
 _Identity = tuple[Resource, ...]
 
-_ROW_DIALECT = Dialect(read_command=read_command)
+_ROW_DIALECT = Dialect(find_commands=find_shell_commands)
 _INSTRUCTION = re.compile(r"#*\s*Instruction:(.*?)(?:#*\s*Output:|\Z)", re.DOTALL)
 
 
@@ -67,7 +68,14 @@ def read_apibench(
         reference = references[number - 1]
         call, domain = reference.text("api_call"), reference.text("domain")
         tasks.append(Task(str(number), question, (call,), api=ids.get(owners[number - 1], ""), domain=domain))
-    return replace(blank, apis=tuple(apis), tasks=tuple(tasks), hub=rules.hub, notes=tuple(notes))
+    known = blank.known or _loader_modules(rules.hub)
+    return replace(blank, apis=tuple(apis), tasks=tuple(tasks), known=known, hub=rules.hub, notes=tuple(notes))
+
+
+def _loader_modules(hub: Hub) -> dict[str, tuple[str, ...]]:
+    """A user's own hub has the namespaces that its loaders are in."""
+    names = [callee.rpartition(".") for callee in (*(loader.callee for loader in hub.loaders), *hub.wrappers)]
+    return {module: tuple(name for owner, _, name in names if owner == module) for module, _, _ in names if module}
 
 
 def _row(number: int, record: Record, fields: Any, parsed: dict[str, tuple[str, list[Call]]]) -> _Row:

@@ -1,19 +1,49 @@
 """Recognising a catalog file's format from its content."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from apizoo.errors import InputError
-from apizoo.files import parse_json, read_text
+from apizoo.formats.api_sheet import read_api_sheet
+from apizoo.formats.apizoo_rows import is_apizoo, read_apizoo
+from apizoo.formats.documents import not_a_catalog, read_document
+from apizoo.formats.hub_rows import is_hub_rows, read_hub_rows
+from apizoo.formats.openapi import is_openapi, read_openapi
+from apizoo.formats.postman import is_postman, read_postman
 from apizoo.formats.tools import is_tool_list, read_tools
 from apizoo.model import Catalog
+from apizoo.sheets import is_workbook
 from apizoo.storage import is_stored_catalog, read_stored_catalog
 
-_READERS = [(is_stored_catalog, read_stored_catalog), (is_tool_list, read_tools)]
+_READERS: list[tuple[Callable[[Any], bool], Callable[[Any, Path], Catalog]]] = [
+    (is_stored_catalog, read_stored_catalog),
+    (is_openapi, read_openapi),
+    (is_postman, read_postman),
+    (is_hub_rows, read_hub_rows),
+    (is_apizoo, read_apizoo),
+    (is_tool_list, read_tools),
+]
 
 
 def read_catalog_file(path: Path) -> Catalog:
-    document = parse_json(read_text(path), path)
+    try:
+        catalog = _read(path)
+    except RecursionError:
+        raise InputError("it nests too deeply to be read", path) from None
+    if not catalog.apis:
+        first = next((f" ({note.row}: {note.detail})" for note in catalog.notes if note.action == "skipped"), "")
+        raise InputError(f"it holds no API that can be read{first}", path)
+    return catalog
+
+
+def _read(path: Path) -> Catalog:
+    document = None if is_workbook(path) else read_document(path)
+    if document is None:
+        return read_api_sheet(path)
     for recognises, read in _READERS:
-        if recognises(document):
-            return read(document, path)
-    raise InputError("not a catalog: expected a list of tools, or a stored catalog", path)
+        if recognises(document.content):
+            catalog = read(document.content, path)
+            return replace(catalog, notes=(*document.repairs, *catalog.notes))
+    raise not_a_catalog(path)

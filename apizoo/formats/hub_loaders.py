@@ -18,6 +18,7 @@ def learn_loaders(blank: Catalog, base_calls: list[list[Call]], examples: Iterab
         text = "\n".join(examples).replace("\\n", "\n")
         classes.update(name[::-1] for name in used.findall(text[::-1]))
     candidates: dict[str, list[Loader]] = {}
+    uses: dict[str, list[Call]] = {}
     wrappers, entry_points = {*hub.wrappers}, {*hub.entry_points}
     for calls in base_calls:
         for call in calls:
@@ -27,11 +28,14 @@ def learn_loaders(blank: Catalog, base_calls: list[list[Call]], examples: Iterab
                 entry_points.update(_entry_point(call, loader, declared))
             elif loader := _loader_with_resource(call, hub):
                 candidates.setdefault(loader.callee, []).append(loader)
+                uses.setdefault(loader.callee, []).append(call)
             elif any(call.nested()):
                 wrappers.add(call.callee)
             elif call is calls[0]:
                 candidates.setdefault(call.callee, []).append(Loader(call.callee))
     learned = [_merge(loaders) for _, loaders in sorted(candidates.items())]
+    if not hub.loaders:  # a user's own hub, of which only the rows tell
+        learned = [_widened(loader, uses.get(loader.callee, [])) for loader in learned]
     hub = replace(
         hub,
         loaders=(*hub.loaders, *learned),
@@ -69,3 +73,15 @@ def _loader_with_resource(call: Call, hub: Hub) -> Loader | None:
 def _merge(loaders: list[Loader]) -> Loader:
     """Of the forms that rows use, prefer one that has a resource, and then one that gives it a keyword."""
     return max(loaders, key=lambda each: (bool(each.resource), each.resource != ("resource",), each.parameters))
+
+
+def _widened(loader: Loader, calls: list[Call]) -> Loader:
+    """Where one string does not tell the rows apart, the resource is the leading strings that do."""
+    if not calls:
+        return loader
+    spelled_out = min(calls, key=lambda call: len(call.args))
+    names = (*(f"argument_{index + 1}" for index in range(len(spelled_out.args))), *spelled_out.keywords)
+    rows = [dict(zip(names, call.args, strict=False)) | call.keywords for call in calls]
+    texts = [name for name in names if all(isinstance(row.get(name), str) for row in rows)]
+    counts = [len({tuple(row[name] for name in texts[:size]) for row in rows}) for size in range(1, len(texts) + 1)]
+    return Loader(loader.callee, names, tuple(texts[: counts.index(max(counts)) + 1])) if texts else loader

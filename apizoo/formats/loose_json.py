@@ -1,7 +1,8 @@
-"""JSON as people type it: commas left out or left over, comments, and strings that are never closed."""
+"""JSON as people type it: commas left out or left over, comments, and strings or rows that are never closed."""
 
 import json
 import re
+from collections import Counter
 
 _TOKEN = re.compile(
     r"""(?P<string>"(?:[^"\\\n]|\\.)*+(?P<closed>")?)|(?P<comment>//[^\n]*+)|(?P<mark>[][{},:])|[^][{},:"\s]++"""
@@ -14,7 +15,9 @@ def repair_json(text: str) -> tuple[str, list[tuple[int, str]]]:
     out: list[str] = []
     repairs: list[tuple[int, str]] = []
     position, line = 0, 1
-    previous, previous_index, previous_line, depth = "", 0, 1, 0
+    previous, previous_index, previous_line = "", 0, 1
+    opened: list[str] = []
+    marks = Counter(token.group("mark") for token in _TOKEN.finditer(text))
     for token in _TOKEN.finditer(text):
         gap, word, position = text[position : token.start()], token.group(), token.end()
         line += gap.count("\n")
@@ -22,15 +25,26 @@ def repair_json(text: str) -> tuple[str, list[tuple[int, str]]]:
         if token.group("comment"):
             repairs.append((line, "a comment was dropped"))
             continue
+        if word == "[" and opened == ["["] and previous != "[" and marks["["] > marks["]"]:
+            repairs.append((line, "a list that starts again, and is never closed, was joined to the first"))
+            marks["["] -= 1
+            continue
         if token.group("string"):
             word = _repair_string(word, bool(token.group("closed")), line, repairs)
-        if previous == "," and word in ("]", "}", ","):
+        if previous == "," and word == "{" and opened[-2:] == ["[", "{"]:
+            out[previous_index] = "},"
+            opened.pop()
+            repairs.append((previous_line, "a missing closing brace was added"))
+        elif previous == "," and word in ("]", "}", ","):
             out[previous_index] = ""
             repairs.append((previous_line, "a comma too many was dropped"))
-        elif depth and previous not in "[{,:" and word not in ("]", "}", ",", ":"):
+        elif opened and previous not in "[{,:" and word not in ("]", "}", ",", ":"):
             out[previous_index] += ","
             repairs.append((previous_line, "a missing comma was added"))
-        depth += (word in ("[", "{")) - (word in ("]", "}"))
+        if word in ("[", "{"):
+            opened.append(word)
+        elif word in ("]", "}"):
+            del opened[-1:]
         previous, previous_index, previous_line = word if token.group("mark") else "value", len(out), line
         out.append(word)
     return "".join(out), repairs

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from apizoo.files import parse_json
 from apizoo.records import Record, read_records
 
 _ID = ("task_id", "question_id", "id")
@@ -39,6 +40,8 @@ def _answer(record: Record, task_id: str) -> RecordedAnswer:
     fields = record.fields
     name = next((name for name in _TEXT if name in fields), None)
     tool_calls, error = fields.get("tool_calls") or [], fields.get("error")
+    if isinstance(tool_calls, str):  # a table's cell
+        tool_calls = parse_json(tool_calls, record.path, record.line)
     if name is None and not tool_calls and not error:
         raise record.error("the answer has no 'response' or 'text'")
     text = fields[name] if name else None

@@ -61,6 +61,6 @@ def _texts(record: Record, value: Any, name: str) -> tuple[str, ...]:
     return tuple(item.strip() for item in values if item.strip())
 
 
-def write_tasks(tasks: Iterable[Task], path: Path | str) -> None:
+def write_task_file(tasks: Iterable[Task], path: Path | str) -> None:
     rows = ({name: value for name, value in vars(task).items() if value and name != "place"} for task in tasks)
     write_text(Path(path), "".join(json.dumps(row) + "\n" for row in rows))

@@ -6,7 +6,7 @@ from typing import Any
 
 from apizoo.formats.json_schema import SchemaReader, follow_pointer
 from apizoo.model import Api, Catalog, Note
-from apizoo.signature import show_signature
+from apizoo.signature import own_call
 
 _SCHEMA_KEYS = ("parameters", "inputSchema", "input_schema")
 
@@ -48,7 +48,7 @@ def _api(name: str, function: dict[str, Any]) -> Api:
     parameters = reader.parameters(schema)
     return Api(
         id=name,
-        call=show_signature(name, parameters),
+        call=own_call(name, parameters),
         description=str(function.get("description") or "").strip(),
         parameters=parameters,
         title=str(function.get("title") or ""),

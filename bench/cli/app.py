@@ -14,7 +14,7 @@ from apizoo.errors import InputError
 from bench.cli.output import INCOMPLETE, RESUME, USAGE, warn
 from bench.models.protocol import ModelError
 
-COMMANDS = ("run", "score", "check", "retrieve", "rejudge", "catalog")
+COMMANDS = ("run", "score", "check", "retrieve", "report", "compare", "rejudge", "catalog")
 
 
 def build_app(first_argument: str = "") -> typer.Typer:

@@ -1,13 +1,23 @@
-from typing import Annotated
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+from typer import Argument, Option
 
-from apizoo import catalog_names, load_catalog
-from bench.cli.output import JsonOption, say, say_json
+from apizoo import Catalog, InputError, add_catalog, catalog_names, load_catalog, save_catalog
+from apizoo.formats.tasks import write_task_file
+from apizoo.locate import stored_path
+from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
+from bench.cli.output import INCOMPLETE, JsonOption, TasksOption, say, say_json, warn
+from bench.cli.terminal import progress_bar
 
-command = typer.Typer(help="List and show catalogs.", no_args_is_help=True)
+command = typer.Typer(help="List, show, add, validate and compare catalogs, and write their tasks.", no_args_is_help=True)
 
-Source = Annotated[str, typer.Argument(metavar="CATALOG", help="A catalog's name, a file, or package:NAME.")]
+Source = Annotated[str, Argument(help="A catalog's name, a file, or package:NAME.")]
+_SHOWN_APIS = 5
 
 
 @command.command("list")
@@ -20,12 +30,118 @@ def list_catalogs(as_json: JsonOption = False) -> None:
 
 
 @command.command()
-def show(source: Source, as_json: JsonOption = False) -> None:
-    """Count a catalog's APIs and tasks."""
-    catalog = load_catalog(source)
-    skipped = sum(note.action == "skipped" for note in catalog.notes)
-    counts = {"apis": len(catalog.apis), "tasks": len(catalog.tasks), "skipped": skipped}
+def show(catalog: Source, as_json: JsonOption = False) -> None:
+    """Count a catalog's APIs and tasks, and show a few."""
+    _describe(load_catalog(catalog), as_json)
+
+
+@command.command()
+def add(
+    source: Source,
+    name: Annotated[str, Option(help="What to call it from now on.")],
+    tasks: TasksOption = None,
+    library: Annotated[str | None, Option(help="How prompts name the API. [default: from the source]")] = None,
+    replace_old: Annotated[bool, Option("--replace", help="Replace a catalog of this name.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Read an OpenAPI, Postman, MCP, APIZoo or APIBench file, a sheet or a package, and keep it."""
+    _describe(add_catalog(source, name, tasks=tasks, library=library, replace_old=replace_old), as_json)
+    warn(f"Added. Next: python -m bench run --catalog {name}")
+
+
+@command.command()
+def validate(catalog: Source, tasks: TasksOption = None, as_json: JsonOption = False) -> None:
+    """Report what was repaired, merged or skipped, rejected references, and questions that leak."""
+    from bench.catalogs.validate import validate_catalog
+
+    report = validate_catalog(load_catalog(catalog, tasks))
     if as_json:
-        say_json({"name": catalog.name, "kind": catalog.kind, **counts})
+        say_json(report)
+        return
+    sections = ("repaired", "merged", "skipped", "rejected", "leaks")
+    for section in sections:
+        for item in report[section]:
+            say(f"{section}: {'row ' * item['row'].isdecimal()}{item['row']}: {item['detail']}")
+    counts = ", ".join(f"{len(report[section])} {section}" for section in sections)
+    say(f"{report['name']}: {report['apis']} APIs, {report['tasks']} tasks; {counts}")
+    if constant := report["best_constant"]:
+        say(f"The best constant answer scores {constant['accuracy']:.1%}: {constant['answer']}")
+
+
+@command.command()
+def diff(older: Source, newer: Source, as_json: JsonOption = False) -> None:
+    """List what was added, removed and changed between two versions."""
+    from bench.catalogs.diff import diff_catalogs
+
+    difference = diff_catalogs(load_catalog(older), load_catalog(newer))
+    if as_json:
+        say_json(difference)
+        return
+    for section in ("added", "removed"):
+        for api in difference[section]:
+            say(f"{section}: {api}")
+    for entry in difference["changed"]:
+        say(f"changed: {entry['api']}: {'; '.join(entry['changes'])}")
+    say(", ".join(f"{len(items)} {section}" for section, items in difference.items()))
+
+
+@command.command("tasks")
+def make_tasks(
+    catalog: Source,
+    model: Annotated[str | None, Option(help="The model that writes them. Without one: smoke-test tasks.")] = None,
+    backend: BackendOption = None,
+    base_url: BaseUrlOption = None,
+    engine_option: EngineOption = None,
+    per_api: Annotated[int, Option(min=1, help="Questions to ask for, for each API.")] = 1,
+    limit: Annotated[int | None, Option(min=1, help="Only the first N APIs.")] = None,
+    out: Annotated[Path | None, Option(help="A task file to write. [default: into an added catalog]")] = None,
+    replace_old: Annotated[bool, Option("--replace", help="Replace the tasks that the catalog has.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write tasks from each API's documentation."""
+    from bench.catalogs.smoke import smoke_tasks
+    from bench.catalogs.write_tasks import WrittenTasks, write_tasks
+
+    loaded, stored = load_catalog(catalog), stored_path(catalog)
+    if out is None and not (stored and stored.is_file()):
+        raise InputError(f"'{catalog}' is not an added catalog, so its tasks need a file: give --out")
+    if out is None and not replace_old and any(task.origin != "smoke" for task in loaded.tasks):
+        raise InputError(f"'{catalog}' has tasks already; give --replace, or --out for a separate file")
+    if model is None and (backend or base_url):
+        raise InputError("name the model that is to write the tasks with --model")
+    if model is None:
+        written = WrittenTasks(list(smoke_tasks(loaded)[:limit]))
     else:
-        say(f"{catalog.name}: {counts['apis']} APIs, {counts['tasks']} tasks, {skipped} rows skipped")
+        with closing(open_model(model, backend, base_url, engine_option)) as writer, progress_bar() as progress:
+            written = write_tasks(loaded, writer, per_api=per_api, limit=limit, progress=progress)
+    if written.tasks and out:
+        write_task_file(written.tasks, out)
+    elif written.tasks and stored:
+        save_catalog(replace(loaded, tasks=tuple(written.tasks)), stored)
+    origin = "model-written" if model else "smoke"
+    if as_json:
+        say_json({"tasks": len(written.tasks), "origin": origin, "dropped": written.dropped})
+    else:
+        for each in written.dropped:
+            say(f"dropped: {each['api']}: {each['cause']}: {each['text']}")
+        say(f"{len(written.tasks)} {origin} tasks written to {out or catalog}; {len(written.dropped)} dropped")
+    if written.errors or not written.tasks:
+        raise typer.Exit(INCOMPLETE)
+
+
+def _describe(catalog: Catalog, as_json: bool) -> None:
+    notes = Counter(note.action for note in catalog.notes)
+    facts: dict[str, Any] = {name: getattr(catalog, name) for name in ("name", "kind", "library", "version", "provenance")}
+    facts |= {"apis": len(catalog.apis), "tasks": len(catalog.tasks)}
+    facts |= {action: notes[action] for action in ("skipped", "merged", "repaired")}
+    facts["task_origins"] = dict(Counter(task.origin or "given" for task in catalog.tasks))
+    if as_json:
+        say_json(facts)
+        return
+    say(f"{catalog.name}: {facts['apis']} APIs and {facts['tasks']} tasks for {catalog.library}")
+    if notes:
+        say(f"{notes['skipped']} skipped, {notes['merged']} merged, {notes['repaired']} repaired; `catalog validate` lists them")
+    if catalog.provenance:
+        say(catalog.provenance)
+    for api in catalog.apis[:_SHOWN_APIS]:
+        say(f"  {api.call}")

@@ -1,14 +1,13 @@
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from apizoo import InputError
+from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
 from bench.cli.output import INCOMPLETE, RESUME, JsonOption, OlderOption, TasksOption, command_line, split_list, warn
 from bench.cli.terminal import progress_bar, show_results
-from bench.models import BACKENDS, ModelError
+from bench.models import ModelError
 from bench.models.embedders import DEFAULT_EMBEDDER
 from bench.runs.settings import DEFAULT_MODEL, DEFAULT_RETRIEVERS, RunSettings
 from bench.strategies import STRATEGIES
@@ -23,8 +22,8 @@ def command(
     catalog: Annotated[str | None, Option(help="Names, files or package:NAME. [default: starter]")] = None,
     tasks: TasksOption = None,
     model: Annotated[str | None, Option(help=f"Names or folders. [default: {DEFAULT_MODEL}]")] = None,
-    backend: Annotated[str | None, Option(help=f"{', '.join(BACKENDS)}. [default: the best at hand]")] = None,
-    base_url: Annotated[list[str] | None, Option(help="An OpenAI-compatible server. Several share the load.")] = None,
+    backend: BackendOption = None,
+    base_url: BaseUrlOption = None,
     retriever: Annotated[str, Option(help=", ".join(RETRIEVERS) + ".")] = ",".join(DEFAULT_RETRIEVERS),
     strategy: Annotated[str, Option(help=", ".join(STRATEGIES) + ".")] = "direct",
     limit: Annotated[int | None, Option(help="Ask only the first N tasks.")] = None,
@@ -40,7 +39,7 @@ def command(
     older: OlderOption = None,
     embedder: Annotated[str, Option(help="The embedding model of dense and hybrid.")] = DEFAULT_EMBEDDER,
     embedder_url: Annotated[str | None, Option(help="An OpenAI-compatible server for it.")] = None,
-    engine_option: Annotated[list[str] | None, Option(help="NAME=VALUE, passed to the engine or server.")] = None,
+    engine_option: EngineOption = None,
     tensor_parallel_size: Annotated[int | None, Option(help="vllm: GPUs for each replica.")] = None,
     concurrency: Annotated[int | None, Option(help="Requests in flight; transformers: the batch size.")] = None,
     timeout: Annotated[float, Option(help="Seconds to wait for a server's reply.")] = 600.0,
@@ -57,7 +56,7 @@ def command(
     from bench.runs.runner import run
 
     first_look = catalog is None and tasks is None and model is None
-    options = parse_options(engine_option or [])
+    options = parse_options(engine_option)
     if tensor_parallel_size:
         options["tensor_parallel_size"] = tensor_parallel_size
     if export:
@@ -81,7 +80,7 @@ def command(
         engine_options=options,
         max_rounds=max_rounds,
         feedback=feedback,
-        base_urls=[url for urls in base_url or () for url in split_list(urls)],
+        base_urls=addresses(base_url),
         embedder_url=embedder_url,
         concurrency=concurrency,
         timeout=timeout,
@@ -107,18 +106,3 @@ def command(
     if export:
         export_answers(results.folder, export)
     show_results(results, as_json)
-
-
-def parse_options(pairs: list[str]) -> dict[str, Any]:
-    """Values are JSON where they parse as it, and text otherwise."""
-    options = {}
-    for pair in pairs:
-        name, equals, text = pair.partition("=")
-        if not (name and equals):
-            raise InputError(f"--engine-option takes NAME=VALUE, not '{pair}'")
-        try:
-            value = json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
-        except ValueError:
-            value = text
-        options[name.strip().replace("-", "_")] = value
-    return options

@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 _LOG_SECONDS = 15
 
 
-def show_results(results: "Results", as_json: bool) -> None:
-    """Print them, and end with status 1 if any is incomplete."""
+def show_results(results: "Results", as_json: bool, *, incomplete_fails: bool = True) -> None:
     if as_json:
         only = results.summaries[0] if len(results.summaries) == 1 else {}
         say_json(only | {"out": str(results.folder), "complete": results.complete, "runs": results.summaries})
@@ -36,7 +35,8 @@ def show_results(results: "Results", as_json: bool) -> None:
         errors = sum(summary["errors"] for summary in results.summaries)
         first = next(summary["first_error"] for summary in results.summaries if summary["errors"])
         warn(f"Incomplete: {errors} task(s) have no answer. `run` asks for them again. The first error: {first}")
-        raise typer.Exit(INCOMPLETE)
+        if incomplete_fails:
+            raise typer.Exit(INCOMPLETE)
 
 
 def show_table(header: list[str], rows: list[list[str]], labels: int = 1) -> None:

@@ -30,7 +30,7 @@ def argument_fault(call: Call, api: Api, bound: Bound) -> Finding | None:
 
 
 def _faults(api: Api, bound: Bound) -> Iterator[Finding]:
-    names = [parameter.name for parameter in api.parameters if not parameter.kind.startswith("var")]
+    names = [parameter.wire_name for parameter in api.parameters if not parameter.kind.startswith("var")]
     for name in bound.unknown[:1]:
         yield _unknown_argument(api.id, name, names)
     if bound.surplus:
@@ -39,7 +39,7 @@ def _faults(api: Api, bound: Bound) -> Iterator[Finding]:
     for name in bound.missing[:1]:
         yield Finding("missing_argument", f"{api.id} requires {name}")
     for name in bound.misplaced[:1]:
-        yield Finding("wrong_argument", f"{name} is given twice, or by name where only a position works")
+        yield Finding("wrong_argument", f"{name} is real, but given twice or in the wrong place")
     for parameter in api.parameters:
         if parameter.shape and parameter.name in bound.given:
             value = bound.given[parameter.name]
@@ -103,9 +103,11 @@ def pin_fault(
     api: Api, accepted: Bound, given: Bound, free: Collection[str], is_constant: Callable[[Symbol], bool]
 ) -> tuple[str, str] | None:
     """The reason and explanation, if the given arguments depart from those of an accepted call."""
+    if "*" in free:
+        return None
     defaults = {each.name: default_value(each.default) for each in api.parameters if each.default is not None}
     for name, wanted in accepted.given.items():
-        if name in free:
+        if name in free or (name in given.unseen and not _is_pinned(wanted, is_constant)):
             continue
         if name not in given.given and (name not in defaults or not _is_pinned(wanted, is_constant)):
             return "missing_argument", f"the task needs a value for {name}"

@@ -40,7 +40,7 @@ def _readings(
     # In a program, what looks like a field or a tool call is a dict, a string or a comment.
     if _is_program(text):
         yield "code", read_calls(text, dialect, Scope(elsewhere))
-    yield "tool calls", read_written(text)
+    yield "tool calls", read_written(text, dialect)
     for name, start, end in fields(text):
         if name == "apicall":
             yield "api_call field", read_calls(field_value(text[start:end]), dialect, Scope(elsewhere))

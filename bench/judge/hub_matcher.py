@@ -2,14 +2,15 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 
 from apizoo.calls.call import Call, is_builtin, show_call
-from apizoo.calls.dialect import Dialect
+from apizoo.calls.commands import find_shell_commands
+from apizoo.calls.dialect import Command, Dialect
 from apizoo.calls.hub import HubRules, Load, is_placeholder
 from apizoo.calls.reading import read_calls
-from apizoo.calls.repair import read_command, repair_call
+from apizoo.calls.repair import repair_call
 from apizoo.model import Api, Catalog, Hub, Resource, Task
 from bench.judge.nearest import NameIndex
 from bench.judge.verdict import Finding
@@ -38,7 +39,7 @@ class HubMatcher:
         self._resources = NameIndex(api.id.partition(" (")[0] for apis in self._own.values() for api in apis)
         self._callees = NameIndex([*self._rules.loaders, *self._class_loaders()])
         self._reference_calls = cache(self._read_reference)
-        self.dialect = Dialect(self._knows, read_command=self._read_command if self._commands else None)
+        self.dialect = Dialect(self._knows, find_commands=self._find_commands if self._commands else None)
 
     def decide(self, calls: Sequence[Call], task: Task | None) -> Finding | None:
         findings: list[Finding] = []
@@ -171,11 +172,11 @@ class HubMatcher:
         in_namespace = any(name.startswith(module + ".") for module in self._known)
         return in_namespace or bool(self._rules.loader(call) or self._rules.loading_class(call))
 
-    def _read_command(self, line: str) -> Call | None:
-        call = read_command(line) if " -" in line else None
-        if call and (call.callee in self._rules.loaders or " ".join(map(str, call.args)) in self._commands):
-            return call
-        return None
+    def _find_commands(self, text: str) -> Iterator[Command]:
+        """The catalog's own programs, or their arguments under another name; not `pip install --upgrade`."""
+        for command in find_shell_commands(text):
+            if command.words[0] in self._rules.loaders or " ".join(command.words[1:]) in self._commands:
+                yield command
 
 
 def _arguments(call: Call) -> str:

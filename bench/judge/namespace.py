@@ -1,5 +1,6 @@
 """Resolving a callee among a catalog's signatures, and the other names that it knows to exist."""
 
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -21,10 +22,12 @@ class Invention:
 class Namespace:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._apis = {name: api for api in catalog.apis for name in api.aliases} | catalog.by_id
+        functions = [api for api in catalog.apis if not api.method]
+        self._apis = {name: api for api in functions for name in api.aliases} | {api.id: api for api in functions}
+        self._tools = {name: api for api in catalog.apis for name in api.aliases} | catalog.by_id
         self._roots = {_root(name) for name in self._apis}
-        self._has_bare_names = any(name == _root(name) for name in self._apis)
-        self._names = NameIndex(self._apis)
+        self._has_bare_names = any(name == _root(name) and not is_builtin(Call(name)) for name in self._apis)
+        self._names = NameIndex(catalog.by_id)
         self._members = cache(lambda owner: frozenset(catalog.known[owner]))
         self._member_index = cache(lambda owner: NameIndex(catalog.known[owner]))
 
@@ -34,53 +37,79 @@ class Namespace:
 
     def is_constant(self, symbol: Symbol) -> bool:
         """`re.IGNORECASE` names one value; `data` and `args.path` may hold any."""
-        return "." in symbol.name and _root(symbol.name) in self._catalog.known
+        root = _root(symbol.name)
+        return "." in symbol.name and root in self._catalog.known and root not in self._catalog.receivers
 
     def resolve(self, call: Call) -> Api | Invention | None:
         """None for a call that the catalog does not speak for."""
-        if call.origin in ("literal", "object") and "()" not in call.callee:
+        if call.origin == "tool":
+            return self._resolve_tool(call.callee)
+        if call.origin in ("literal", "object", "command") and "()" not in call.callee:
             return None
         if self._catalog.closed:
             return self._resolve_closed(call)
         if call.origin == "definition":
             return None
-        name, root = call.callee, _root(call.callee)
+        name = self._on_client(call.callee)
+        root = _root(name)
+        if self._is_stray_function(call):
+            return self._apis.get(name) or Invention(name)
         found = self._resolve_name(name)
         if call.origin != "unbound" or isinstance(found, Api):
             return found
         if root in self._catalog.aliases and (found or root not in self._catalog.known):
             aliased = self._resolve_name(self._catalog.aliases[root] + name[len(root) :])
             return found if found and isinstance(aliased, Invention) else aliased
-        may_be_variable = root not in self._roots or name.partition(".")[2].partition("(")[0] in _METHODS_OF_VALUES
-        return None if may_be_variable and self._catalog.known else found
+        is_method = name.partition(".")[2] in _METHODS_OF_VALUES and root in sys.stdlib_module_names
+        return None if root not in self._roots or is_method else found
 
     def _resolve_closed(self, call: Call) -> Api | Invention | None:
         name = call.callee
         # `from tools import get_weather` still calls the tool.
         if api := self._apis.get(name) or (call.origin == "import" and self._apis.get(call.written)):
             return api
-        if call.origin == "tool":
-            return Invention(name)
-        if is_builtin(call) and _root(name) not in self._roots or call.origin == "definition" or "()" in name:
+        if (is_builtin(call) and _root(name) not in self._roots) or call.origin == "definition" or "()" in name:
             return None
-        bare = call.origin == "unbound" and "." not in name
-        return Invention(name) if _root(name) in self._roots or (bare and self._has_bare_names) else None
+        return Invention(name) if _root(name) in self._roots or self._is_stray_function(call) else None
+
+    def _resolve_tool(self, name: str) -> Api | Invention | None:
+        """A tool call can only mean the catalog, though it may name a real function that is not listed."""
+        found = self._tools.get(name) or self._resolve_name(name)
+        return found or (None if _root(name) in self._catalog.known and "." in name else Invention(name))
+
+    def _is_stray_function(self, call: Call) -> bool:
+        """Where the catalog has bare names, the global namespace is its own."""
+        return self._has_bare_names and call.origin == "unbound" and call.callee.isidentifier() and not is_builtin(call)
+
+    def _on_client(self, callee: str) -> str:
+        """Where rows say `Client.geocode`, `googlemaps.Client().geocode` is that call."""
+        for receiver in self._catalog.receivers:
+            before, found, after = f".{callee}".partition(f".{receiver}().")
+            if found and receiver[0].isupper() and "(" not in before:
+                return f"{receiver}.{after}"
+        return callee
 
     def _resolve_name(self, name: str) -> Api | Invention | None:
         """Walk the name link by link, for as long as the catalog knows every member of what it has reached."""
         if api := self._apis.get(name):
             return api
-        known, same_as = self._catalog.known, self._catalog.same_as
+        known = self._catalog.known
         owner, *links = name.split(".")
-        for link in links:
-            owner = same_as.get(owner, owner)
+        for number, link in enumerate(links, 1):
+            owner = self._canonical(owner)
             members = owner if owner in known else owner.removesuffix("()")
             if members not in known or link.startswith("_"):  # private names are not listed
-                return None
-            if link.partition("(")[0] not in self._members(members):
-                return Invention(f"{owner}.{link.partition('(')[0]}", members)
+                return self._apis.get(".".join([owner, *links[number - 1 :]]))
+            if (member := link.partition("(")[0]) not in self._members(members):
+                # An object may have data that its class does not show, such as a table's columns.
+                may_be_data = members != owner and number < len(links)
+                return None if may_be_data else Invention(f"{owner}.{member}", members)
             owner = f"{owner}.{link}"
-        return self._apis.get(same_as.get(owner, owner))
+        return self._apis.get(self._canonical(owner))
+
+    def _canonical(self, name: str) -> str:
+        stem = name.removesuffix("()")
+        return self._catalog.same_as.get(stem, stem) + name[len(stem) :]
 
     def nearest(self, invention: Invention) -> tuple[str, ...]:
         """The catalog's own APIs first, then other real members of the same module or class."""

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 _NEIGHBOURS = 12
 _WORD_SAMPLE = 20
 _SMALL = 100  # up to here, every name is compared
+_NEAR = 0.75
 _WORD = re.compile(r"[a-z]{2,}|\d+")
 
 
@@ -61,6 +62,12 @@ class NameIndex:
 
 def nearest(name: str, among: Iterable[str]) -> tuple[str, ...]:
     return NameIndex(among).nearest(name)
+
+
+def is_near(first: str, second: str) -> bool:
+    from rapidfuzz.distance import JaroWinkler
+
+    return JaroWinkler.similarity(first[:300].lower(), second.lower()) >= _NEAR
 
 
 def _around(ordered: list[str], wanted: str, reach: int = _NEIGHBOURS) -> list[str]:

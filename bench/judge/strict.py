@@ -26,7 +26,7 @@ class Judge:
 
     def __init__(self, catalog: Catalog, older: Catalog | None = None) -> None:
         self.catalog = catalog
-        self._matcher: Matcher = _MATCHERS[catalog.kind](catalog)
+        self._matcher: Matcher = HubMatcher(catalog) if catalog.kind == "hub" else SignatureMatcher(catalog)
         self._older = Judge(older) if older else None
 
     def judge(self, answer: str | None, task: Task | None = None, tool_calls: ToolCalls = ()) -> Judgement:
@@ -90,4 +90,3 @@ def _as_written(call: Call) -> str:
     return ast.unparse(call.node) if call.node else str(call)
 
 
-_MATCHERS = {"hub": HubMatcher, "signatures": SignatureMatcher}

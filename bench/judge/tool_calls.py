@@ -7,6 +7,7 @@ from typing import Any
 
 from apizoo.calls.call import Call
 from apizoo.calls.damage import undo_escapes
+from apizoo.calls.dialect import Dialect
 from apizoo.calls.reading import Reading, read_value
 from apizoo.calls.syntax import MAX_NESTING, closing_bracket, too_deep
 
@@ -23,11 +24,16 @@ def read_native(tool_calls: Iterable[Mapping[str, Any]]) -> Reading:
     return reading
 
 
-def read_written(text: str) -> Reading:
+def read_written(text: str, dialect: Dialect) -> Reading:
+    """An object that is a request's body, a call's argument or a variable's value is no tool call."""
     reading = Reading()
-    position = 0
-    while "name" in text and (opening := _OPENING.search(text, position)):
+    if "arguments" not in text and "parameters" not in text:
+        return reading
+    text, position = dialect.mangle(text), 0
+    while opening := _OPENING.search(text, position):
         position = closing_bracket(text, opening.start(), len(text)) or len(text)
+        if text[max(0, opening.start() - 40) : opening.start()].rstrip().endswith(("=", "(")):
+            continue
         source = text[opening.start() : position]
         value = _decode(source) or _decode(source := undo_escapes(source))
         if isinstance(value, dict):

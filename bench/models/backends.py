@@ -2,7 +2,7 @@
 
 import importlib.util
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pkgutil import resolve_name
@@ -30,9 +30,14 @@ class ModelSpec:
     replicas: int = 1
 
 
-def default_backend(base_urls: tuple[str, ...] = ()) -> str:
-    if base_urls:
-        return "openai"
+def choose_backend(asked: str | None, base_urls: Sequence[str] = ()) -> str:
+    """The backend asked for; otherwise a server if one is named, vLLM if it has a GPU, or else transformers."""
+    if asked and asked not in BACKENDS:
+        raise ModelError(f"unknown backend '{asked}'; choose from {', '.join(BACKENDS)}")
+    if base_urls and asked not in (None, "openai"):
+        raise ModelError(f"--base-url is for the openai backend; '{asked}' runs the model in this process")
+    if asked or base_urls:
+        return asked or "openai"
     if importlib.util.find_spec("vllm") and (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
         import torch
 
@@ -42,9 +47,8 @@ def default_backend(base_urls: tuple[str, ...] = ()) -> str:
 
 
 def load_model(spec: ModelSpec) -> Model:
-    if spec.backend not in _CLASSES:
-        raise ModelError(f"unknown backend '{spec.backend}'; choose from {', '.join(BACKENDS)}")
-    model: Model = resolve_name("bench.models.ray_replicas:RayModel" if spec.ray else _CLASSES[spec.backend])(spec)
+    backend = choose_backend(spec.backend, spec.base_urls)
+    model: Model = resolve_name("bench.models.ray_replicas:RayModel" if spec.ray else _CLASSES[backend])(spec)
     return model
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import openai
 
 from bench.models.backends import ModelSpec
-from bench.models.openai_wire import read_reply, request_body
+from bench.models.openai_wire import GRAMMAR_FIELDS, read_reply, request_body
 from bench.models.protocol import Failure, ModelError, Reply, Request
 from bench.models.server_faults import Fault, check_address, classify, without_secrets
 
@@ -23,6 +23,8 @@ _IN_FLIGHT_PER_SERVER = 128  # twice a typical server's slots, so that each has 
 _ATTEMPTS = 9
 _CONNECT_ATTEMPTS = 4  # for a server that has answered before, and may be only restarting
 _FAILURES_IN_A_ROW = 40
+_PROBE_WORD = "zq7kx"
+_PROBE = Request("probe", ({"role": "user", "content": "Say hello."},), 16, grammar=f'root ::= "{_PROBE_WORD}"')
 
 
 @dataclass
@@ -31,6 +33,7 @@ class _Server:
     client: openai.AsyncOpenAI
     in_flight: int = 0
     has_answered: bool = False
+    grammar_field: str = ""
 
 
 def server_addresses(base_urls: tuple[str, ...]) -> list[str]:
@@ -77,6 +80,8 @@ class ServerModel:
         try:
             while True:
                 while len(running) < self._limit and (request := next(remaining, None)):
+                    if request.grammar and not self._servers[0].grammar_field:
+                        asyncio.run_coroutine_threadsafe(self._probe_grammars(), self._loop).result()
                     running.add(future := asyncio.run_coroutine_threadsafe(self._ask(request), self._loop))
                     future.add_done_callback(finished.put)
                 if not running:
@@ -105,11 +110,26 @@ class ServerModel:
         for server in self._all_servers:
             await server.client.close()
 
-    async def _ask(self, request: Request) -> Reply | Failure:
+    async def _probe_grammars(self) -> None:
+        """Servers ignore fields that they do not know, so each must show that it obeys one."""
+        for server in list(self._servers):
+            for server.grammar_field in GRAMMAR_FIELDS:
+                result = await self._ask(_PROBE, only=server)
+                if isinstance(result, Reply) and (result.text or "").strip() == _PROBE_WORD:
+                    break
+            else:
+                server.grammar_field = ""
+                said = result.error if isinstance(result, Failure) else f"it answered {(result.text or '')[:60]!r}"
+                raise ModelError(
+                    f"{without_secrets(server.url)} ignores or refuses the grammar constraint ({said}). "
+                    "Constrained decoding needs vLLM, llama.cpp or the transformers backend"
+                )
+
+    async def _ask(self, request: Request, only: _Server | None = None) -> Reply | Failure:
         avoided = None
         for attempt in range(_ATTEMPTS):
-            server = min(self._servers, key=lambda each: (each is avoided, each.in_flight))
-            body = self._body(request)
+            server = only or min(self._servers, key=lambda each: (each is avoided, each.in_flight))
+            body = self._body(request, server)
             result = await self._post(server, request, body)
             if isinstance(result, Reply):
                 self._failures_in_a_row = 0
@@ -131,8 +151,8 @@ class ServerModel:
             raise ModelError(f"{_FAILURES_IN_A_ROW} requests failed in a row. The last: {result.message}")
         return Failure(request.key, result.message)
 
-    def _body(self, request: Request) -> dict[str, Any]:
-        body = request_body(self._spec.name, request)
+    def _body(self, request: Request, server: _Server) -> dict[str, Any]:
+        body = request_body(self._spec.name, request, server.grammar_field)
         body[self._token_limit_field] = body.pop("max_tokens")
         return body | self._spec.options
 

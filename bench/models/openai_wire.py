@@ -6,6 +6,8 @@ from typing import Any
 
 from bench.models.protocol import Reply, Request
 
+GRAMMAR_FIELDS = ("structured_outputs", "grammar")  # vLLM's, and llama.cpp's
+
 _MAX_TOOL_NAME = 64
 
 
@@ -30,7 +32,7 @@ def wire_names(request: Request) -> dict[str, str]:
     }
 
 
-def request_body(model: str, request: Request) -> dict[str, Any]:
+def request_body(model: str, request: Request, grammar_field: str = GRAMMAR_FIELDS[0]) -> dict[str, Any]:
     body: dict[str, Any] = {
         "model": model,
         "messages": list(request.messages),
@@ -41,6 +43,8 @@ def request_body(model: str, request: Request) -> dict[str, Any]:
     if request.started:
         body["messages"].append({"role": "assistant", "content": request.started})
         body |= {"continue_final_message": True, "add_generation_prompt": False}
+    if request.grammar:
+        body[grammar_field] = request.grammar if grammar_field == "grammar" else {"grammar": request.grammar}
     if request.tools:
         names = wire_names(request)
         functions = (tool["function"] | {"name": names[tool["function"]["name"]]} for tool in request.tools)

@@ -56,6 +56,7 @@ class TransformersModel:
         if torch.cuda.is_available() and "device_map" not in spec.options:
             self._model.to("cuda")
         self._encoder = ChatEncoder(self._tokenizer, getattr(config.get_text_config(), "max_position_embeddings", None))
+        self._masks: Any = None
         self._batch_size = spec.concurrency or _BATCH_SIZE
         ends = self._model.generation_config.eos_token_id
         self._end_tokens = sorted({*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None})
@@ -121,10 +122,19 @@ class TransformersModel:
                 repetition_penalty=1.0,
                 eos_token_id=self._end_tokens,
                 pad_token_id=self._pad,
+                logits_processor=self._constraint(grammar, len(batch)),
                 **sampling,
             )
         written = output[:, width if self._echoes_prompt else 1 :].tolist()
         return [self._reply(prompt, row) for prompt, row in zip(batch, written, strict=True)]
+
+    def _constraint(self, grammar: str, rows: int) -> Any:
+        if not grammar:
+            return None
+        from bench.models.grammar_mask import GrammarMasks
+
+        self._masks = self._masks or GrammarMasks(self._tokenizer, self._model.get_output_embeddings().out_features)
+        return transformers.LogitsProcessorList([self._masks.processor(grammar, rows)])
 
     def _reply(self, prompt: _Prompt, tokens: list[int]) -> Reply:
         end = next((index for index, token in enumerate(tokens) if token in self._end_tokens), None)

@@ -6,10 +6,11 @@ from typing import Any
 from apizoo.calls.binding import default_value
 from apizoo.calls.call import is_known
 from apizoo.model import Api, Parameter, Shape
+from apizoo.signature import show_parameter
 from retrievers import Document
 
 _SHOWN_DESCRIPTION = 200
-_SHOWN_PARAMETERS = 6
+_DESCRIBED_PARAMETERS = 4
 _SHOWN_PARAMETER_DESCRIPTION = 80
 
 
@@ -17,7 +18,7 @@ def as_document(api: Api) -> Document:
     subject = api.domains[0] if api.domains else ""
     name = "" if api.resource else api.id
     summary = ". ".join(filter(None, [name, subject, api.title, api.description[:1000]])) or api.call
-    described = (parameter.description for parameter in api.parameters)
+    described = (f"{parameter.wire_name} {parameter.description}" for parameter in api.parameters)
     text = "\n".join([api.id, *api.domains, api.title, api.call, api.description, api.details, *described])
     return Document(api.id, api.wordings or (summary,), text, "".join(filter(str.isalnum, subject)).lower())
 
@@ -25,9 +26,15 @@ def as_document(api: Api) -> Document:
 def show_api(api: Api) -> str:
     """Short, since a small model's time goes with the prompt's length. Only descriptions are shortened."""
     lines = [_shorten(api.description or api.title, _SHOWN_DESCRIPTION), api.call]
-    described = sorted((each for each in api.parameters if each.description), key=lambda each: not each.required)
-    for parameter in described[:_SHOWN_PARAMETERS]:
-        lines.append(f"  {parameter.name}: {_shorten(parameter.description, _SHOWN_PARAMETER_DESCRIPTION)}")
+    informative = [each for each in api.parameters if each.location != "header" and each.kind != "var_keyword"]
+    informative = [each for each in informative if not each.required or each.shape or each.description]
+    informative.sort(key=lambda each: not each.required)
+    described = [each for each in informative if each.description][:_DESCRIBED_PARAMETERS]
+    for parameter in described:
+        lines.append(f"  {show_parameter(parameter)}: {_shorten(parameter.description, _SHOWN_PARAMETER_DESCRIPTION)}")
+    for title, required in (("Required", True), ("Optional", False)):
+        if shown := [show_parameter(each) for each in informative if each.required == required and each not in described]:
+            lines.append(f"{title}: {', '.join(shown)}")
     return "\n".join(filter(None, lines))
 
 

@@ -12,6 +12,7 @@ FOOTNOTE = (
     "Rates in %, with 95% Wilson intervals, which speak for more questions about these APIs.\n"
     "Hallucinated means not in the catalog, which is not always the same as not existing."
 )
+CLUSTERED_FOOTNOTE = "Clustered intervals resample whole reference APIs, and so speak for other APIs like these."
 _RATES = {"no call": "no_call", "syntax": "syntax_error"}
 _RATES_IF_ANY = {"abstained": "abstained", "cut off": "cut_off", "recall": "retriever_recall"}
 

@@ -77,6 +77,8 @@ class Cell:
             raise InputError(f"--tools needs APIs with parameters, and '{self.suite.catalog.name}' is a model hub")
         if self.settings.tools and self.retriever == "none":
             raise InputError("--tools offers the retrieved APIs, and 'none' retrieves nothing; try --retriever all")
+        if self.strategy == "constrained" and (self.settings.tools or self.template.render("", "", [])[1]):
+            raise InputError("constrained decoding writes the whole call as code: it takes neither --tools nor a started reply")
         if not self.settings.tools and self.retriever != "none" and "documents" not in self.template.variables:
             cause = f"the template never shows {{{{ documents }}}}, so '{self.retriever}' would change nothing"
             raise InputError(cause, self.template.name)
@@ -85,7 +87,8 @@ class Cell:
 
     @cached_property
     def _strategy(self) -> Strategy:
-        return build_strategy(self.strategy, StrategyContext(self.suite.judge))
+        asked = self.settings
+        return build_strategy(self.strategy, StrategyContext(self.suite.judge, asked.max_rounds, asked.feedback))
 
     def run(
         self, folder: RunFolder, model: Model, embedder: Embedder, borrowed: Sequence[Path], progress: Progress

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from apizoo import InputError
 from apizoo.model import digest
-from bench.models import BACKENDS, ModelSpec
-from bench.models.backends import LazyModel, default_backend
+from bench.models import ModelSpec
+from bench.models.backends import LazyModel, choose_backend
 from bench.models.embedders import make_embedder
 from bench.prompts import load_template
 from bench.runs.cell import Cell, Progress
@@ -64,11 +64,7 @@ def _plan(settings: RunSettings) -> list[Cell]:
         check_retriever(retriever)
     if unknown := [name for name in settings.strategies if name not in STRATEGIES]:
         raise InputError(f"unknown strategy '{unknown[0]}'; choose from {', '.join(STRATEGIES)}")
-    backend = settings.backend or default_backend(tuple(settings.base_urls))
-    if backend not in BACKENDS:
-        raise InputError(f"unknown backend '{backend}'; choose from {', '.join(BACKENDS)}")
-    if settings.base_urls and backend != "openai":
-        raise InputError(f"--base-url is for the openai backend; '{backend}' runs the model in this process")
+    backend = choose_backend(settings.backend, settings.base_urls)
     template = load_template(settings.prompt or ("tools" if settings.tools else "default"))
     suites = [Suite.load(catalog, settings.tasks, older=settings.older) for catalog in settings.catalogs]
     grid = product(settings.models, suites, settings.retrievers, settings.strategies)

@@ -1,15 +1,17 @@
 """A catalog made ready for a run: its tasks checked, its judge built."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
 from apizoo import Catalog, InputError, Task, load_catalog
 from apizoo.model import digest
+from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Judge, Judgement
 from bench.judge.hub_matcher import domain_key
 from bench.judge.strict import ToolCalls
-from bench.runs.baselines import baselines
+from bench.catalogs.baselines import baselines
 from bench.runs.folder import Sample
 
 RULES = ("strict", "gorilla")
@@ -24,7 +26,7 @@ class Suite:
         if rules not in RULES:
             raise InputError(f"unknown rules '{rules}'; choose from {', '.join(RULES)}")
         if not catalog.tasks:
-            raise InputError(f"the catalog '{catalog.name}' has no tasks; give a task file with --tasks")
+            catalog = replace(catalog, tasks=smoke_tasks(catalog))
         self.catalog = catalog
         self.rules_name = rules
         self.sources: dict[str, Any] = {}

@@ -4,17 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bench.judge import Judge
+from bench.strategies.catalog_verifier import CatalogVerifier
+from bench.strategies.constrained import Constrained
 from bench.strategies.direct import Direct
+from bench.strategies.loop import Refinement
 from bench.strategies.protocol import Strategy
 
 
 @dataclass(frozen=True)
 class StrategyContext:
     judge: Judge
+    max_rounds: int = 3
+    feedback: str = "explained"
 
 
 _BUILDERS: dict[str, Callable[[StrategyContext], Strategy]] = {
     "direct": lambda context: Direct(),
+    "repair": lambda context: Refinement(CatalogVerifier(context.judge), context.max_rounds, context.feedback),
+    "constrained": lambda context: Constrained(context.judge),
 }
 STRATEGIES = tuple(_BUILDERS)
 

@@ -1,0 +1,1 @@
+"""Catalog work that needs the judge or a model: validating, comparing versions, writing tasks."""

@@ -1,0 +1,64 @@
+"""What changed between two versions of a catalog."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from apizoo import Api, Catalog, Parameter
+from apizoo.calls.call import show
+from apizoo.model import Shape
+from apizoo.routes import route_key
+
+
+def diff_catalogs(older: Catalog, newer: Catalog) -> dict[str, Any]:
+    """The APIs added, removed and changed. A change of wording alone is none."""
+    before, after = ({_key(api): api for api in catalog.apis} for catalog in (older, newer))
+    changes = ((api.id, list(_changes(before[key], api))) for key, api in after.items() if key in before)
+    return {
+        "added": [api.id for key, api in after.items() if key not in before],
+        "removed": [api.id for key, api in before.items() if key not in after],
+        "changed": [{"api": api_id, "changes": found} for api_id, found in changes if found],
+    }
+
+
+def _key(api: Api) -> str:
+    return route_key(api.method, api.path) if api.method else api.id
+
+
+def _changes(old: Api, new: Api) -> Iterator[str]:
+    if new.resource and {*old.domains} != {*new.domains}:
+        yield f"domain: {', '.join(old.domains)} -> {', '.join(new.domains)}"
+    yield from _parameter_changes(old.parameters, new.parameters, "")
+    orders = [[each.name for each in api.parameters if each.kind.startswith("positional")] for api in (old, new)]
+    if not new.method and any(name in orders[1] and orders[1].index(name) != index for index, name in enumerate(orders[0])):
+        yield f"positional order: {', '.join(orders[0])} -> {', '.join(orders[1])}"
+
+
+def _parameter_changes(old: Sequence[Parameter], new: Sequence[Parameter], prefix: str) -> Iterator[str]:
+    before, after = (_by_role(parameters) for parameters in (old, new))
+    yield from (f"{prefix}{each.name}: removed" for key, each in before.items() if key not in after)
+    for key, parameter in after.items():
+        name = prefix + parameter.name
+        if key not in before:
+            yield f"{name}: added" + (", required" if parameter.required else "")
+            continue
+        for fact in ("required", "default", "kind", "location"):
+            then, now = getattr(before[key], fact), getattr(parameter, fact)
+            if then != now:
+                yield f"{name}: {fact} {'unset' if then is None else then} -> {'unset' if now is None else now}"
+        yield from _shape_changes(name, before[key].shape or Shape(), parameter.shape or Shape())
+
+
+def _by_role(parameters: Sequence[Parameter]) -> dict[str | int, Parameter]:
+    """A path's parameters are known by their place: renaming one changes no request."""
+    return {index if each.location == "path" else each.name: each for index, each in enumerate(parameters)}
+
+
+def _shape_changes(name: str, old: Shape, new: Shape) -> Iterator[str]:
+    if {*old.types} != {*new.types}:
+        yield f"{name}: type {' or '.join(old.types) or 'any'} -> {' or '.join(new.types) or 'any'}"
+    choices = [[*map(show, shape.choices)] for shape in (old, new)]
+    if {*choices[0]} != {*choices[1]}:
+        yield f"{name}: choices {', '.join(choices[0]) or 'any'} -> {', '.join(choices[1]) or 'any'}"
+    if old.items or new.items:
+        yield from _shape_changes(f"{name}[]", old.items or Shape(), new.items or Shape())
+    yield from _parameter_changes(old.fields, new.fields, f"{name}.")

@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from bench.cli.output import JsonOption, say, say_json, warn
+from bench.cli.terminal import show_table
+
+_SHOWN_FLIPS = 40
+
+
+def command(
+    first: Annotated[Path, Argument(help="A run's folder.")],
+    second: Annotated[Path, Argument(help="Another, on the same tasks.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Test whether two runs differ, task by task."""
+    from bench.reports.compare import compare
+
+    result = compare(first, second)
+    if not result["complete"]:
+        warn("A run is incomplete.")
+    if result["unpaired"]:
+        warn(f"{result['unpaired']} task(s) with a verdict in only one run are left out.")
+    if as_json:
+        say_json(result)
+        return
+    before, after = result["accuracy"]
+    say(f"Accuracy on {result['n']} tasks: {before:.1%} -> {after:.1%} ({100 * result['difference']:+.1f} points)")
+    say(f"  p = {result['p_value']:.3g} for more questions about these APIs (exact McNemar test)")
+    say(f"  p = {result['p_value_clustered']:.3g} for other APIs (sign flips by reference API)")
+    say(f"Hallucination: {100 * result['hallucination_difference']:+.1f} points, p = {result['hallucination_p_value']:.3g}")
+    say(f"{len(result['gained'])} became correct, and {len(result['lost'])} ceased to be.")
+    if flips := result["flipped"]:
+        shown = flips if len(flips) <= _SHOWN_FLIPS else flips[: _SHOWN_FLIPS // 2] + flips[-_SHOWN_FLIPS // 2 :]
+        rows = [[each["task_id"], each["first"], each["second"], each["question"][:70]] for each in shown]
+        show_table(["task", "first", "second", "question"], rows, labels=4)
+        if len(shown) < len(flips):
+            say(f"--json lists all {len(flips)}.")

@@ -1,0 +1,39 @@
+"""The options that choose a model, for every command that asks one."""
+
+import json
+from typing import Annotated, Any
+
+from typer import Option
+
+from apizoo import InputError
+from bench.cli.output import split_list
+from bench.models import BACKENDS, ModelSpec
+from bench.models.backends import LazyModel, choose_backend
+
+BackendOption = Annotated[str | None, Option(help=f"{', '.join(BACKENDS)}. [default: the best at hand]")]
+BaseUrlOption = Annotated[list[str] | None, Option(help="An OpenAI-compatible server. Several share the load.")]
+EngineOption = Annotated[list[str] | None, Option(help="NAME=VALUE, passed to the engine or server.")]
+
+
+def addresses(base_url: list[str] | None) -> tuple[str, ...]:
+    return tuple(url for urls in base_url or () for url in split_list(urls))
+
+
+def open_model(name: str, backend: str | None, base_url: list[str] | None, options: list[str] | None) -> LazyModel:
+    urls = addresses(base_url)
+    return LazyModel(ModelSpec(name, choose_backend(backend, urls), urls, parse_options(options)))
+
+
+def parse_options(pairs: list[str] | None) -> dict[str, Any]:
+    """Values are JSON where they parse as it, and text otherwise."""
+    options = {}
+    for pair in pairs or ():
+        name, equals, text = pair.partition("=")
+        if not (name and equals):
+            raise InputError(f"--engine-option takes NAME=VALUE, not '{pair}'")
+        try:
+            value = json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
+        except ValueError:
+            value = text
+        options[name.strip().replace("-", "_")] = value
+    return options

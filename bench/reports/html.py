@@ -1,0 +1,60 @@
+"""`report.html`: one file, with its data, style and script inside. The script shows model text only as text."""
+
+import base64
+import gzip
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from apizoo.files import write_text
+from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
+from bench.reports.leaderboard import SETTINGS, leaderboard_rows, row_of
+from bench.runs.folder import RunFolder, Sample
+
+_PAGE = Path(__file__).with_name("page")
+_MAX_ANSWERS = 60_000  # in all, shared evenly among the runs: a browser must hold them
+_MAX_TEXT = 20_000
+_FIELDS = ("task_id", "verdict", "reason", "question", "response", "call", "explanation", "api", "reference", "suggestions", "prompt")
+
+
+def write_html(runs: Sequence[RunFolder], summaries: Sequence[dict[str, Any]], path: Path) -> None:
+    texts: dict[str, int] = {}  # questions, calls and prompts recur, so each is stored once
+    answers = []
+    for number, run in enumerate(runs):
+        for _, sample in zip(range(_MAX_ANSWERS // len(runs)), run.samples(), strict=False):
+            answers.append([number, *(texts.setdefault(text, len(texts)) for text in _texts(sample))])
+    rows = [row_of(summary) for summary in summaries]
+    overview = {
+        "rows": leaderboard_rows(summaries, baselines=True),
+        "runs": [
+            row | {key: summary[key] for key in ("correct", "inaccurate", "hallucinated", "tasks", "most_invented")}
+            for row, summary in zip(rows, summaries, strict=True)
+        ],
+        "settings": differing(rows, ("strategy", *SETTINGS)),
+        "footnotes": [*FOOTNOTE.splitlines(), CLUSTERED_FOOTNOTE],
+    }
+    packed = gzip.compress(json.dumps({"fields": _FIELDS, "texts": list(texts), "answers": answers}).encode(), 6, mtime=0)
+    script = (_PAGE / "report.js").read_text("utf-8")
+    parts = {
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "style": (_PAGE / "report.css").read_text("utf-8"),
+        "overview": json.dumps(overview).replace("<", "\\u003c"),
+        "answers": base64.b64encode(packed).decode(),
+        "script": script,
+    }
+    write_text(path, (_PAGE / "report.html").read_text("utf-8").format(**parts))
+
+
+def _texts(sample: Sample) -> list[str]:
+    calls = [json.dumps(call) for call in sample["tool_calls"]]
+    shown = sample | {
+        "verdict": sample["verdict"] or "error",
+        "explanation": sample["explanation"] or sample["error"],
+        "response": "\n".join(filter(None, [sample["response"], *calls])),
+        "suggestions": "\n".join(sample["suggestions"]),
+        "prompt": "\n".join(f"[{message['role']}]\n{message['content']}" for message in sample["prompt"] or ()),
+    }
+    texts = [str(shown[name] or "") for name in _FIELDS]
+    return [text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}\n[the rest is in samples.jsonl]" for text in texts]

@@ -1,0 +1,48 @@
+"""The files of a report over any number of runs."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from apizoo.files import write_text
+from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
+from bench.reports.html import write_html
+from bench.reports.leaderboard import LABELS, row_of, write_leaderboard
+from bench.reports.statistics import wilson
+from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
+from bench.runs.folder import find_runs
+from bench.runs.results import Results
+
+_DOMAIN_COLUMNS = (
+    *(*LABELS, "domain", "status", "n", "accuracy", "accuracy_low", "accuracy_high", "exact"),
+    *("hallucination", "hallucination_low", "hallucination_high", "signature"),
+)
+
+
+def report(folders: Iterable[str | Path], out: str | Path) -> Results:
+    """Write `leaderboard.csv`, `domains.csv`, `leaderboard.md` and `report.html` in `out`."""
+    runs, root = find_runs([folders] if isinstance(folders, str | Path) else folders), Path(out)
+    summaries = [run.summary() for run in runs]
+    write_html(runs, summaries, root / "report.html")
+    write_leaderboard(summaries, root / "leaderboard.csv", baselines=True)
+    write_csv([row for summary in summaries for row in _domain_rows(summary)], _DOMAIN_COLUMNS, root / "domains.csv")
+    write_text(root / "leaderboard.md", _markdown(summaries))
+    return Results(root, summaries)
+
+
+def _domain_rows(summary: dict[str, Any]) -> Iterable[Row]:
+    for domain, counts in summary["domains"].items():
+        n = counts["correct"] + counts["inaccurate"] + counts["hallucinated"]
+        row = row_of(summary) | {"domain": domain, "n": n, "exact": counts["exact"] / n}
+        for name, count in (("accuracy", counts["correct"]), ("hallucination", counts["hallucinated"])):
+            row[name] = count / n
+            row[f"{name}_low"], row[f"{name}_high"] = wilson(count, n)
+        yield row
+
+
+def _markdown(summaries: list[dict[str, Any]]) -> str:
+    sections = ["# Leaderboard\n", f"{FOOTNOTE}\n{CLUSTERED_FOOTNOTE}\n"]
+    for board in boards(summaries, clustered=True):
+        sections += [f"## {markdown_text(board.title)}\n", markdown_table(board.header, board.cells)]
+        sections += [f"{note}\n" for note in board.notes]
+    return "\n".join(sections)

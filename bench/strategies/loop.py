@@ -1,0 +1,78 @@
+"""Counterexample-guided prompting (Jha et al., 2023): ask, verify, add what failed to the prompt, and ask again."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from apizoo import InputError
+from bench.judge.parts import drop_reasoning
+from bench.models.protocol import Failure, Model, Reply, Request
+from bench.strategies.protocol import Outcome, Round
+
+FEEDBACK_LEVELS = ("explained", "bare")
+
+_NOT_VALID = "That is not valid."
+_REPEATED = "You gave that answer before."
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    part: str  # the smallest part of the answer that fails
+    explanation: str
+
+
+class Verifier(Protocol):
+    @property
+    def retry(self) -> str:
+        """The sentence that asks for another answer."""
+
+    def verify(self, reply: Reply) -> Counterexample | None:
+        """None if the reply passes."""
+
+
+class Refinement:
+    """A round is one batch of all the answers that have not passed yet."""
+
+    def __init__(self, verifier: Verifier, max_rounds: int = 3, feedback: str = "explained") -> None:
+        if feedback not in FEEDBACK_LEVELS:
+            raise InputError(f"unknown feedback '{feedback}'; choose from {', '.join(FEEDBACK_LEVELS)}")
+        if max_rounds < 1:
+            raise InputError(f"--max-rounds must be at least 1, not {max_rounds}")
+        self._verifier = verifier
+        self._max_rounds = max_rounds
+        self._explains = feedback == "explained"
+
+    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[Outcome]:
+        pending = {request.key: request for request in requests}
+        history: dict[str, tuple[Round, ...]] = {}
+        for number in range(1, self._max_rounds + 1):
+            again = {}
+            for result in model.generate(list(pending.values())):
+                earlier = history.pop(result.key, ())
+                if isinstance(result, Failure):
+                    yield Outcome(result.key, result, earlier)
+                    continue
+                latest = self._round(result, earlier)
+                if latest.feedback is None or number == self._max_rounds:
+                    yield Outcome(result.key, result, (*earlier, latest), verified=latest.feedback is None)
+                else:
+                    history[result.key] = (*earlier, latest)
+                    request = pending[result.key]
+                    turns = ({"role": "assistant", "content": _said(result)}, {"role": "user", "content": latest.feedback})
+                    again[result.key] = replace(request, messages=(*request.messages, *turns))
+            pending = {key: again[key] for key in pending if key in again}
+
+    def _round(self, reply: Reply, earlier: Sequence[Round]) -> Round:
+        failure = self._verifier.verify(reply)
+        if failure is None:
+            return Round(reply)
+        repeated = any(_said(each.reply).split() == _said(reply).split() for each in earlier)
+        detail = [failure.part, failure.explanation] if self._explains else []
+        lines = [f"{_NOT_VALID} {_REPEATED}" if repeated else _NOT_VALID, *detail, self._verifier.retry]
+        return Round(reply, "\n".join(filter(None, lines)), repeated)
+
+
+def _said(reply: Reply) -> str:
+    texts = [drop_reasoning(reply.text or "").strip(), *map(json.dumps, reply.tool_calls)]
+    return "\n".join(filter(None, texts)) or "(no answer)"
