@@ -5,4 +5,14 @@ from apizoo.locate import add_catalog, catalog_names, load_catalog
 from apizoo.model import Api, Catalog, Parameter, Task
 from apizoo.storage import save_catalog
 
-__all__ = ["Api", "Catalog", "InputError", "Parameter", "Task", "add_catalog", "catalog_names", "load_catalog", "save_catalog"]
+__all__ = [
+    "Api",
+    "Catalog",
+    "InputError",
+    "Parameter",
+    "Task",
+    "add_catalog",
+    "catalog_names",
+    "load_catalog",
+    "save_catalog",
+]

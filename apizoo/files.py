@@ -4,7 +4,6 @@ import codecs
 import io
 import json
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +13,14 @@ from apizoo.errors import InputError
 
 MAX_DOCUMENT_BYTES = 128 * 2**20
 
-# Files that are not UTF-8 are nearly always Windows-1252, so stray bytes are read as that.
-codecs.register_error(
-    "windows_fallback",
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    """Files that are not UTF-8 are nearly always Windows-1252, so stray bytes are read as that."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows_fallback", _as_windows_text)
 
 
 @contextmanager
@@ -73,7 +75,7 @@ def json_error(error: Exception, path: Path, first_line: int = 1) -> InputError:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write beside `path`, and take its name only once the block has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
+    temporary = path.with_name(f".{os.urandom(8).hex()}.part")
     try:
         with temporary.open("wb") as stream:
             yield stream

@@ -3,16 +3,20 @@
 import os
 from pathlib import Path
 
-import platformdirs
-
 _APPLICATION = "api-hallucination-bench"
 
 
 def cache_folder() -> Path:
-    home = os.environ.get("BENCH_HOME")
-    return Path(home).expanduser() / "cache" if home else platformdirs.user_cache_path(_APPLICATION)
+    if home := os.environ.get("BENCH_HOME"):
+        return Path(home).expanduser() / "cache"
+    from platformdirs import user_cache_path
+
+    return user_cache_path(_APPLICATION)
 
 
 def catalog_folder() -> Path:
-    home = os.environ.get("BENCH_HOME")
-    return (Path(home).expanduser() if home else platformdirs.user_data_path(_APPLICATION)) / "catalogs"
+    if home := os.environ.get("BENCH_HOME"):
+        return Path(home).expanduser() / "catalogs"
+    from platformdirs import user_data_path
+
+    return user_data_path(_APPLICATION) / "catalogs"

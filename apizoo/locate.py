@@ -33,16 +33,23 @@ def catalog_names() -> list[str]:
 
 def stored_path(name: str) -> Path | None:
     """Where a catalog added under `name` is or would be. None for a name that cannot be one's."""
-    return catalog_folder() / f"{name}.json" if _NAME.fullmatch(name) and name not in shipped_names() else None
+    return catalog_folder() / f"{name}.json" if _NAME.fullmatch(name) and name.lower() not in shipped_names() else None
 
 
 def add_catalog(
-    source: str | Path, name: str, *, tasks: str | Path | None = None, library: str | None = None, replace_old: bool = False
+    source: str | Path,
+    name: str,
+    *,
+    tasks: str | Path | None = None,
+    library: str | None = None,
+    replace_old: bool = False,
 ) -> Catalog:
     """Read `source` and keep it under `name`. On any failure, the stored catalogs are as they were."""
     path = stored_path(name)
     if path is None:
-        raise InputError(f"'{name}' cannot be a catalog's name: use letters, digits, '.', '_' and '-', and no built-in name")
+        raise InputError(
+            f"'{name}' cannot be a catalog's name: use letters, digits, '.', '_' and '-', and no built-in name"
+        )
     if path.exists() and not replace_old:
         raise InputError(f"a catalog named '{name}' exists; give --replace, or another name")
     catalog = load_catalog(source, tasks)

@@ -19,7 +19,9 @@ def route_key(method: str, path: str) -> str:
 
 def template_path(path: str) -> str:
     """`:id`, `<id>` and `{{id}}` all become `{id}`."""
-    path = re.sub(r"\{\{([^{}]+)\}\}|<(?:\w+:)?([^<>/]+)>|(?<=/):(\w+)", lambda m: "{" + m.group(m.lastindex or 0) + "}", path)
+    path = re.sub(
+        r"\{\{([^{}]+)\}\}|<(?:\w+:)?([^<>/]+)>|(?<=/):(\w+)", lambda m: "{" + m.group(m.lastindex or 0) + "}", path
+    )
     return "/" + path.lstrip("/")
 
 
@@ -27,7 +29,9 @@ def route_api(method: str, path: str, parameters: Iterable[Parameter], server: s
     """Parameters that the path names are added where they are not declared."""
     method = method.upper()
     in_path = dict.fromkeys(PATH_PARAMETER.findall(path))
-    listed = {(each.location, each.name): each for each in parameters if each.location != "path" or each.name in in_path}
+    listed = {
+        (each.location, each.name): each for each in parameters if each.location != "path" or each.name in in_path
+    }
     first = [listed.pop(("path", name), Parameter(name, location="path")) for name in in_path]
     ordered = [*(replace(each, required=True) for each in first), *listed.values()]
     uses = Counter(each.name for each in ordered)
@@ -35,7 +39,9 @@ def route_api(method: str, path: str, parameters: Iterable[Parameter], server: s
         replace(each, name=f"{each.location}:{each.name}") if uses[each.name] > 1 and each.location != "path" else each
         for each in ordered
     )
-    return Api(f"{method} {path}", _own_request(method, path, unique, server), parameters=unique, method=method, path=path)
+    return Api(
+        f"{method} {path}", _own_request(method, path, unique, server), parameters=unique, method=method, path=path
+    )
 
 
 def _own_request(method: str, path: str, parameters: Sequence[Parameter], server: str) -> str:
@@ -45,7 +51,9 @@ def _own_request(method: str, path: str, parameters: Sequence[Parameter], server
     anywhere = "query" if method in ("GET", "HEAD", "DELETE") else "body"
     for keyword, location in (("params", "query"), ("json", "body")):
         names = [
-            each.wire_name for each in parameters if each.required and each.location.replace("any", anywhere) == location
+            each.wire_name
+            for each in parameters
+            if each.required and each.location.replace("any", anywhere) == location
         ]
         if names:
             arguments.append(f"{keyword}={{{', '.join(f'{name!r}: {variable_for(name)}' for name in names)}}}")

@@ -99,7 +99,7 @@ def _workbook_tables(path: Path, headers: Collection[str]) -> Iterator[Rows]:
                 raise InputError(f"unpacks to more than {MAX_DOCUMENT_BYTES // 2**20} MiB", path)
             workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
             for sheet in workbook.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
             sheets = [[*map(list, sheet.iter_rows(values_only=True))] for sheet in workbook.worksheets]
         except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError) as error:
             raise InputError(f"not a readable Excel workbook: {error}", path) from None

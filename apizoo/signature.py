@@ -7,7 +7,15 @@ from collections.abc import Sequence
 from apizoo.calls.call import is_plain_name
 from apizoo.model import Parameter
 
-_SHORT_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "array": "list", "object": "dict", "null": "None"}
+_SHORT_TYPES = {
+    "string": "str",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "array": "list",
+    "object": "dict",
+    "null": "None",
+}
 _SHOWN_CHOICES = 12
 
 

@@ -7,24 +7,44 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from apizoo import InputError, load_catalog
+    from apizoo import InputError, add_catalog, load_catalog
+    from bench.catalogs.diff import diff_catalogs
+    from bench.catalogs.validate import validate_catalog
+    from bench.catalogs.write_tasks import write_tasks
     from bench.judge import Judge, Judgement
-    from bench.models import ModelError
+    from bench.models import ModelError, ModelSpec, load_model
+    from bench.planning.solve import solve_plan
+    from bench.planning.verify import verify_plan
+    from bench.reports.compare import compare
+    from bench.reports.report import report
+    from bench.runs.export import export_answers
     from bench.runs.results import Results
     from bench.runs.retrieval import retrieve
     from bench.runs.runner import run
     from bench.runs.scoring import rejudge, score
     from bench.runs.settings import RunSettings
+    from bench.strategies.ask import ask
+
+__version__ = "0.1.0"
 
 _MODULES = {
-    "apizoo": ("InputError", "load_catalog"),
+    "apizoo": ("InputError", "add_catalog", "load_catalog"),
+    "bench.catalogs.diff": ("diff_catalogs",),
+    "bench.catalogs.validate": ("validate_catalog",),
+    "bench.catalogs.write_tasks": ("write_tasks",),
     "bench.judge": ("Judge", "Judgement"),
-    "bench.models": ("ModelError",),
+    "bench.models": ("ModelError", "ModelSpec", "load_model"),
+    "bench.planning.solve": ("solve_plan",),
+    "bench.planning.verify": ("verify_plan",),
+    "bench.reports.compare": ("compare",),
+    "bench.reports.report": ("report",),
+    "bench.runs.export": ("export_answers",),
     "bench.runs.results": ("Results",),
     "bench.runs.retrieval": ("retrieve",),
     "bench.runs.runner": ("run",),
     "bench.runs.scoring": ("rejudge", "score"),
     "bench.runs.settings": ("RunSettings",),
+    "bench.strategies.ask": ("ask",),
 }
 
 __all__ = [
@@ -32,13 +52,25 @@ __all__ = [
     "Judge",
     "Judgement",
     "ModelError",
+    "ModelSpec",
     "Results",
     "RunSettings",
+    "add_catalog",
+    "ask",
+    "compare",
+    "diff_catalogs",
+    "export_answers",
     "load_catalog",
+    "load_model",
     "rejudge",
+    "report",
     "retrieve",
     "run",
     "score",
+    "solve_plan",
+    "validate_catalog",
+    "verify_plan",
+    "write_tasks",
 ]
 
 

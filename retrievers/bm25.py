@@ -15,9 +15,9 @@ from retrievers.scored import Ranking, ScoringRetriever, best_of
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _STOP_WORDS = frozenset(
-    "a about all also an and any are as at be been but by can could do does for from has have how i if in into is "
-    "it its me my need of on or our please so such that the their them then there these they this to us want was "
-    "we what when which will with would you your".split()
+    "a about all also an and any are as at be been but by can could do does for from has have how i if in "
+    "into is it its me my need of on or our please so such that the their them then there these they this to "
+    "us want was we what when which will with would you your".split()
 )
 _STEMMER = Stemmer.Stemmer("english")
 

@@ -49,7 +49,9 @@ def bind(call: Call, parameters: Sequence[Parameter]) -> Bound:
     if call.unpacks:
         bound.unseen = list(by_name)
     else:
-        bound.missing = [name for name, each in by_name.items() if each.required and name not in bound.given]
+        bound.missing = [
+            name for name, each in by_name.items() if each.required and name not in (*bound.given, *bound.misplaced)
+        ]
     return bound
 
 

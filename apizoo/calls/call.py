@@ -49,7 +49,6 @@ class Call:
     repeated: tuple[str, ...] = ()  # keywords given more than once
     node: ast.Call | None = None
     receiver: "Call | None" = None  # the call whose result it is a method of
-    salvaged: bool = False  # taken from a statement that was cut off
 
     def __str__(self) -> str:
         if self.origin == "command":

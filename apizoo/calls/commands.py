@@ -22,7 +22,11 @@ _REQUEST_LINE = re.compile(
     (?P<target>(?:/|https?://|\{{|\$|<)(?:[^\s`'"\\*]|"(?=[\w-]++"))*+)`?(?:[ \t]+HTTP/[\d.]+)?""",
     re.VERBOSE,
 )
-_HEADERS_THEN_BODY = re.compile(r"(?:[ \t]*+\n[\w-]++:[ \t](?![ \t]*+[{\[])[^\n]*+)*+(?:\s*+(?:[Bb]ody:\s*+)?(?=(?P<body>[{\[]))|\n\n(?P<form>\w++=\S*+)$)?", re.M)
+_HEADERS_THEN_BODY = re.compile(
+    r"(?:[ \t]*+\n[\w-]++:[ \t](?![ \t]*+[{\[])[^\n]*+)*+"
+    r"(?:\s*+(?:[Bb]ody:\s*+)?(?=(?P<body>[{\[]))|\n\n(?P<form>\w++=\S*+)$)?",
+    re.M,
+)
 
 
 def find_shell_commands(text: str) -> Iterator[Command]:

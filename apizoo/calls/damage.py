@@ -4,12 +4,14 @@ import re
 
 from apizoo.calls.syntax import DOTTED, NAME, STRING
 
-_ESCAPED_QUOTE = re.compile(r"""(?<!\\)\\++(['"])""")
+_ESCAPED_QUOTE = re.compile(r"""\\(?<!\\\\)\\*+(?=['"])""")
 _LITERAL_BREAK = re.compile(r"(?<!\\)(?:\\++r)?\\++n")
-_STRING_OR_BREAK = re.compile(rf"(?P<comment>#[^\n\\]*)|(?<!\w)[rbfRBF]{{0,2}}(?:{STRING})|(?P<gap>\\++[nt]?)")
+_STRING_OR_BREAK = re.compile(rf"#[^\n\\]*+|{STRING}|\\\\*+[nt]?")
 _TYPOGRAPHIC = str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" ", "\ufeff\u200b")
 _PROMPT_MARKER = re.compile(r"^[ \t]*+(?:>>>|\.\.\.)(?: |$)|^[ \t]*+>>>", re.MULTILINE)
-_QUOTED_CODE = re.compile(rf"""\\*+(['"`])(?=(?:{NAME} *= *)?{DOTTED}\(|import |from |\./|[\w-]++ --|curl |[A-Z]{{3,7}} [/h{{])""")
+_QUOTED_CODE = re.compile(
+    rf"""\\*+(['"`])(?=(?:{NAME} *= *)?{DOTTED}\(|import |from |\./|[\w-]++ --|curl |[A-Z]{{3,7}} [/h{{])"""
+)
 
 
 def undo_escapes(text: str) -> str:
@@ -17,18 +19,19 @@ def undo_escapes(text: str) -> str:
     if not text.isascii():
         text = text.translate(_TYPOGRAPHIC)
     if "\\" in text:
-        text = _STRING_OR_BREAK.sub(_restore_break, _ESCAPED_QUOTE.sub(r"\1", text))
+        text = _STRING_OR_BREAK.sub(_restore_break, _ESCAPED_QUOTE.sub("", text))
     return _PROMPT_MARKER.sub("", text) if ">>>" in text else text
 
 
 def _restore_break(match: re.Match[str]) -> str:
     text = match.group()
-    if match.lastgroup == "gap":
+    if "\\" not in text:
+        return text
+    if text[0] == "\\":
         return {"n": "\n", "t": "\t"}.get(text[-1], text)
     # A quote that closes on a later line, or never, is an apostrophe or a stray: it holds no string.
-    quoted = text.lstrip("rbfRBF")
-    is_string = quoted[:3] in ("'''", '"""') or (
-        quoted[-1] == quoted[0] and match.string[match.end() : match.end() + 1] in " ,)]}:.+%\\\n\"'"
+    is_string = text[:3] in ("'''", '"""') or (
+        text[-1] == text[0] and match.string[match.end() : match.end() + 1] in " ,)]}:.+%\\\n\"'"
     )
     return text if is_string else _LITERAL_BREAK.sub("\n", text)
 

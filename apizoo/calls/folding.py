@@ -10,7 +10,11 @@ from apizoo.calls.call import HOLE, Call, Opaque, Partial, Value
 
 MAX_FOLDED_TEXT = 10_000
 
-_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+}
 _FORMAT_FIELD = re.compile(r"\{(\w*)\}")
 _PERCENT_FIELD = re.compile(r"%[sd]")
 

@@ -18,9 +18,9 @@ _UNQUOTED_PLACEHOLDER = re.compile(rf"(?={STRING})(?:{STRING})|(\{{\{{[^{{}}\"]*
 _CURL_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--data-urlencode", "--json")
 _CURL_FORM = ("-F", "--form", "--form-string")
 _CURL_TAKES_VALUE = frozenset(
-    "-X --request --url --url-query -H --header -u --user -o --output -A --user-agent -b --cookie -c --cookie-jar "
-    "-e --referer -m --max-time --connect-timeout -w --write-out -x --proxy -T --upload-file --cacert -E --cert "
-    "--key --retry --oauth2-bearer -D --dump-header --resolve".split()
+    "-X --request --url --url-query -H --header -u --user -o --output -A --user-agent -b --cookie -c "
+    "--cookie-jar -e --referer -m --max-time --connect-timeout -w --write-out -x --proxy -T --upload-file "
+    "--cacert -E --cert --key --retry --oauth2-bearer -D --dump-header --resolve".split()
 ).union(_CURL_DATA, _CURL_FORM)
 
 
@@ -43,7 +43,9 @@ def read_request(call: Call) -> HttpRequest | None:
         words = [str(word) for word in call.args]
         if call.callee == "curl":
             return _from_curl(words)
-        return _request(call.callee, words[0], *_text_body(words[1:])) if call.callee in HTTP_METHODS and words else None
+        return (
+            _request(call.callee, words[0], *_text_body(words[1:])) if call.callee in HTTP_METHODS and words else None
+        )
     client = _CLIENT.fullmatch(call.callee)
     if not client or (verb := client.group(1).upper()) not in (*HTTP_METHODS, "REQUEST", "STREAM"):
         return None
@@ -161,7 +163,9 @@ def _from_curl(words: list[str]) -> HttpRequest | None:
     data, queries = values(*_CURL_DATA, *_CURL_FORM), values("--url-query")
     if values("-G", "--get"):
         data, queries = [], data + queries
-    implied = "HEAD" if values("-I", "--head") else "PUT" if values("-T", "--upload-file") else "POST" if data else "GET"
+    implied = (
+        "HEAD" if values("-I", "--head") else "PUT" if values("-T", "--upload-file") else "POST" if data else "GET"
+    )
     url += "".join(("&" if "?" in url or index else "?") + query for index, query in enumerate(queries))
     request = _request([implied, *values("-X", "--request")][-1].upper(), url, *_text_body(data))
     if values("-T", "--upload-file"):

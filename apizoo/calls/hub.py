@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
-from apizoo.calls.call import Call, Value
+from apizoo.calls.call import Call, Origin, Value
 from apizoo.model import Hub, Loader, Resource
 
 _PLACEHOLDER_WORDS = re.compile(
@@ -14,7 +15,9 @@ _PLACEHOLDER_WORDS = re.compile(
     r"|placeholder|version|tfhub|tf|tensorflow)*",
     re.IGNORECASE,
 )
-_PLACEHOLDER_MARK = re.compile(r"<[^<>]+>|\{[^{}]+\}|\.\.\.|^\W*path[/_]to[/_](?:your|my|the)\b|^\W*path/to/|^your[-_ ]|^\$", re.I)
+_PLACEHOLDER_MARK = re.compile(
+    r"<[^<>]+>|\{[^{}]+\}|\.\.\.|^\W*path[/_]to[/_](?:your|my|the)\b|^\W*path/to/|^your[-_ ]|^\$", re.I
+)
 
 
 def is_placeholder(text: str) -> bool:
@@ -41,6 +44,8 @@ class HubRules:
         self._aliases = aliases
         self._name_rules = [(re.compile(rule.pattern), rule.replacement) for rule in hub.name_rules]
         self._is_helper = re.compile(hub.helper_classes or "(?!)").search
+        self._loader = lru_cache(maxsize=4096)(self._find_loader)
+        self.normalise = lru_cache(maxsize=4096)(self._normalise)
         self.is_full_id = re.compile(hub.id_pattern or "(?!)").fullmatch
 
     def full_name(self, call: Call) -> str:
@@ -57,8 +62,9 @@ class HubRules:
         names = [name, call.written]
         in_namespace = parts[0] in self._namespaces
         for start in range(1, len(parts)):
-            # `json.load` is not the catalog's `load`, but `ultralytics.YOLO` is its `YOLO`.
-            if in_namespace or parts[start][:1].isupper():
+            # `json.load` is not the catalog's `load`, but `ultralytics.YOLO` is its `YOLO`, and so
+            # is a name as particular as `hf_hub_download`.
+            if in_namespace or parts[start][:1].isupper() or ("_" in parts[start] and parts[0].islower()):
                 names.append(".".join(parts[start:]))
             if parts[start][:1].isupper():
                 break
@@ -73,6 +79,10 @@ class HubRules:
         return None
 
     def loader(self, call: Call) -> Loader | None:
+        return self._loader(call.callee, call.origin, call.written)
+
+    def _find_loader(self, callee: str, origin: Origin, written: str) -> Loader | None:
+        call = Call(callee, origin=origin, written=written)
         for name in self.spellings(call):
             if name in self.loaders:
                 return self.loaders[name]
@@ -98,7 +108,7 @@ class HubRules:
             if not isinstance(part, str):
                 break
             spelled.append(part)
-        by_helper = loader is self.hub.class_loader and bool(self._is_helper(self.loading_class(call) or ""))
+        by_helper = loader is self.hub.class_loader and bool(self._is_helper(call.callee.rpartition(".")[0]))
         return Load(call, self.normalise(*spelled), 0 < len(spelled) == len(parts), by_helper)
 
     def _parts(self, call: Call, loader: Loader, given: dict[str, Value]) -> list[Value]:
@@ -118,7 +128,7 @@ class HubRules:
                 parts[-1] = call.args[size]
         return parts
 
-    def normalise(self, *parts: str) -> Resource:
+    def _normalise(self, *parts: str) -> Resource:
         if not parts:
             return ()
         first = parts[0].strip()

@@ -55,6 +55,9 @@ def _is_mention(source: str) -> bool:
 
 def _reads_as_code(callee: str, source: str, dialect: Dialect) -> bool:
     """Tell calls from English such as "model(s)"."""
-    return "." in callee or "_" in callee or bool(_HAS_LITERAL.search(source)) or (
-        dialect.knows(callee) and not source.endswith("(s)")
+    return (
+        "." in callee
+        or "_" in callee
+        or bool(_HAS_LITERAL.search(source))
+        or (dialect.knows(callee) and not source.endswith("(s)"))
     )

@@ -26,10 +26,10 @@ def read_calls(
     for piece in found.pieces:
         first = len(rewriter.calls)
         rewriter.walk(piece.body)
-        for call in rewriter.calls[first:]:
-            call.salvaged = piece.salvaged
-            if not piece.from_prose:
-                from_code.append(call)
+        if piece.salvaged:  # the neighbours of a cut say nothing unless they are the catalog's
+            rewriter.calls[first:] = [call for call in rewriter.calls[first:] if dialect.knows(call.callee)]
+        if not piece.from_prose:
+            from_code += rewriter.calls[first:]
     return Reading(rewriter.calls if running_text or not from_code else from_code, found.attempts)
 
 

@@ -71,11 +71,7 @@ class Rewriter:
     def _bind_target(self, target: ast.expr, value: Value, weight: int) -> None:
         if isinstance(target, ast.Name):
             self.scope.bind(target.id, _binding(value, weight))
-        elif (
-            isinstance(target, ast.Tuple | ast.List)
-            and isinstance(value, list)
-            and len(value) == len(target.elts)
-        ):
+        elif isinstance(target, ast.Tuple | ast.List) and isinstance(value, list) and len(value) == len(target.elts):
             for element, item in zip(target.elts, value, strict=True):
                 self._bind_target(element, item, weight)
         else:

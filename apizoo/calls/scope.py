@@ -8,12 +8,13 @@ from apizoo.calls.call import Opaque, Origin, Value
 
 # Characters that inlining may copy in all: `a = a + a`, repeated, would otherwise double without end.
 _INLINE_BUDGET = 1_000_000
+_UNKNOWN = Opaque()
 
 
 @dataclass(frozen=True, slots=True)
 class Binding:
     origin: Origin
-    value: Value = Opaque()
+    value: Value = _UNKNOWN
     path: str = ""  # the full name, for an import or an alias of one
     weight: int = 0  # the size of `value` written out
 
@@ -35,7 +36,7 @@ class Scope:
 
     def inline(self, binding: Binding) -> Value:
         if self.inlined + binding.weight > _INLINE_BUDGET:
-            return Opaque()
+            return _UNKNOWN
         self.inlined += binding.weight
         return binding.value
 

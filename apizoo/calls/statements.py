@@ -1,6 +1,7 @@
 """Recovering statements from text, one by one, so that a broken line does not hide its neighbours."""
 
 import ast
+import keyword
 import re
 from dataclasses import dataclass, field
 
@@ -14,6 +15,12 @@ _STARTS_AS_CALL = re.compile(
 )
 _CALLEE = re.compile(rf"(?<![\w.])({DOTTED})\(")
 _ASSIGNS_OR_IMPORTS = re.compile(rf"{NAME} *[=:,]|import |from |def |class |for |with ")
+# A failing parse costs more than a good one, and most failures are plain to see: a backslash before any string
+# or comment, a list's number, or two words in a row.
+_CANNOT_PARSE = re.compile(
+    rf"""[^'"#\\]*+\\(?!\n)|\d++\. [A-Z*]|<<|[A-Z][a-z]*+,? (?!(?:{"|".join(keyword.kwlist)})\b)[a-z]++ [a-z]"""
+    r"(?![a-z]? |ot |nd |lse |or )"
+)
 # A bracket that is never closed makes every later line try again; this bounds the text parsed in all.
 _PARSE_BUDGET = 8
 
@@ -35,6 +42,10 @@ class Recovered:
 
 def recover(text: str, dialect: Dialect) -> Recovered:
     text = dialect.mangle(strip_stray_quotes(text.strip()))
+    if text.endswith((')"', ")'")) and text.count(text[-1]) % 2:
+        text = text[:-1]  # the end of the string that the answer was stored in
+    if not any(mark in text for mark in ("(", "=", "import", " --", "curl")):
+        return Recovered()
     recovery = _Recovery(dialect, _PARSE_BUDGET * len(text))
     if has_literal_breaks(text) or not recovery.take(text):
         if "\n" in text:
@@ -52,6 +63,8 @@ class _Recovery:
 
     def take(self, source: str) -> bool:
         """Keep `source` if it parses as it stands."""
+        if _CANNOT_PARSE.match(source):
+            return False
         body = parse(source)
         if body is None and source.rstrip().endswith(":"):
             body = parse(source.removeprefix("el") + " pass")

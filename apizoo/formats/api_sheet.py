@@ -31,7 +31,9 @@ _NOTHING = ("", "-", "\u2013", "\u2014", "n/a", "none", "(none)")
 def read_api_sheet(path: Path) -> Catalog:
     builder = CatalogBuilder(signatures=True)
     entries: list[Entry] = []
-    for record in read_records(path, (*_NAME[::-1], *_CALL, *_PATH, *_METHOD, *_DESCRIPTION, *_PARAMETERS, *_PARAMETER)):
+    for record in read_records(
+        path, (*_NAME[::-1], *_CALL, *_PATH, *_METHOD, *_DESCRIPTION, *_PARAMETERS, *_PARAMETER)
+    ):
         call, parameter = _call(record), _parameter(record)
         # Merged cells leave the name blank below its first row.
         continues = bool(parameter and entries and call in ("", entries[-1].call))
@@ -68,7 +70,11 @@ def _call(record: Record) -> str:
 def _listed(record: Record) -> list[Parameter]:
     def read(*names: str) -> tuple[Parameter, ...]:
         text = _text(record, *names)
-        return () if text.lower() in _NOTHING else read_parameters(re.sub(r"""('[^']*'|"[^"]*")|[;\n|]""", lambda m: m.group(1) or ",", text))
+        return (
+            ()
+            if text.lower() in _NOTHING
+            else read_parameters(re.sub(r"""('[^']*'|"[^"]*")|[;\n|]""", lambda m: m.group(1) or ",", text))
+        )
 
     listed = [*read(*_PARAMETERS), *(replace(each, required=False) for each in read(*_OPTIONAL))]
     if not record.first(*_PARAMETER) and (required := {each.name for each in read("required")}):
@@ -81,7 +87,9 @@ def _parameter(record: Record) -> Parameter | None:
     if name.lower() in _NOTHING:
         return None
     shape = shape_of(_text(record, "type", "data_type", "parameter_type"))
-    choices = [each.strip() for each in re.split(r"[,;|\n]", _text(record, "choices", "enum", "allowed_values", "values"))]
+    choices = [
+        each.strip() for each in re.split(r"[,;|\n]", _text(record, "choices", "enum", "allowed_values", "values"))
+    ]
     if any(choices):
         shape = Shape(shape.types if shape else (), tuple(_value(each, shape) for each in choices if each))
     default, required = _text(record, "default", "default_value"), _text(record, "required", "mandatory").lower()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,8 @@ class _Row:
     identity: _Identity = ()
 
     def text(self, name: str) -> str:
-        return _flatten(self.fields.get(name))
+        value = self.fields.get(name)
+        return value.strip() if isinstance(value, str) else _flatten(value)
 
 
 def read_apibench(
@@ -132,21 +133,21 @@ def _as_spelled(part: str, text: str) -> str:
 
 
 def _api(api_id: str, key: _Identity, rows: list[_Row], variants: list[_Row], rules: HubRules) -> Api:
-    domains = _by_frequency(row.text("domain") for row in rows)
+    domains = _by_frequency(rows, "domain")
     typical = [row for row in rows if row.text("domain") == domains[0]]
     documented = {*key[1:], *(resource for row in variants for resource in row.identity)}
     for name, text in {(row.text("api_name"), _documentation(row)) for row in rows}:
         documented.update(_documented(name, text, rules))
     searched = ("functionality", "framework", "api_name", "api_arguments", "performance", "description")
-    details = [text for name in searched for text in _by_frequency(row.text(name) for row in rows)[:3]]
-    example = _by_frequency(row.text("example_code") for row in typical)[0]
+    details = [text for name in searched for text in _by_frequency(rows, name)[:3]]
+    example = _by_frequency(typical, "example_code")[0]
     wordings = {". ".join(map(row.text, ("domain", "functionality", "description"))) for row in rows}
     return Api(
         id=api_id,
-        call=_by_frequency(row.call for row in typical)[0],
-        description=_by_frequency(row.text("description") for row in typical)[0],
+        call=repair_call(_by_frequency(typical, "api_call")[0]) if rows[1:] else rows[0].call,
+        description=_by_frequency(typical, "description")[0],
         domains=tuple(filter(None, domains)),
-        title=_by_frequency(row.text("functionality") for row in typical)[0],
+        title=_by_frequency(typical, "functionality")[0],
         wordings=tuple(sorted(wordings)) if len(wordings) > 1 else (),
         details="\n".join([*details, example]),
         resource=key[0],
@@ -172,12 +173,11 @@ def _documented(name: str, text: str, rules: HubRules) -> list[Resource]:
     return [rules.normalise(resource) for resource in found if not is_placeholder(resource)]
 
 
-def _by_frequency(texts: Iterable[str]) -> list[str]:
-    """Ties go by the text, so that the order of rows changes nothing."""
-    listed = list(texts)
-    if len(listed) == 1:
-        return listed
-    counts = Counter(listed)
+def _by_frequency(rows: list[_Row], name: str) -> list[str]:
+    """A field's texts. Ties go by the text, so that the order of rows changes nothing."""
+    if len(rows) == 1:
+        return [rows[0].text(name)]
+    counts = Counter(row.text(name) for row in rows)
     return sorted(counts, key=lambda text: (-counts[text], text))
 
 
@@ -185,7 +185,7 @@ def _flatten(value: Any) -> str:
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, dict):
-        return "\n".join(f"{name} {_flatten(item)}" for name, item in value.items())
+        return "\n".join([f"{name} {_flatten(item)}" for name, item in value.items()])
     if isinstance(value, list):
         return "\n".join(map(_flatten, value))
     return "" if value is None else str(value)

@@ -36,7 +36,11 @@ def read_apizoo(document: Any, path: Path) -> Catalog:
             description=plain_text(fields.get("functionality") or fields.get("description")),
             title=titles[-1],
             parameters=list(_parameters(fields.get("api_arguments"))),
-            questions=[text for each in (questions if isinstance(questions, list) else [questions]) if (text := plain_text(each))],
+            questions=[
+                text
+                for each in (questions if isinstance(questions, list) else [questions])
+                if (text := plain_text(each))
+            ],
         )
         builder.add(entry)
     return builder.build(path.stem, _library(titles, path))
@@ -61,4 +65,6 @@ def _parameters(arguments: Any) -> Iterator[Parameter]:
         description = plain_text(about.get("description") if isinstance(about, dict) else about)
         required = bool(_REQUIRED.match(description)) or (isinstance(about, dict) and about.get("required") is True)
         if name := str(name).strip():
-            yield Parameter(name, required=required, description=_TYPE_PREFIX.sub("", _TYPE_PREFIX.sub("", description)))
+            yield Parameter(
+                name, required=required, description=_TYPE_PREFIX.sub("", _TYPE_PREFIX.sub("", description))
+            )

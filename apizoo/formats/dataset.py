@@ -9,7 +9,9 @@ from apizoo.errors import InputError
 from apizoo.files import open_binary
 from apizoo.home import cache_folder
 
-_HUB_DATASET = re.compile(r"hf:/*(?:datasets/)?(?P<name>[^:]+)(?::(?P<configuration>[^:]+)(?=:))?(?::(?P<split>[^:]+))?")
+_HUB_DATASET = re.compile(
+    r"hf:/*(?:datasets/)?(?P<name>[^:]+)(?::(?P<configuration>[^:]+)(?=:))?(?::(?P<split>[^:]+))?"
+)
 
 
 def is_dataset(path: Path) -> bool:
@@ -35,7 +37,9 @@ def read_dataset(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         else:
             data = datasets.load_dataset(str(path))
     except Exception as error:  # a hub, Arrow and the file system raise their own kinds
-        raise InputError(f"cannot be read as a dataset: {' '.join(str(error.__cause__ or error).split())}", path) from None
+        raise InputError(
+            f"cannot be read as a dataset: {' '.join(str(error.__cause__ or error).split())}", path
+        ) from None
     if isinstance(data, dict):
         if len(data) > 1:
             raise InputError(f"has the splits {', '.join(map(str, data))}; name one, as in hf:owner/name:test", path)

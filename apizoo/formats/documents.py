@@ -12,7 +12,9 @@ from apizoo.formats.loose_json import repair_json
 from apizoo.model import Note
 
 _JSON_LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\ufeff?\{")
-_YAML_KEY = re.compile(r"""^(?:- +)?['"]?(?:openapi|swagger|tools|functions|name|type|api_call)['"]? *:""", re.MULTILINE)
+_YAML_KEY = re.compile(
+    r"""^(?:- +)?['"]?(?:openapi|swagger|tools|functions|name|type|api_call)['"]? *:""", re.MULTILINE
+)
 
 
 @dataclass

@@ -12,7 +12,10 @@ from apizoo.model import Api, Catalog, Note, Parameter, Task
 from apizoo.routes import OPEN_BODY, PATH_PARAMETER, route_api, route_key, template_path
 from apizoo.signature import keyword_arguments, own_call
 
-_REQUEST = re.compile(rf"(?:(?P<method>{'|'.join(HTTP_METHODS)})\s+|(?=/|https?://))(?P<server>https?://[^/\s]+)?(?P<target>.*)", re.I | re.S)
+_REQUEST = re.compile(
+    rf"(?:(?P<method>{'|'.join(HTTP_METHODS)})\s+|(?=/|https?://))(?P<server>https?://[^/\s]+)?(?P<target>.*)",
+    re.I | re.S,
+)
 # Google's client ends every chain with this call, and its methods take these whether or not a row says so.
 _FINISHER = "execute"
 _FINISHED_CHAIN_PARAMETERS = tuple(Parameter(name, "keyword_only") for name in ("body", "media_body", "fields"))
@@ -89,7 +92,9 @@ class CatalogBuilder:
         described = {each.name: each for each in [*(Parameter(name) for name in in_query), *entry.parameters]}
         in_path = PATH_PARAMETER.findall(path)
         parameters = [
-            replace(each, location="path" if name in in_path else "query" if name in in_query else each.location or "any")
+            replace(
+                each, location="path" if name in in_path else "query" if name in in_query else each.location or "any"
+            )
             for name, each in described.items()
         ]
         # APIZoo's rows seldom describe a body, so one may hold anything; a sheet that lists none is no surer.
@@ -154,12 +159,17 @@ def _combined(first: Iterable[Parameter], second: Iterable[Parameter]) -> tuple[
 
 def _merged(earlier: Api, later: Api) -> Api:
     """It takes the parameters of both, and requires only what both require."""
-    in_both = {each.name for each in later.parameters if each.required} & {e.name for e in earlier.parameters if e.required}
+    in_both = {each.name for each in later.parameters if each.required} & {
+        e.name for e in earlier.parameters if e.required
+    }
     added = [each for each in later.parameters if each.location != "path"]
     parameters = tuple(
-        replace(each, required=each.name in in_both or each.location == "path") for each in _combined(earlier.parameters, added)
+        replace(each, required=each.name in in_both or each.location == "path")
+        for each in _combined(earlier.parameters, added)
     )
-    return replace(earlier, parameters=parameters, details=f"{earlier.details}\n{later.title} {later.description}".strip())
+    return replace(
+        earlier, parameters=parameters, details=f"{earlier.details}\n{later.title} {later.description}".strip()
+    )
 
 
 def _members(names: Iterable[str]) -> dict[str, tuple[str, ...]]:

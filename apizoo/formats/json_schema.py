@@ -13,7 +13,15 @@ Resolver = Callable[[str], Any]
 ANY_KEYWORD = Parameter("kwargs", kind="var_keyword")
 _MAX_DEPTH = 3  # of nested fields that are checked; it also ends cycles
 _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
-_TYPE_SPELLINGS = {"dict": "object", "float": "number", "int": "integer", "str": "string", "bool": "boolean", "list": "array", "tuple": "array"}
+_TYPE_SPELLINGS = {
+    "dict": "object",
+    "float": "number",
+    "int": "integer",
+    "str": "string",
+    "bool": "boolean",
+    "list": "array",
+    "tuple": "array",
+}
 
 
 def follow_pointer(document: Any, pointer: str) -> Any:

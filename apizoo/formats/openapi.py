@@ -49,7 +49,9 @@ class _Reader:
         self._notes: list[Note] = []
         schemes = _mapping(document.get("components")).get("securitySchemes") or document.get("securityDefinitions")
         keys = (self._references.follow(scheme) or {} for scheme in _mapping(schemes).values())
-        self._keys_in_query = [Parameter(str(key.get("name")), location="query") for key in keys if key.get("in") == "query"]
+        self._keys_in_query = [
+            Parameter(str(key.get("name")), location="query") for key in keys if key.get("in") == "query"
+        ]
 
     def catalog(self) -> Catalog:
         apis: dict[str, Api] = {}

@@ -23,8 +23,17 @@ logger = logging.getLogger(__name__)
 
 _NOT_LIBRARY_CODE = ("test", "tests", "conftest", "setup", "examples", "scripts", "benchmarks", "vendor")
 _CUSTOMARY_ALIASES = {
-    **{"numpy": "np", "pandas": "pd", "polars": "pl", "networkx": "nx", "seaborn": "sns", "tensorflow": "tf"},
-    **{"matplotlib.pyplot": "plt", "xarray": "xr", "pyarrow": "pa", "streamlit": "st", "sqlalchemy": "sa"},
+    "numpy": "np",
+    "pandas": "pd",
+    "polars": "pl",
+    "networkx": "nx",
+    "seaborn": "sns",
+    "tensorflow": "tf",
+    "matplotlib.pyplot": "plt",
+    "xarray": "xr",
+    "pyarrow": "pa",
+    "streamlit": "st",
+    "sqlalchemy": "sa",
 }
 
 
@@ -95,7 +104,9 @@ class _Walker:
                 return getattr(module, name, None)
             return importlib.import_module(f"{module.__name__}.{name}")
         except (Exception, SystemExit) as error:
-            self._notes.append(Note("skipped", f"{path}.{name}", f"it cannot be imported: {type(error).__name__}: {error}"))
+            self._notes.append(
+                Note("skipped", f"{path}.{name}", f"it cannot be imported: {type(error).__name__}: {error}")
+            )
             return None
 
     def _defines(self, member: Any) -> bool:
@@ -150,7 +161,9 @@ def _public(names: list[str]) -> tuple[str, ...]:
 def _instance_members(cls: type) -> list[str] | None:
     """What an instance may have; None for a proxy, which may have anything."""
     fallback = getattr(cls, "__getattr__", None)
-    if fallback and "__getattribute__" not in getattr(getattr(inspect.unwrap(fallback), "__code__", None), "co_names", ()):
+    if fallback and "__getattribute__" not in getattr(
+        getattr(inspect.unwrap(fallback), "__code__", None), "co_names", ()
+    ):
         return None
     # A class with a `__new__` of its own may hand out an instance of a subclass.
     family = _with_subclasses(cls) if inspect.isfunction(cls.__new__) else [cls]
@@ -162,7 +175,8 @@ def _instance_members(cls: type) -> list[str] | None:
 
 
 def _with_subclasses(cls: type) -> list[type]:
-    return [cls, *(each for child in type.__subclasses__(cls) for each in _with_subclasses(child))]
+    children: list[type] = type.__subclasses__(cls)
+    return [cls, *(each for child in children for each in _with_subclasses(child))]
 
 
 def _assigned_attributes(cls: type) -> list[str]:

@@ -91,7 +91,12 @@ def _url(url: Any) -> str:
     if url.get("raw") or not (url.get("host") or url.get("path")):
         return str(url.get("raw") or "").strip()
     host, path = (url.get(key) or "" for key in ("host", "path"))
-    return "/".join([".".join(map(str, host)) if isinstance(host, list) else str(host), *map(str, path if isinstance(path, list) else [path])])
+    return "/".join(
+        [
+            ".".join(map(str, host)) if isinstance(host, list) else str(host),
+            *map(str, path if isinstance(path, list) else [path]),
+        ]
+    )
 
 
 def _split(url: str, variables: dict[str, str]) -> tuple[str, str]:

@@ -66,7 +66,9 @@ class SignatureReader:
             annotation = annotation.__forward_arg__
         if isinstance(annotation, str):
             body = parse(annotation)
-            return self._written_choices(body[0].value, module, depth) if body and isinstance(body[0], ast.Expr) else None
+            return (
+                self._written_choices(body[0].value, module, depth) if body and isinstance(body[0], ast.Expr) else None
+            )
         if annotation is None or annotation is type(None) or annotation is bool:
             return [True, False] if annotation is bool else [None]
         origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)

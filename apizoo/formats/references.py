@@ -67,7 +67,11 @@ def _rebase(document: Any, place: Path) -> None:
         if not isinstance(node, dict | list) or id(node) in seen:
             continue
         seen.add(id(node))
-        if isinstance(node, dict) and isinstance(reference := node.get("$ref"), str) and ":" not in reference.partition("#")[0]:
+        if (
+            isinstance(node, dict)
+            and isinstance(reference := node.get("$ref"), str)
+            and ":" not in reference.partition("#")[0]
+        ):
             file, _, pointer = reference.partition("#")
             target = os.path.normpath(place.parent / unquote(file)) if file else place
             node["$ref"] = f"{quote(Path(target).as_posix())}#{pointer}"

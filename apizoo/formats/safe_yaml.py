@@ -61,7 +61,8 @@ def _check_cost(text: str, path: Path) -> None:
                 sizes[anchor] = nodes - before
         else:
             nodes += 1
+        line = event.start_mark.line + 1 if event.start_mark else None
         if aliased > _MAX_ALIASED_NODES:
-            raise InputError(f"its aliases expand to more than {_MAX_ALIASED_NODES:,} values", path, event.start_mark.line + 1)
+            raise InputError(f"its aliases expand to more than {_MAX_ALIASED_NODES:,} values", path, line)
         if len(opened) > _MAX_DEPTH:
-            raise InputError(f"it nests deeper than {_MAX_DEPTH} levels", path, event.start_mark.line + 1)
+            raise InputError(f"it nests deeper than {_MAX_DEPTH} levels", path, line)

@@ -1,5 +1,6 @@
 """Tool lists: OpenAI's and Anthropic's function schemas, and MCP `tools/list` replies."""
 
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ def read_tools(document: Any, path: Path) -> Catalog:
             notes.append(Note("skipped", str(number), f"an earlier tool is also named {name}"))
         else:
             apis[name] = _api(name, function)
-    return Catalog(path.stem, "signatures", f"the {path.stem} tools", tuple(apis.values()), closed=True, notes=tuple(notes))
+    return Catalog(path.stem, "signatures", _library(path), tuple(apis.values()), closed=True, notes=tuple(notes))
 
 
 def _entries(document: Any) -> list[Any]:
@@ -57,3 +58,9 @@ def _api(name: str, function: dict[str, Any]) -> Api:
 
 def _local_reference(schema: Any, pointer: str) -> Any:
     return follow_pointer(schema, pointer) if pointer.startswith("#") else None
+
+
+def _library(path: Path) -> str:
+    """`github.tools.json` holds "the github tools"."""
+    words = [word for word in re.split(r"[\W_]+", path.stem) if word.lower() not in ("", "tool", "tools", "list")]
+    return " ".join(["the", *words, "tools"])

@@ -12,7 +12,10 @@ from apizoo.model import Parameter, ParameterKind, Shape
 _LEAD = re.compile(r"(?:(?:const|let|var)\s+)?(?:\w+\s*=\s*)?(?:(?:await|new|async|def|function)\s+)*")
 _LINK = re.compile(r"[^\W\d][\w.$-]*")
 _SEPARATOR = re.compile(rf"{STRING}|[][(){{}}<>,]")
-_ARGUMENT = re.compile(r"""(?P<stars>\*{0,2})['"{<\[]?\s*(?P<name>[^\W\d][\w.-]*|[@$][\w.]+)(?P<optional>\?)?['"}>\]]?\s*(?P<rest>.*)""", re.DOTALL)
+_ARGUMENT = re.compile(
+    r"""(?P<stars>\*{0,2})['"{<\[]?\s*(?P<name>[^\W\d][\w.-]*|[@$][\w.]+)(?P<optional>\?)?['"}>\]]?\s*(?P<rest>.*)""",
+    re.DOTALL,
+)
 _TYPE_NAMES = {
     **dict.fromkeys(("str", "string", "text"), "string"),
     **dict.fromkeys(("int", "integer", "int32", "int64", "long"), "integer"),
@@ -35,7 +38,7 @@ def read_chain(text: str) -> list[Link] | None:
     """`service.apps().get(appId: str).execute()` has three links. None if the text is no such chain."""
     text = text.strip().rstrip(";. ")
     position = _LEAD.match(text).end()  # type: ignore[union-attr]
-    links = []
+    links: list[Link] = []
     while name := _LINK.match(text, position):
         position = name.end()
         if name.group().endswith("."):

@@ -19,7 +19,7 @@ def baselines(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
 
 def _on_a_hub(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
     catalog = judge.catalog
-    domains = defaultdict(set)
+    domains: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for api in catalog.apis:
         domains[api.resource].update(map(domain_key, api.domains))
     in_domain = Counter(domain_key(task.domain) for task in tasks if task.domain)

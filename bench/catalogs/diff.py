@@ -29,7 +29,9 @@ def _changes(old: Api, new: Api) -> Iterator[str]:
         yield f"domain: {', '.join(old.domains)} -> {', '.join(new.domains)}"
     yield from _parameter_changes(old.parameters, new.parameters, "")
     orders = [[each.name for each in api.parameters if each.kind.startswith("positional")] for api in (old, new)]
-    if not new.method and any(name in orders[1] and orders[1].index(name) != index for index, name in enumerate(orders[0])):
+    if not new.method and any(
+        name in orders[1] and orders[1].index(name) != index for index, name in enumerate(orders[0])
+    ):
         yield f"positional order: {', '.join(orders[0])} -> {', '.join(orders[1])}"
 
 

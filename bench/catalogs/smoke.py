@@ -20,5 +20,7 @@ def smoke_tasks(catalog: Catalog) -> tuple[Task, ...]:
 
 
 def _question(api: Api) -> str:
-    summary = _FIRST_SENTENCE.match(api.title if api.method and api.title and api.id not in api.title else api.description)
+    summary = _FIRST_SENTENCE.match(
+        api.title if api.method and api.title and api.id not in api.title else api.description
+    )
     return summary.group().strip() if summary else in_words(next(iter(api.aliases), api.id)).capitalize() or api.id

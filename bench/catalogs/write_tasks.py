@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from apizoo import Api, Catalog, Task
 from bench.catalogs.leaks import leaked_name
 from bench.catalogs.smoke import task_for
-from bench.models import Failure, Model, Request
 from bench.judge.parts import drop_reasoning
+from bench.models import Failure, Model, Request
 from bench.prompts.documentation import show_api
 
 _INSTRUCTION = (
@@ -55,7 +55,9 @@ def write_tasks(
             written.errors += 1
             written.dropped.append({"api": api.id, "text": "", "cause": result.error})
             continue
-        lines = [line for line in drop_reasoning(result.text or "").splitlines() if line.strip() and line.strip()[-1] != ":"]
+        lines = [
+            line for line in drop_reasoning(result.text or "").splitlines() if line.strip() and line.strip()[-1] != ":"
+        ]
         question = lines[0].strip(' \t"') if lines else ""
         is_cut = result.finish_reason == "length" and len(lines) < 2
         seen[_wording(question)] += 1
@@ -80,6 +82,10 @@ def _wording(question: str) -> str:
 def _objection(question: str, api: Api, *, is_cut: bool, repeats: bool) -> str | None:
     if name := leaked_name(question, api):
         return f"it gives away {name}"
-    if len(question.split()) < _FEWEST_WORDS or question.startswith(("```", "{")) or re.search(r"\w\(.*[=')]\)", question):
+    if (
+        len(question.split()) < _FEWEST_WORDS
+        or question.startswith(("```", "{"))
+        or re.search(r"\w\(.*[=')]\)", question)
+    ):
         return "it is no question"
     return "it was cut off" if is_cut else "it repeats another" if repeats else None

@@ -4,23 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-from typer import Argument, Option
-
 from apizoo import Catalog, InputError, add_catalog, catalog_names, load_catalog, save_catalog
 from apizoo.formats.tasks import write_task_file
 from apizoo.locate import stored_path
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
 from bench.cli.output import INCOMPLETE, JsonOption, TasksOption, say, say_json, warn
+from bench.cli.parsing import Argument, Option
 from bench.cli.terminal import progress_bar
-
-command = typer.Typer(help="List, show, add, validate and compare catalogs, and write their tasks.", no_args_is_help=True)
 
 Source = Annotated[str, Argument(help="A catalog's name, a file, or package:NAME.")]
 _SHOWN_APIS = 5
 
 
-@command.command("list")
 def list_catalogs(as_json: JsonOption = False) -> None:
     """Name the catalogs that are at hand."""
     if as_json:
@@ -29,13 +24,11 @@ def list_catalogs(as_json: JsonOption = False) -> None:
         say("\n".join(catalog_names()))
 
 
-@command.command()
 def show(catalog: Source, as_json: JsonOption = False) -> None:
     """Count a catalog's APIs and tasks, and show a few."""
     _describe(load_catalog(catalog), as_json)
 
 
-@command.command()
 def add(
     source: Source,
     name: Annotated[str, Option(help="What to call it from now on.")],
@@ -49,7 +42,6 @@ def add(
     warn(f"Added. Next: python -m bench run --catalog {name}")
 
 
-@command.command()
 def validate(catalog: Source, tasks: TasksOption = None, as_json: JsonOption = False) -> None:
     """Report what was repaired, merged or skipped, rejected references, and questions that leak."""
     from bench.catalogs.validate import validate_catalog
@@ -68,7 +60,6 @@ def validate(catalog: Source, tasks: TasksOption = None, as_json: JsonOption = F
         say(f"The best constant answer scores {constant['accuracy']:.1%}: {constant['answer']}")
 
 
-@command.command()
 def diff(older: Source, newer: Source, as_json: JsonOption = False) -> None:
     """List what was added, removed and changed between two versions."""
     from bench.catalogs.diff import diff_catalogs
@@ -85,15 +76,14 @@ def diff(older: Source, newer: Source, as_json: JsonOption = False) -> None:
     say(", ".join(f"{len(items)} {section}" for section, items in difference.items()))
 
 
-@command.command("tasks")
 def make_tasks(
     catalog: Source,
     model: Annotated[str | None, Option(help="The model that writes them. Without one: smoke-test tasks.")] = None,
     backend: BackendOption = None,
     base_url: BaseUrlOption = None,
     engine_option: EngineOption = None,
-    per_api: Annotated[int, Option(min=1, help="Questions to ask for, for each API.")] = 1,
-    limit: Annotated[int | None, Option(min=1, help="Only the first N APIs.")] = None,
+    per_api: Annotated[int, Option(minimum=1, help="Questions to ask for, for each API.")] = 1,
+    limit: Annotated[int | None, Option(minimum=1, help="Only the first N APIs.")] = None,
     out: Annotated[Path | None, Option(help="A task file to write. [default: into an added catalog]")] = None,
     replace_old: Annotated[bool, Option("--replace", help="Replace the tasks that the catalog has.")] = False,
     as_json: JsonOption = False,
@@ -126,12 +116,14 @@ def make_tasks(
             say(f"dropped: {each['api']}: {each['cause']}: {each['text']}")
         say(f"{len(written.tasks)} {origin} tasks written to {out or catalog}; {len(written.dropped)} dropped")
     if written.errors or not written.tasks:
-        raise typer.Exit(INCOMPLETE)
+        raise SystemExit(INCOMPLETE)
 
 
 def _describe(catalog: Catalog, as_json: bool) -> None:
     notes = Counter(note.action for note in catalog.notes)
-    facts: dict[str, Any] = {name: getattr(catalog, name) for name in ("name", "kind", "library", "version", "provenance")}
+    facts: dict[str, Any] = {
+        name: getattr(catalog, name) for name in ("name", "kind", "library", "version", "provenance")
+    }
     facts |= {"apis": len(catalog.apis), "tasks": len(catalog.tasks)}
     facts |= {action: notes[action] for action in ("skipped", "merged", "repaired")}
     facts["task_origins"] = dict(Counter(task.origin or "given" for task in catalog.tasks))
@@ -140,8 +132,15 @@ def _describe(catalog: Catalog, as_json: bool) -> None:
         return
     say(f"{catalog.name}: {facts['apis']} APIs and {facts['tasks']} tasks for {catalog.library}")
     if notes:
-        say(f"{notes['skipped']} skipped, {notes['merged']} merged, {notes['repaired']} repaired; `catalog validate` lists them")
+        counts = ", ".join(f"{count} {action}" for action, count in sorted(notes.items()))
+        say(f"{counts}; `catalog validate` lists them")
     if catalog.provenance:
         say(catalog.provenance)
     for api in catalog.apis[:_SHOWN_APIS]:
         say(f"  {api.call}")
+
+
+command = (
+    "List, show, add, validate and compare catalogs, and write their tasks.",
+    {"list": list_catalogs, "show": show, "add": add, "validate": validate, "tasks": make_tasks, "diff": diff},
+)

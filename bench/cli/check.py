@@ -2,10 +2,9 @@ import sys
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument, Option
-
 from apizoo import Catalog, InputError, Task, load_catalog
 from bench.cli.output import CatalogOption, JsonOption, OlderOption, TasksOption, say, say_json
+from bench.cli.parsing import Argument, Option
 from bench.judge import Judge
 
 

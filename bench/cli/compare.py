@@ -1,9 +1,8 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
-
 from bench.cli.output import JsonOption, say, say_json, warn
+from bench.cli.parsing import Argument
 from bench.cli.terminal import show_table
 
 _SHOWN_FLIPS = 40
@@ -29,7 +28,8 @@ def command(
     say(f"Accuracy on {result['n']} tasks: {before:.1%} -> {after:.1%} ({100 * result['difference']:+.1f} points)")
     say(f"  p = {result['p_value']:.3g} for more questions about these APIs (exact McNemar test)")
     say(f"  p = {result['p_value_clustered']:.3g} for other APIs (sign flips by reference API)")
-    say(f"Hallucination: {100 * result['hallucination_difference']:+.1f} points, p = {result['hallucination_p_value']:.3g}")
+    points = 100 * result["hallucination_difference"]
+    say(f"Hallucination: {points:+.1f} points, p = {result['hallucination_p_value']:.3g}")
     say(f"{len(result['gained'])} became correct, and {len(result['lost'])} ceased to be.")
     if flips := result["flipped"]:
         shown = flips if len(flips) <= _SHOWN_FLIPS else flips[: _SHOWN_FLIPS // 2] + flips[-_SHOWN_FLIPS // 2 :]

@@ -3,10 +3,9 @@
 import json
 from typing import Annotated, Any
 
-from typer import Option
-
 from apizoo import InputError
 from bench.cli.output import split_list
+from bench.cli.parsing import Option
 from bench.models import BACKENDS, ModelSpec
 from bench.models.backends import LazyModel, choose_backend
 

@@ -5,20 +5,19 @@ import shlex
 import sys
 from typing import Annotated, Any
 
-import typer
-
-from bench.reports.tables import printable
+from bench.cli.parsing import Option
+from bench.leaderboard.tables import printable
 
 INCOMPLETE = 1
 USAGE = 2
 RESUME = "The answers so far are kept: the same command goes on from here."
 
-CatalogOption = Annotated[str, typer.Option(help="A catalog's name, a file, or package:NAME.")]
-TasksOption = Annotated[str | None, typer.Option(help="A task file, in place of the catalog's own tasks.")]
+CatalogOption = Annotated[str, Option(help="A catalog's name, a file, or package:NAME.")]
+TasksOption = Annotated[str | None, Option(help="A task file, in place of the catalog's own tasks.")]
 OlderOption = Annotated[
-    str | None, typer.Option(help="The catalog's older version: inventions that it had are marked stale.")
+    str | None, Option(help="The catalog's older version: inventions that it had are marked stale.")
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+JsonOption = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 
 def say(text: str = "") -> None:

@@ -1,9 +1,8 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 from bench.cli.output import JsonOption
+from bench.cli.parsing import Argument, Option
 from bench.cli.terminal import show_results
 
 

@@ -1,13 +1,20 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Option
-
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
-from bench.cli.output import INCOMPLETE, RESUME, JsonOption, OlderOption, TasksOption, command_line, split_list, warn
+from bench.cli.output import (
+    INCOMPLETE,
+    RESUME,
+    JsonOption,
+    OlderOption,
+    TasksOption,
+    command_line,
+    split_list,
+    warn,
+)
+from bench.cli.parsing import Option
 from bench.cli.terminal import progress_bar, show_results
-from bench.models import ModelError
+from bench.errors import ModelError
 from bench.models.embedders import DEFAULT_EMBEDDER
 from bench.runs.settings import DEFAULT_MODEL, DEFAULT_RETRIEVERS, RunSettings
 from bench.strategies import STRATEGIES
@@ -71,7 +78,11 @@ def command(
         older=older,
         backend=backend,
         top_k=top_k,
-        max_tokens=max_tokens if max_tokens is not None else _FIRST_LOOK_TOKENS if first_look else RunSettings.max_tokens,
+        max_tokens=max_tokens
+        if max_tokens is not None
+        else _FIRST_LOOK_TOKENS
+        if first_look
+        else RunSettings.max_tokens,
         temperature=temperature,
         seed=seed,
         prompt=prompt,
@@ -102,7 +113,7 @@ def command(
         if isinstance(error, ModelError) and not answered:
             raise
         warn(f"{f'error: {error}' if str(error) else 'Interrupted.'}\n{RESUME}")
-        raise typer.Exit(INCOMPLETE) from None
+        raise SystemExit(INCOMPLETE) from None
     if export:
         export_answers(results.folder, export)
     show_results(results, as_json)

@@ -1,19 +1,17 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 from apizoo import InputError
 from bench.cli.output import JsonOption, OlderOption, TasksOption, command_line
+from bench.cli.parsing import Option
 from bench.cli.terminal import show_results
 
 
 def command(
-    more_responses: Annotated[list[str] | None, Argument(metavar="[FILE]...", help="Further files of answers.")] = None,
     catalog: Annotated[str | None, Option(help="A catalog's name, a file, or package:NAME.")] = None,
     tasks: TasksOption = None,
     responses: Annotated[
-        list[str] | None, Option("--responses", "--llm_responses", help="Files of recorded answers.")
+        list[str] | None, Option("--responses", "--llm_responses", help="Files of recorded answers.", many=True)
     ] = None,
     rules: Annotated[str, Option(help="strict, or gorilla to compare with published figures.")] = "strict",
     out: Annotated[Path | None, Option(help="Where to write. [default: a folder in results/runs]")] = None,
@@ -32,7 +30,7 @@ def command(
         raise InputError("give either --catalog (with --tasks, if need be), or --api_dataset with --apibench")
     results = score(
         source,
-        [*(responses or ()), *(more_responses or ())],
+        responses or [],
         tasks=tasks or apibench,
         rules=rules,
         older=older,

@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import typer
-
 from bench.cli.output import INCOMPLETE, say, say_json, warn
-from bench.reports.boards import FOOTNOTE, boards
-from bench.reports.tables import printable
+from bench.leaderboard.boards import FOOTNOTE, boards
+from bench.leaderboard.tables import printable
 
 if TYPE_CHECKING:
     from bench.runs.results import Results
@@ -36,7 +34,7 @@ def show_results(results: "Results", as_json: bool, *, incomplete_fails: bool = 
         first = next(summary["first_error"] for summary in results.summaries if summary["errors"])
         warn(f"Incomplete: {errors} task(s) have no answer. `run` asks for them again. The first error: {first}")
         if incomplete_fails:
-            raise typer.Exit(INCOMPLETE)
+            raise SystemExit(INCOMPLETE)
 
 
 def show_table(header: list[str], rows: list[list[str]], labels: int = 1) -> None:
@@ -59,7 +57,9 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     from rich.console import Console
 
     columns = (rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), rich.MofNCompleteColumn())
-    with rich.Progress(*columns, rich.TimeRemainingColumn(elapsed_when_finished=True), console=Console(stderr=True)) as bar:
+    with rich.Progress(
+        *columns, rich.TimeRemainingColumn(elapsed_when_finished=True), console=Console(stderr=True)
+    ) as bar:
 
         def advance(label: str, done: int, total: int) -> None:
             if done == 0:

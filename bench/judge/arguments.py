@@ -109,6 +109,8 @@ def pin_fault(
     for name, wanted in accepted.given.items():
         if name in free or (name in given.unseen and not _is_pinned(wanted, is_constant)):
             continue
+        if name in given.unseen and name not in given.given and name not in defaults:
+            return "wrong_argument", f"the task needs {name}={show(wanted)}, and the answer leaves it to a variable"
         if name not in given.given and (name not in defaults or not _is_pinned(wanted, is_constant)):
             return "missing_argument", f"the task needs a value for {name}"
         value = given.given.get(name, defaults.get(name))
@@ -130,7 +132,9 @@ def _serves(wanted: Value, value: Value, is_constant: Callable[[Symbol], bool]) 
     if isinstance(wanted, list):
         if not isinstance(value, list):
             return False
-        return len(wanted) == len(value) and all(_serves(*pair, is_constant) for pair in zip(wanted, value, strict=True))
+        return len(wanted) == len(value) and all(
+            _serves(*pair, is_constant) for pair in zip(wanted, value, strict=True)
+        )
     if isinstance(wanted, dict):
         if not isinstance(value, dict):
             return False

@@ -11,9 +11,9 @@ from apizoo.calls.syntax import DOTTED, NAME, parse
 from bench.judge.parts import code_parts
 
 _ALIASED = rf"{DOTTED}(?: as {NAME})?"
-_IMPORT = re.compile(
-    rf"from {DOTTED} import (?:\([\w\s,]{{1,2000}}+\)|{_ALIASED}(?:, ?{_ALIASED})*+)|import {DOTTED} as {NAME}"
-)
+_IMPORT_FROM = re.compile(rf"from {DOTTED} import (?:\([\w\s,]{{1,2000}}+\)|{_ALIASED}(?:, ?{_ALIASED})*+)")
+_IMPORT_AS = re.compile(rf"import {DOTTED} as {NAME}")
+_ASSIGNS_NO_CALL = re.compile(r"(?::[\w ]{1,20}+|(?:, ?\w{1,40}+){1,4}+ )?(?: ++= *+(?![\w.]++\()|=[f\\]*+['\"])")
 _LONG_TEXT = 20_000  # from here on, one reading of the whole is cheaper than a search for each name
 
 
@@ -26,24 +26,37 @@ class Elsewhere:
     def find(self, name: str) -> Binding | None:
         if binding := self._imports.get(name):
             return binding
-        may_be_assigned = len(self._text) > _LONG_TEXT or any(
-            name + mark in self._text for mark in (" = ", "='", '="', "=\\", ": str", ": int")
-        )
-        return self._constants.get(name) if may_be_assigned else None
+        if len(self._text) <= _LONG_TEXT and not self._may_assign(name):
+            return None
+        return self._constants_in_code.get(name) or self._constants_in_text.get(name)
+
+    def _may_assign(self, name: str) -> bool:
+        start = self._text.find(name)
+        while start >= 0 and not _ASSIGNS_NO_CALL.match(self._text, start + len(name)):
+            start = self._text.find(name, start + 1)
+        return start >= 0
 
     @cached_property
     def _imports(self) -> dict[str, Binding]:
         bindings: dict[str, Binding] = {}
-        for statement in reversed(_IMPORT.findall(self._text)):
+        for statement in reversed(_IMPORT_FROM.findall(self._text) + _IMPORT_AS.findall(self._text)):
             bindings.update(_import_bindings(statement))
         return bindings
 
     @cached_property
-    def _constants(self) -> dict[str, Binding]:
-        scope = _FirstBindings()
-        for part in [*code_parts(self._text), self._text]:
-            read_calls(part, scope=scope)
-        return scope.first
+    def _constants_in_code(self) -> dict[str, Binding]:
+        return _constants(code_parts(self._text))
+
+    @cached_property
+    def _constants_in_text(self) -> dict[str, Binding]:
+        return _constants([self._text])
+
+
+def _constants(parts: list[str]) -> dict[str, Binding]:
+    scope = _FirstBindings()
+    for part in parts:
+        read_calls(part, scope=scope)
+    return scope.first
 
 
 class _FirstBindings(Scope):

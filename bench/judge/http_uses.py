@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from apizoo.calls.binding import Bound
 from apizoo.calls.call import HOLE, Call, Symbol, Value, is_known
@@ -14,6 +15,7 @@ from bench.judge.route_index import Route, RouteIndex, split_url
 from bench.judge.serving import Use
 from bench.judge.verdict import Finding
 
+_RIVALS_COMPARED = 200
 _NUMBER = re.compile(r"-?\d{1,30}(\.\d{1,30})?")
 _ASKS_FOR_A_VALUE = re.compile(r"[A-Z][A-Z_]+|(?i:your|my)[-_].*|.*(?:[-_]id|Id|ID)|id")
 
@@ -32,7 +34,7 @@ class HttpUses:
         request = read_request(call)
         if request is None or not (paths := self._index.paths(request.url)):
             return None
-        if request.method is None or not split_url(request.url)[1].strip("/" + HOLE) and HOLE in request.url:
+        if request.method is None or (not split_url(request.url)[1].strip("/" + HOLE) and HOLE in request.url):
             return Finding("missing_argument", "the request's method or URL is left to a variable", call)
         routes = [route for path in paths for route in self._index.routes(path)]
         for route in routes:
@@ -41,7 +43,9 @@ class HttpUses:
                 return Use(call, api, bound, argument_fault(call, api, bound))
         guesses = (route for path in paths if HOLE in path for route in self._index.routes(path, guess=True))
         if any(request.method in route.apis for route in guesses):
-            return Finding("missing_argument", "a part of the path that decides the operation is left to a variable", call)
+            return Finding(
+                "missing_argument", "a part of the path that decides the operation is left to a variable", call
+            )
         name = f"{request.method} {paths[0].replace(HOLE, '{}') or '/'}"
         same_path = [api.id for route in routes[:1] if request.method not in route.apis for api in route.apis.values()]
         suggestions = tuple(dict.fromkeys([*same_path, *self._names.nearest(name)]))[:3]
@@ -50,12 +54,12 @@ class HttpUses:
 
 def _is_misspelt_literal(api: Api, route: Route) -> bool:
     """`/pet/findByColour` is no value for `/pet/{integer}`: it imitates `/pet/findByStatus`."""
-    for parameter, value, rivals in _path_values(api, route):
-        shape = parameter.shape
-        if shape and shape.types and "string" not in shape.types and isinstance(value, str):
-            if any(is_near(value, rival) for rival in list(rivals)[:200]):
-                return True
-    return False
+    return any(
+        is_near(value, rival)
+        for parameter, value, rivals in _path_values(api, route)
+        if isinstance(value, str) and not _takes_text(parameter)
+        for rival in islice(rivals, _RIVALS_COMPARED)
+    )
 
 
 def _path_values(api: Api, route: Route) -> list[tuple[Parameter, Value, Iterable[str]]]:
@@ -64,15 +68,14 @@ def _path_values(api: Api, route: Route) -> list[tuple[Parameter, Value, Iterabl
     for name, text, rivals in zip(PATH_PARAMETER.findall(api.path), route.values, route.rivals, strict=False):
         parameter = declared.get(name, Parameter(name))
         value = _from_text(text, parameter.shape)
-        is_closed = parameter.shape and parameter.shape.choices
-        is_open = HOLE in text or text == name or (isinstance(value, str) and not is_closed and _is_word_for_a_number(text, parameter))
+        asks_for_a_number = not _takes_text(parameter) and _ASKS_FOR_A_VALUE.fullmatch(text)
+        is_open = HOLE in text or text == name or asks_for_a_number
         found.append((parameter, Symbol(name) if is_open else value, rivals))
     return found
 
 
-def _is_word_for_a_number(text: str, parameter: Parameter) -> bool:
-    takes_text = not parameter.shape or not parameter.shape.types or "string" in parameter.shape.types
-    return not takes_text and bool(_ASKS_FOR_A_VALUE.fullmatch(text))
+def _takes_text(parameter: Parameter) -> bool:
+    return not parameter.shape or not parameter.shape.types or "string" in parameter.shape.types
 
 
 def _bind(api: Api, route: Route, request: HttpRequest) -> Bound:
@@ -84,18 +87,29 @@ def _bind(api: Api, route: Route, request: HttpRequest) -> Bound:
         bound.given[payload.name] = body
     elif isinstance(body, dict):
         _bind_fields(bound, api, "body", body, as_text=request.body_is_form)
-    unseen = {"header", *([] if request.query_is_whole else ["query", "any"]), *([] if is_known(body) else ["body", "any"])}
+    unseen = {
+        "header",
+        *([] if request.query_is_whole else ["query", "any"]),
+        *([] if is_known(body) else ["body", "any"]),
+    }
     bound.missing = [
         parameter.name
         for parameter in api.parameters
-        if parameter.required and parameter.name not in bound.given and parameter.location not in unseen
+        if parameter.required
+        and parameter.name not in bound.given
+        and parameter.location not in unseen
+        and parameter.wire_name not in bound.misplaced
     ]
     bound.unseen = [parameter.name for parameter in api.parameters if parameter.location in unseen]
     return bound
 
 
 def _bind_fields(bound: Bound, api: Api, location: str, fields: dict[str, Value], *, as_text: bool) -> None:
-    here = {each.wire_name: each for each in api.parameters if each.location in (location, "any") and each.kind != "var_keyword"}
+    here = {
+        each.wire_name: each
+        for each in api.parameters
+        if each.location in (location, "any") and each.kind != "var_keyword"
+    }
     is_open = any(each.kind == "var_keyword" and each.location in (location, "any") for each in api.parameters)
     for name, value in fields.items():
         name = str(name)

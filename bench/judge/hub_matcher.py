@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from apizoo.calls.call import Call, is_builtin, show_call
 from apizoo.calls.commands import find_shell_commands
@@ -37,8 +38,10 @@ class HubMatcher:
         self._known = {module: set(members) for module, members in catalog.known.items()}
         self._commands = {resource[0].partition(" ")[2] for resource in self._own if " -" in resource[0]}
         self._resources = NameIndex(api.id.partition(" (")[0] for apis in self._own.values() for api in apis)
-        self._callees = NameIndex([*self._rules.loaders, *self._class_loaders()])
+        self._callees = NameIndex(chain(self._rules.loaders, self._class_loaders()))
+        self._loader_names = tuple(loader.callee for loader in self._hub.loaders if loader.variant)
         self._reference_calls = cache(self._read_reference)
+        self._accepted = cache(self._find_accepted)
         self.dialect = Dialect(self._knows, find_commands=self._find_commands if self._commands else None)
 
     def decide(self, calls: Sequence[Call], task: Task | None) -> Finding | None:
@@ -52,7 +55,9 @@ class HubMatcher:
                 if finding.invented is not None:
                     return finding
                 findings.append(finding)
-        if not any(finding.api for finding in findings):
+        if helpers and not any(finding.api for finding in findings):
+            # A tokenizer does not stand alone where something that is no loader is handed the model.
+            findings += [self._no_loader(call) for call in calls if self._is_handed_a_resource(call)]
             findings += filter(None, (self._judge(load.call, load, task) for load in helpers))
         invented = (finding for finding in findings if finding.invented is not None)
         loaded = (finding for finding in findings if finding.api)
@@ -93,7 +98,7 @@ class HubMatcher:
         if task is None:
             return Finding("exists", f"{apis[0].id} is in the catalog", call, apis[0].id)
         reference = self.reference(task)
-        if reference and (self._catalog.by_id[reference] in apis or apis is self._accepted(task.accept[0])):
+        if reference and (any(api.id == reference for api in apis) or apis is self._accepted(task.accept[0])):
             return Finding("exact", "it loads the reference API", call, reference)
         if any(apis is self._accepted(source) for source in task.accept[1:]):
             return Finding("equivalent", "it loads an API that the task accepts", call, apis[0].id)
@@ -121,10 +126,22 @@ class HubMatcher:
         if not self._rules.spellings(call):
             return None
         name = self._rules.full_name(call)
-        if not (self._rules.loading_class(call) or self._unknown_member(name) or self._renames_a_base_call(call)):
-            return None
-        explanation = f"{name} is not a loader of this hub"
-        return Finding("unknown_function", explanation, call, None, name, self._callees.nearest(name))
+        poses = self._rules.loading_class(call) or self._renames_a_base_call(call) or self._extends_a_loaders_name(call)
+        return self._no_loader(call) if poses or self._unknown_member(name) else None
+
+    def _no_loader(self, call: Call) -> Finding:
+        name = self._rules.full_name(call)
+        return Finding("unknown_function", f"{name} is not a loader of this hub", call, None, name, self.nearest(call))
+
+    def _extends_a_loaders_name(self, call: Call) -> bool:
+        """As `pipeline_v2('task', model='real/id')` does."""
+        return call.written.startswith(self._loader_names) and self._is_handed_a_resource(call)
+
+    def _is_handed_a_resource(self, call: Call) -> bool:
+        if self._rules.loader(call) or not self._rules.spellings(call) or _is_pythons_own(call):
+            return False
+        values = [*call.args[:1], *map(call.keywords.get, self._hub.resource_keywords)]
+        return any(isinstance(value, str) and self._rules.normalise(value) in self._own for value in values)
 
     def _unknown_member(self, name: str) -> bool:
         for module, members in self._known.items():
@@ -135,7 +152,7 @@ class HubMatcher:
 
     def _renames_a_base_call(self, call: Call) -> bool:
         """Whether it is a base call that wraps a loader, under a callee that the catalog does not use."""
-        if not any(call.nested()) or is_builtin(call) or call.callee.partition(".")[0] in sys.stdlib_module_names:
+        if not any(call.nested()) or _is_pythons_own(call):
             return False
         callees = self._wrapping_callees.get(_arguments(call))
         return bool(callees and call.callee.rpartition(".")[2] not in callees)
@@ -155,16 +172,16 @@ class HubMatcher:
         same_callee = (each for each in self._reference_calls(task.accept[0]) if each.written == call.written)
         return any(_arguments(each) == _arguments(call) for each in same_callee)
 
-    def _accepted(self, source: str) -> list[Api]:
+    def _find_accepted(self, source: str) -> list[Api]:
         loads = filter(None, map(self._rules.load, self._reference_calls(source)))
         return next(filter(None, (self._entries(load) for load in loads if load.whole)), [])
 
     def _read_reference(self, source: str) -> list[Call]:
         return read_calls(repair_call(source), self.dialect, running_text=True).calls
 
-    def _class_loaders(self) -> list[str]:
+    def _class_loaders(self) -> Iterator[str]:
         method = self._hub.class_loader
-        return [f"{name}.{method.callee}" for name in self._hub.classes] if method else []
+        return (f"{name}.{method.callee}" for name in self._hub.classes) if method else iter(())
 
     def _knows(self, callee: str) -> bool:
         call = Call(callee, written=callee)
@@ -177,6 +194,10 @@ class HubMatcher:
         for command in find_shell_commands(text):
             if command.words[0] in self._rules.loaders or " ".join(command.words[1:]) in self._commands:
                 yield command
+
+
+def _is_pythons_own(call: Call) -> bool:
+    return is_builtin(call) or call.callee.partition(".")[0] in sys.stdlib_module_names
 
 
 def _arguments(call: Call) -> str:

@@ -24,7 +24,11 @@ class NameIndex:
         wanted = name[:300].lower()
 
         def distance(candidate: str) -> float:
-            return Indel.normalized_distance(wanted, candidate) + JaroWinkler.distance(wanted, candidate) / 2
+            edits = Indel.normalized_distance(wanted, candidate) + JaroWinkler.distance(wanted, candidate) / 2
+            abbreviates = min(len(wanted), len(candidate)) > 2 and (
+                wanted.startswith(candidate) or candidate.startswith(wanted)
+            )
+            return edits / 2 if abbreviates else edits
 
         ranked = sorted((distance(candidate), candidate) for candidate in self._candidates(wanted))
         return tuple(self._spelling[candidate] for _, candidate in ranked[:count])

@@ -65,7 +65,7 @@ class RouteIndex:
         return [*below, path] if not host or not below or not any(own for own, _ in servers) else below
 
     def routes(self, path: str, *, guess: bool = False) -> Iterator[Route]:
-        """The path's matches, best first: a literal segment beats a parameter. With `guess`, a hole may be one."""
+        """The matches, best first: a literal beats a parameter. With `guess`, one hole may be a literal."""
         segments = [unquote(segment) for segment in path.split("/") if segment]
         if len(segments) <= _MAX_SEGMENTS:
             yield from self._walk(self._root, segments, Route({}, (), ()), guess)
@@ -93,7 +93,7 @@ class RouteIndex:
             start, end = segment.partition(HOLE)[0], segment.rpartition(HOLE)[2]
             for literal, child in node.literal.items():
                 if literal.startswith(start) and literal.endswith(end):
-                    yield from self._walk(child, rest, so_far, guess)
+                    yield from self._walk(child, rest, so_far, guess=False)
 
     def _add(self, api: Api) -> None:
         node = self._root

@@ -45,7 +45,9 @@ def serve(
             return served
         near_miss = near_miss or next((each for each in attempts if each and each.reason != "exact"), None)
     needed = " and ".join(use.api.id for use in accepted[0]) or "another API"
-    return near_miss or Finding("wrong_api", f"{first.api.id} is real, but the task needs {needed}", first.call, first.api.id)
+    return near_miss or Finding(
+        "wrong_api", f"{first.api.id} is real, but the task needs {needed}", first.call, first.api.id
+    )
 
 
 def _best_attempt(

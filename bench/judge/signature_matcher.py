@@ -27,7 +27,7 @@ class SignatureMatcher:
             _spelled_names(catalog),
             find_http_commands if self._http else None,
             catalog.receivers,
-            {api.id.rpartition(".")[0] for api in catalog.apis if api.is_attribute},
+            _attribute_owners(catalog),
             SESSIONS,
         )
 
@@ -91,3 +91,8 @@ def _spelled_names(catalog: Catalog) -> set[str]:
     apis = [api for api in catalog.apis if not api.method]
     names = {api.id.rpartition("().")[2] for api in apis}
     return names.union(parameter.name for api in apis for parameter in api.parameters)
+
+
+def _attribute_owners(catalog: Catalog) -> set[str]:
+    owners = {api.id.rpartition(".")[0] for api in catalog.apis if api.is_attribute}
+    return owners | {owner.replace(module, alias, 1) for owner in owners for alias, module in catalog.aliases.items()}

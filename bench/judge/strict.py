@@ -9,10 +9,8 @@ from apizoo.calls.call import Call, is_builtin
 from apizoo.calls.reading import Reading
 from apizoo.calls.syntax import TooComplexError
 from apizoo.model import Catalog, Task
-from bench.judge.extract import extract
-from bench.judge.hub_matcher import HubMatcher
+from bench.judge.extract import Extractor
 from bench.judge.reference_text import with_reference_repaired
-from bench.judge.signature_matcher import SignatureMatcher
 from bench.judge.verdict import Finding, Judgement, Matcher
 
 # Raised whenever a change can alter a verdict: runs are ranked together only under one version.
@@ -26,7 +24,8 @@ class Judge:
 
     def __init__(self, catalog: Catalog, older: Catalog | None = None) -> None:
         self.catalog = catalog
-        self._matcher: Matcher = HubMatcher(catalog) if catalog.kind == "hub" else SignatureMatcher(catalog)
+        self._matcher = _matcher(catalog)
+        self._extractor = Extractor(self._matcher.dialect)
         self._older = Judge(older) if older else None
 
     def judge(self, answer: str | None, task: Task | None = None, tool_calls: ToolCalls = ()) -> Judgement:
@@ -63,7 +62,7 @@ class Judge:
         if task and self.catalog.kind == "hub":
             text = with_reference_repaired(text, task.accept[0])
         try:
-            part, reading = extract(text, self._matcher.dialect, tool_calls)
+            part, reading = self._extractor.extract(text, tool_calls)
             return part, self._matcher.decide(reading.calls, task) or self._outside(reading)
         except (TooComplexError, RecursionError) as error:
             cause = error if isinstance(error, TooComplexError) else "it nests too deeply"
@@ -71,7 +70,7 @@ class Judge:
 
     def _outside(self, reading: Reading) -> Finding:
         """The finding for an answer with no call into the catalog."""
-        calls = [call for call in reading.calls if not call.salvaged]
+        calls = reading.calls
         foreign = [call for call in calls if not is_builtin(call)]
         # A broken call into the catalog may well have been right, so its neighbours show no invention.
         broken = [callee for callee in reading.attempts if not foreign or self._matcher.dialect.knows(callee)]
@@ -86,7 +85,16 @@ class Judge:
         return Finding("unknown_function", explanation, call, None, call.callee, self._matcher.nearest(call))
 
 
+def _matcher(catalog: Catalog) -> Matcher:
+    """Imported here, since each brings patterns whose compiling `check` would wait for."""
+    if catalog.kind == "hub":
+        from bench.judge.hub_matcher import HubMatcher
+
+        return HubMatcher(catalog)
+    from bench.judge.signature_matcher import SignatureMatcher
+
+    return SignatureMatcher(catalog)
+
+
 def _as_written(call: Call) -> str:
     return ast.unparse(call.node) if call.node else str(call)
-
-

@@ -48,7 +48,7 @@ def read_written(text: str, dialect: Dialect) -> Reading:
 def _add(reading: Reading, tool_call: Mapping[str, Any]) -> None:
     function = tool_call["function"] if isinstance(tool_call.get("function"), dict) else tool_call
     name = function.get("name")
-    arguments = next((function[key] for key in _ARGUMENT_KEYS if function.get(key)), {})
+    arguments: Any = next((function[key] for key in _ARGUMENT_KEYS if function.get(key)), {})
     if isinstance(arguments, str):
         arguments = _decode(arguments)
     if isinstance(name, str) and isinstance(arguments, dict):

@@ -8,7 +8,8 @@ from itertools import chain
 from pkgutil import resolve_name
 from typing import Any
 
-from bench.models.protocol import Failure, Model, ModelError, Reply, Request
+from bench.errors import ModelError
+from bench.models.protocol import Failure, Model, Reply, Request
 
 _CLASSES = {
     "vllm": "bench.models.vllm_engine:VllmModel",

@@ -5,7 +5,8 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from bench.models.protocol import Failure, Message, ModelError, Request
+from bench.errors import ModelError
+from bench.models.protocol import Failure, Message, Request
 
 logger = logging.getLogger(__name__)
 

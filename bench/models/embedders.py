@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from bench.models.protocol import ModelError
+from bench.errors import ModelError
 from retrievers import Embedder
 
 if TYPE_CHECKING:

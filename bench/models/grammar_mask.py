@@ -9,10 +9,15 @@ import llguidance.hf
 import numpy as np
 import torch
 
-from bench.models.protocol import ModelError
+from bench.errors import ModelError
 
 # A catalog's grammar is far larger than the library's defaults expect.
-_LIMITS = {"initial_lexer_fuel": 1_000_000_000, "step_lexer_fuel": 100_000_000, "max_lexer_states": 5_000_000, "max_grammar_size": 50_000_000}
+_LIMITS = {
+    "initial_lexer_fuel": 1_000_000_000,
+    "step_lexer_fuel": 100_000_000,
+    "max_lexer_states": 5_000_000,
+    "max_grammar_size": 50_000_000,
+}
 
 
 class GrammarMasks:
@@ -25,7 +30,9 @@ class GrammarMasks:
 
     def _compile(self, grammar: str) -> llguidance.LLMatcher:
         limits = llguidance.LLParserLimits(**_LIMITS)  # type: ignore[arg-type]
-        matcher = llguidance.LLMatcher(self._tokenizer, llguidance.grammar_from("gbnf", grammar), log_level=0, limits=limits)
+        matcher = llguidance.LLMatcher(
+            self._tokenizer, llguidance.grammar_from("gbnf", grammar), log_level=0, limits=limits
+        )
         _raise_on_error(matcher)
         return matcher
 

@@ -38,10 +38,6 @@ class Failure:
     error: str
 
 
-class ModelError(Exception):
-    """No further request can succeed: a bad key, an unknown model, a dead server, or a wish it cannot honour."""
-
-
 class Model(Protocol):
     def generate(self, requests: Iterable[Request]) -> Iterator[Reply | Failure]:
         """One result for each request, as each completes, in any order."""

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bench.errors import ModelError
 from bench.models.backends import ModelSpec, load_model
-from bench.models.protocol import Failure, ModelError, Reply, Request
+from bench.models.protocol import Failure, Reply, Request
 
 logger = logging.getLogger(__name__)
 
@@ -48,10 +49,12 @@ class RayModel:
         uses_gpu = spec.backend != "openai" and bool(resources.get("GPU"))
         if uses_gpu and per_replica * spec.replicas > resources["GPU"]:
             self.close()
-            raise ModelError(f"{spec.replicas} replicas need {per_replica * spec.replicas} GPUs, and the cluster has {resources['GPU']:.0f}")
+            raise ModelError(f"{spec.replicas} replicas need more than the cluster's {resources['GPU']:.0f} GPUs")
         # Ray gives a worker as many threads as it has processors.
         share = resources.get("CPU", 1) / spec.replicas
-        processors = 0 if share < 1 or spec.backend == "openai" else 1 if uses_gpu else min(int(share), self._smallest_node())
+        processors = (
+            0 if share < 1 or spec.backend == "openai" else 1 if uses_gpu else min(int(share), self._smallest_node())
+        )
         self._actor = self._ray.remote(num_cpus=processors, num_gpus=per_replica if uses_gpu else 0)(Replica)
         self._idle = [self._actor.remote(self._spec) for _ in range(spec.replicas)]
 

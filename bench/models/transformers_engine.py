@@ -10,9 +10,10 @@ from typing import Any
 import torch
 import transformers
 
+from bench.errors import ModelError
 from bench.models.backends import ModelSpec
 from bench.models.chat import ChatEncoder
-from bench.models.protocol import Failure, ModelError, Reply, Request
+from bench.models.protocol import Failure, Reply, Request
 
 _BATCH_SIZE = 16
 _BATCH_TOKENS = 16_384  # long prompts go in smaller batches
@@ -43,7 +44,9 @@ class TransformersModel:
     def __init__(self, spec: ModelSpec) -> None:
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
-        shared = {name: spec.options[name] for name in ("revision", "trust_remote_code") if name in spec.options}
+        shared: dict[str, Any] = {
+            name: spec.options[name] for name in ("revision", "trust_remote_code") if name in spec.options
+        }
         shared.setdefault("trust_remote_code", False)
         try:
             config = transformers.AutoConfig.from_pretrained(spec.name, **shared)
@@ -59,7 +62,9 @@ class TransformersModel:
         self._masks: Any = None
         self._batch_size = spec.concurrency or _BATCH_SIZE
         ends = self._model.generation_config.eos_token_id
-        self._end_tokens = sorted({*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None})
+        self._end_tokens = sorted(
+            {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None}
+        )
         self._pad = next(each for each in (self._tokenizer.pad_token_id, *self._end_tokens, 0) if each is not None)
 
     def generate(self, requests: Iterable[Request]) -> Iterator[Reply | Failure]:

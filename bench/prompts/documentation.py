@@ -33,7 +33,9 @@ def show_api(api: Api) -> str:
     for parameter in described:
         lines.append(f"  {show_parameter(parameter)}: {_shorten(parameter.description, _SHOWN_PARAMETER_DESCRIPTION)}")
     for title, required in (("Required", True), ("Optional", False)):
-        if shown := [show_parameter(each) for each in informative if each.required == required and each not in described]:
+        if shown := [
+            show_parameter(each) for each in informative if each.required == required and each not in described
+        ]:
             lines.append(f"{title}: {', '.join(shown)}")
     return "\n".join(filter(None, lines))
 

@@ -43,7 +43,9 @@ class PromptTemplate:
                 self.variables |= meta.find_undeclared_variables(_ENVIRONMENT.parse(body))
                 self._messages.append((role, _ENVIRONMENT.from_string(body)))
             except TemplateSyntaxError as error:
-                raise InputError(f"the template is not valid Jinja: {error.message}", name, line + error.lineno) from None
+                raise InputError(
+                    f"the template is not valid Jinja: {error.message}", name, line + error.lineno
+                ) from None
             line += body.count("\n") + 1
         if unknown := sorted(self.variables - {*_VARIABLES}):
             raise InputError(f"the template uses '{unknown[0]}'; it may use {', '.join(_VARIABLES)}", name)

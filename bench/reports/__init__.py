@@ -1,1 +1,1 @@
-"""Statistics, leaderboards and the HTML report."""
+"""Reports over stored runs: files to publish, and paired comparisons."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from apizoo import InputError
-from bench.reports.statistics import mcnemar, sign_flip
+from bench.leaderboard.statistics import mcnemar, sign_flip
 from bench.runs.folder import RunFolder, find_runs
 
 
@@ -15,7 +15,9 @@ def compare(first: str | Path, second: str | Path) -> dict[str, Any]:
     summaries = [run.summary() for run in runs]
     rules = [summary["signature"].rpartition("-t")[0] for summary in summaries]
     if rules[0] != rules[1]:
-        raise InputError(f"the runs differ in catalog, rules or judge version ({rules[0]} and {rules[1]}); `rejudge` one of them")
+        raise InputError(
+            f"the runs differ in catalog, rules or judge version ({rules[0]} and {rules[1]}); `rejudge` one of them"
+        )
     before, after = (_verdicts(run) for run in runs)
     shared = [task_id for task_id in before if task_id in after]
     if not shared:

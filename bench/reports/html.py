@@ -9,14 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.files import write_text
-from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
-from bench.reports.leaderboard import SETTINGS, leaderboard_rows, row_of
+from bench.leaderboard.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
+from bench.leaderboard.rows import SETTINGS, leaderboard_rows, row_of
 from bench.runs.folder import RunFolder, Sample
 
 _PAGE = Path(__file__).with_name("page")
 _MAX_ANSWERS = 60_000  # in all, shared evenly among the runs: a browser must hold them
 _MAX_TEXT = 20_000
-_FIELDS = ("task_id", "verdict", "reason", "question", "response", "call", "explanation", "api", "reference", "suggestions", "prompt")
+_FIELDS = (
+    "task_id",
+    "verdict",
+    "reason",
+    "question",
+    "response",
+    "call",
+    "explanation",
+    "api",
+    "reference",
+    "suggestions",
+    "prompt",
+)
 
 
 def write_html(runs: Sequence[RunFolder], summaries: Sequence[dict[str, Any]], path: Path) -> None:
@@ -35,7 +47,9 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[dict[str, Any]], p
         "settings": differing(rows, ("strategy", *SETTINGS)),
         "footnotes": [*FOOTNOTE.splitlines(), CLUSTERED_FOOTNOTE],
     }
-    packed = gzip.compress(json.dumps({"fields": _FIELDS, "texts": list(texts), "answers": answers}).encode(), 6, mtime=0)
+    packed = gzip.compress(
+        json.dumps({"fields": _FIELDS, "texts": list(texts), "answers": answers}).encode(), 6, mtime=0
+    )
     script = (_PAGE / "report.js").read_text("utf-8")
     parts = {
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.files import write_text
-from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
+from bench.leaderboard.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
+from bench.leaderboard.rows import LABELS, row_of, write_leaderboard
+from bench.leaderboard.statistics import wilson
+from bench.leaderboard.tables import Row, markdown_table, markdown_text, write_csv
 from bench.reports.html import write_html
-from bench.reports.leaderboard import LABELS, row_of, write_leaderboard
-from bench.reports.statistics import wilson
-from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
 from bench.runs.folder import find_runs
 from bench.runs.results import Results
 

@@ -78,7 +78,9 @@ class Cell:
         if self.settings.tools and self.retriever == "none":
             raise InputError("--tools offers the retrieved APIs, and 'none' retrieves nothing; try --retriever all")
         if self.strategy == "constrained" and (self.settings.tools or self.template.render("", "", [])[1]):
-            raise InputError("constrained decoding writes the whole call as code: it takes neither --tools nor a started reply")
+            raise InputError(
+                "constrained decoding writes the whole call as code: it takes neither --tools nor a started reply"
+            )
         if not self.settings.tools and self.retriever != "none" and "documents" not in self.template.variables:
             cause = f"the template never shows {{{{ documents }}}}, so '{self.retriever}' would change nothing"
             raise InputError(cause, self.template.name)
@@ -156,7 +158,12 @@ class Cell:
             sample[name] = None if None in counts else sum(counts)
         if outcome.rounds:
             rounds = [
-                {"response": each.reply.text, "tool_calls": list(each.reply.tool_calls), "feedback": each.feedback, "repeated": each.repeated}
+                {
+                    "response": each.reply.text,
+                    "tool_calls": list(each.reply.tool_calls),
+                    "feedback": each.feedback,
+                    "repeated": each.repeated,
+                }
                 for each in outcome.rounds
             ]
             sample |= {"verified": outcome.verified, "rounds": self.suite.judge_rounds(task, rounds)}

@@ -7,7 +7,18 @@ from apizoo import InputError
 from apizoo.files import replacing
 from bench.runs.folder import RunFolder, find_runs
 
-_PARQUET_COLUMNS = ("task_id", "question", "response", "error", "verdict", "reason", "call", "api", "reference", "domain")
+_PARQUET_COLUMNS = (
+    "task_id",
+    "question",
+    "response",
+    "error",
+    "verdict",
+    "reason",
+    "call",
+    "api",
+    "reference",
+    "domain",
+)
 
 
 def _gorilla(run: RunFolder) -> Path:

@@ -17,6 +17,8 @@ DEFAULT_OUT = Path("results/runs")
 
 Sample = dict[str, Any]
 
+_encode = json.JSONEncoder(check_circular=False).encode
+
 
 @dataclass(frozen=True)
 class RunFolder:
@@ -69,7 +71,7 @@ class RunFolder:
 
     def write_samples(self, samples: Iterable[Sample]) -> None:
         with replacing(self.path / "samples.jsonl") as stream:
-            stream.writelines(json.dumps(sample).encode() + b"\n" for sample in samples)
+            stream.writelines(_encode(sample).encode() + b"\n" for sample in samples)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -81,7 +83,9 @@ class RunFolder:
             lock = FileLock(self.path / ".lock", timeout=0)
             lock.acquire()
         except Timeout:
-            raise InputError("another process is using this folder; wait for it, or give another --out", self.path) from None
+            raise InputError(
+                "another process is using this folder; wait for it, or give another --out", self.path
+            ) from None
         except OSError as error:
             raise InputError(f"cannot be written to: {error.strerror}", self.path) from None
         try:

@@ -1,14 +1,13 @@
 """What a run was: its settings, and hashes of all that it read."""
 
-import platform
+import sys
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 from apizoo.errors import InputError
+from bench import __version__
 from bench.runs.folder import FORMAT_VERSION, RunFolder
-
-DISTRIBUTION = "api-hallucination-bench"
 
 
 def make_manifest(
@@ -21,7 +20,8 @@ def make_manifest(
         "settings": settings,
         "hashes": hashes,
         "sources": sources,
-        "versions": _versions((DISTRIBUTION, *packages)),
+        "versions": {"python": sys.version.split()[0], "bench": __version__}
+        | (_versions(packages) if packages else {}),
     }
 
 
@@ -29,7 +29,7 @@ def make_manifest(
 def _versions(packages: tuple[str, ...]) -> dict[str, str]:
     from importlib import metadata
 
-    versions = {"python": platform.python_version()}
+    versions = {}
     for package in packages:
         try:
             versions[package] = metadata.version(package)
@@ -44,12 +44,13 @@ def refuse_changes(folder: RunFolder, manifest: dict[str, Any]) -> None:
         return
     stored = folder.manifest()
     if stored.get("kind") != manifest["kind"]:
-        if folder.has_paid_answers or stored.get("kind") == "score":
-            raise InputError(f"holds the results of `{stored.get('kind')}`; give another --out", folder.path)
-    elif folder.has_paid_answers:
+        raise InputError(f"holds the results of `{stored.get('kind')}`; give another --out", folder.path)
+    if folder.has_paid_answers:
         then, now = stored["settings"], manifest["settings"]
         changes = [f"{name} was {then[name]!r}, now {now.get(name)!r}" for name in then if then[name] != now.get(name)]
-        changes += [f"the {name} changed" for name, value in stored["hashes"].items() if value != manifest["hashes"].get(name)]
+        changes += [
+            f"the {name} changed" for name, value in stored["hashes"].items() if value != manifest["hashes"].get(name)
+        ]
         if changes:
             cause = f"holds a run with other settings ({'; '.join(changes)}). Restore them, or give another --out"
             raise InputError(cause, folder.path)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench.reports.leaderboard import leaderboard_rows, write_leaderboard
-from bench.reports.tally import Tally
+from bench.leaderboard.rows import leaderboard_rows, write_leaderboard
+from bench.leaderboard.tally import Tally
 from bench.runs.folder import RunFolder, Sample
 from bench.runs.suite import Suite
 

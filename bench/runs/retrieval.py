@@ -43,7 +43,9 @@ def retrieve(
     suite = Suite.load(catalog, tasks)
     asked = suite.catalog.tasks
     check_questions(asked)
-    pairs = list(zip(retrieve_for(suite, asked, retriever, 5, make_embedder(embedder, embedder_url)), asked, strict=True))
+    pairs = list(
+        zip(retrieve_for(suite, asked, retriever, 5, make_embedder(embedder, embedder_url)), asked, strict=True)
+    )
     tests = {"exact": suite.is_reference, "domain": suite.is_in_domain}
     return {"n": len(asked)} | {
         f"{name}_at_{depth}": sum(any(holds(api, task) for api in found[:depth]) for found, task in pairs) / len(asked)

@@ -55,7 +55,9 @@ def _run_cells(cells: list[tuple[Cell, RunFolder]], settings: RunSettings, progr
         with closing(LazyModel(spec)) as model:
             for cell, folder in (pair for pair in cells if pair[0].model == name):
                 # Strategies share their first round, which also makes their comparison a paired one.
-                alike = [each.journal for other, each in cells if other.labels[:3] == cell.labels[:3] and each != folder]
+                alike = [
+                    each.journal for other, each in cells if other.labels[:3] == cell.labels[:3] and each != folder
+                ]
                 cell.run(folder, model, embedder, alike, progress)
 
 

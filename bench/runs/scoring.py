@@ -29,17 +29,8 @@ def score(
     command: str | None = None,
 ) -> Results:
     """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names."""
+    suite = Suite.load(catalog, tasks, rules, older)
     labels = {"model": model, "retriever": retriever}
-    return score_suite(Suite.load(catalog, tasks, rules, older), responses, out, labels, command)
-
-
-def score_suite(
-    suite: Suite,
-    responses: Sequence[str | Path],
-    out: str | Path | None,
-    labels: dict[str, str | None],
-    command: str | None,
-) -> Results:
     files = [Path(responses)] if isinstance(responses, str | Path) else [*dict.fromkeys(map(Path, responses))]
     if not files:
         raise InputError("give at least one file of answers with --responses")
@@ -55,12 +46,11 @@ def score_suite(
         refuse_changes(folder, manifests[-1])
         if file.resolve() == (folder.path / "samples.jsonl").resolve():
             raise InputError("would be written over; give another --out, or use `rejudge`", file)
-    with RunFolder(root).locked():
-        summaries = [
-            write_cell(folder, suite, manifest, _recorded_samples(suite, file))
-            for file, folder, manifest in zip(files, folders, manifests, strict=True)
-        ]
-        return finish(root, summaries, is_grid=len(files) > 1)
+    summaries = [
+        write_cell(folder, suite, manifest, _recorded_samples(suite, file))
+        for file, folder, manifest in zip(files, folders, manifests, strict=True)
+    ]
+    return finish(root, summaries, is_grid=len(files) > 1)
 
 
 def _labels(file: Path) -> dict[str, Any]:
@@ -89,7 +79,12 @@ def rejudge(
     for stored in find_runs([source]):
         manifest, before = stored.manifest(), stored.summary()
         sources = manifest["sources"]
-        key = (catalog or sources["catalog"], tasks or sources["tasks"], rules or before["rules"], older or sources["older"])
+        key = (
+            catalog or sources["catalog"],
+            tasks or sources["tasks"],
+            rules or before["rules"],
+            older or sources["older"],
+        )
         if key[0] is None:
             raise InputError("its manifest names no catalog; give one with --catalog", stored.path)
         suite = suites[key] = suites.get(key) or Suite.load(*key)

@@ -7,11 +7,11 @@ from typing import Any, Protocol
 
 from apizoo import Catalog, InputError, Task, load_catalog
 from apizoo.model import digest
+from bench.catalogs.baselines import baselines
 from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Judge, Judgement
 from bench.judge.hub_matcher import domain_key
 from bench.judge.strict import ToolCalls
-from bench.catalogs.baselines import baselines
 from bench.runs.folder import Sample
 
 RULES = ("strict", "gorilla")
@@ -44,7 +44,11 @@ class Suite:
 
     @classmethod
     def load(
-        cls, catalog: str | Path, tasks: str | Path | None = None, rules: str = "strict", older: str | Path | None = None
+        cls,
+        catalog: str | Path,
+        tasks: str | Path | None = None,
+        rules: str = "strict",
+        older: str | Path | None = None,
     ) -> "Suite":
         suite = cls(load_catalog(catalog, tasks), rules, load_catalog(older) if older else None)
         suite.sources = {"catalog": _findable(catalog), "tasks": _findable(tasks), "older": _findable(older)}
@@ -68,7 +72,9 @@ class Suite:
     def is_in_domain(self, api_id: str, task: Task) -> bool:
         """By the API's main domain, so that a stray row under another does not flatter a retriever."""
         domains = self.catalog.by_id[api_id].domains
-        return self.is_reference(api_id, task) or bool(domains and domain_key(domains[0]) == domain_key(self.domain(task)))
+        return self.is_reference(api_id, task) or bool(
+            domains and domain_key(domains[0]) == domain_key(self.domain(task))
+        )
 
     def tasks_hash(self, task_ids: list[str]) -> str:
         key = tuple(sorted(task_ids))

@@ -12,7 +12,17 @@ from apizoo.model import Shape
 from apizoo.routes import PATH_PARAMETER
 from apizoo.signature import variable_for
 from bench.judge import Judge
-from bench.strategies.gbnf import Expression, Grammar, Part, character, one_of, optional, repeat, separated, sequence
+from bench.strategies.gbnf import (
+    Expression,
+    Grammar,
+    Part,
+    character,
+    one_of,
+    optional,
+    repeat,
+    separated,
+    sequence,
+)
 
 _LONGEST_TEXT = 48
 _LONGEST_LIST = 4
@@ -43,8 +53,12 @@ class _CallWriter:
         self._rule = grammar.rule
         digit = character(string.digits)
         integer = sequence(optional("-"), one_of(["0", sequence(character("123456789"), repeat(digit, 17))]))
-        number = sequence(integer, optional(".", repeat(digit, 8, 1)), optional("e", optional("-"), repeat(digit, 2, 1)))
-        texts = (sequence(quote, repeat(character(_TEXT_CHARACTERS - {quote}), _LONGEST_TEXT), quote) for quote in "'\"")
+        number = sequence(
+            integer, optional(".", repeat(digit, 8, 1)), optional("e", optional("-"), repeat(digit, 2, 1))
+        )
+        texts = (
+            sequence(quote, repeat(character(_TEXT_CHARACTERS - {quote}), _LONGEST_TEXT), quote) for quote in "'\""
+        )
         self._variable = grammar.word_other_than(keyword.kwlist, string.ascii_lowercase, _WORD_CHARACTERS, 24)
         self._scalars = {
             "string": self._rule(one_of(texts)),
@@ -58,7 +72,12 @@ class _CallWriter:
     def call(self, api: Api) -> Expression:
         if api.method:
             return self._rule(self._request(api))
-        return self._rule(sequence(self._chain(api), ".execute()" if api.call.endswith(").execute()") and not api.id.endswith("execute") else ""))
+        return self._rule(
+            sequence(
+                self._chain(api),
+                ".execute()" if api.call.endswith(").execute()") and not api.id.endswith("execute") else "",
+            )
+        )
 
     def _chain(self, api: Api) -> Expression:
         owner, link, name = api.id.rpartition("().")
@@ -102,7 +121,9 @@ class _CallWriter:
             return None
         if sum(piece.longest for piece in pieces) > _OPTIONAL_BYTES:
             any_piece = self._rule(one_of(pieces))
-            return sequence(any_piece, repeat(sequence(", ", any_piece), max(1, _OPTIONAL_BYTES // any_piece.longest - 1)))
+            return sequence(
+                any_piece, repeat(sequence(", ", any_piece), max(1, _OPTIONAL_BYTES // any_piece.longest - 1))
+            )
         rest = self._rule(pieces[-1])
         for piece in reversed(pieces[:-1]):
             rest = self._rule(one_of([sequence(piece, optional(", ", rest)), rest]))
@@ -116,7 +137,9 @@ class _CallWriter:
         options = [self._variable, *(self._scalars[name] for name in types if name in self._scalars)]
         if "array" in types and not nested:
             # An untyped list holds numbers and variables, which keeps the longest call short.
-            item = self._value(shape.items if shape and shape.items else Shape(("string",) if shape else ("number",)), nested=True)
+            item = self._value(
+                shape.items if shape and shape.items else Shape(("string",) if shape else ("number",)), nested=True
+            )
             options.append(sequence("[", optional(item, repeat(sequence(", ", item), _LONGEST_LIST - 1)), "]"))
         return self._rule(one_of(options))
 
@@ -128,13 +151,25 @@ class _CallWriter:
         anywhere = "query" if api.method in ("GET", "HEAD", "DELETE") else "body"
         arguments: list[Part] = []
         for name, location in (("params", "query"), ("json", "body")):
-            fields = [each for each in api.parameters if each.location.replace("any", anywhere) == location and each.kind != "var_keyword"]
+            fields = [
+                each
+                for each in api.parameters
+                if each.location.replace("any", anywhere) == location and each.kind != "var_keyword"
+            ]
             arguments.append(self._mapping(name, fields))
         for payload in (each for each in api.parameters if each.location == "payload"):
             argument = sequence(", json=", self._value(payload.shape))
             arguments.append(argument if payload.required else optional(argument))
         opening = "requests.request('TRACE', " if api.method == "TRACE" else f"requests.{api.method.lower()}("
-        return sequence(opening, optional("f") if server != "{base_url}" else "f", f"'{server.rstrip('/')}", *path, "'", *arguments, ")")
+        return sequence(
+            opening,
+            optional("f") if server != "{base_url}" else "f",
+            f"'{server.rstrip('/')}",
+            *path,
+            "'",
+            *arguments,
+            ")",
+        )
 
     def _path_value(self, name: str, shape: Shape | None) -> Expression:
         hole = f"{{{variable_for(name)}}}"
@@ -159,4 +194,6 @@ def _rival_segments(catalog: Catalog) -> set[str]:
         segments = PATH_PARAMETER.sub("{}", api.path).split("/")
         for index, segment in enumerate(segments):
             following[tuple(segments[:index])].add(segment)
-    return {each for segments in following.values() if "{}" in segments for each in segments if each and "{" not in each}
+    return {
+        each for segments in following.values() if "{}" in segments for each in segments if each and "{" not in each
+    }

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from bench.errors import ModelError
 from bench.judge import Judge
-from bench.models.protocol import Model, ModelError, Reply, Request
+from bench.models.protocol import Model, Reply, Request
 from bench.strategies.catalog_grammar import catalog_grammar
 from bench.strategies.protocol import Outcome
 

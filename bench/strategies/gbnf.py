@@ -15,7 +15,9 @@ Part = Expression | str  # a string stands for itself
 
 
 def _expression(part: Part) -> Expression:
-    return part if isinstance(part, Expression) else Expression(json.dumps(part, ensure_ascii=False), len(part.encode()))
+    return (
+        part if isinstance(part, Expression) else Expression(json.dumps(part, ensure_ascii=False), len(part.encode()))
+    )
 
 
 def sequence(*parts: Part) -> Expression:
@@ -30,7 +32,9 @@ def one_of(parts: Iterable[Part]) -> Expression:
 
 def repeat(part: Part, most: int, least: int = 0) -> Expression:
     inner = _expression(part)
-    return Expression(f"({inner.text})" + ("?" if (least, most) == (0, 1) else f"{{{least},{most}}}"), most * inner.longest)
+    return Expression(
+        f"({inner.text})" + ("?" if (least, most) == (0, 1) else f"{{{least},{most}}}"), most * inner.longest
+    )
 
 
 def optional(*parts: Part) -> Expression:
@@ -46,7 +50,10 @@ def character(choices: Iterable[str]) -> Expression:
     codes = sorted(map(ord, choices))
     starts = [code for code in codes if code - 1 not in codes]
     ends = [code for code in codes if code + 1 not in codes]
-    ranges = (_in_class(low) if low == high else f"{_in_class(low)}-{_in_class(high)}" for low, high in zip(starts, ends, strict=True))
+    ranges = (
+        _in_class(low) if low == high else f"{_in_class(low)}-{_in_class(high)}"
+        for low, high in zip(starts, ends, strict=True)
+    )
     return Expression(f"[{''.join(ranges)}]", 1)
 
 
@@ -69,7 +76,10 @@ class Grammar:
         def after(prefix: str, alike: list[str]) -> Expression:
             alphabet = rest if prefix else first
             following = sorted({word[len(prefix)] for word in alike if word != prefix} & {*alphabet})
-            options = [sequence(letter, after(prefix + letter, [w for w in alike if w.startswith(prefix + letter)])) for letter in following]
+            options = [
+                sequence(letter, after(prefix + letter, [w for w in alike if w.startswith(prefix + letter)]))
+                for letter in following
+            ]
             if free := {*alphabet} - {*following}:
                 options.append(sequence(character(free), tail))
             return self.rule(optional(one_of(options)) if prefix and prefix not in alike else one_of(options))

@@ -59,7 +59,10 @@ class Refinement:
                 else:
                     history[result.key] = (*earlier, latest)
                     request = pending[result.key]
-                    turns = ({"role": "assistant", "content": _said(result)}, {"role": "user", "content": latest.feedback})
+                    turns = (
+                        {"role": "assistant", "content": _said(result)},
+                        {"role": "user", "content": latest.feedback},
+                    )
                     again[result.key] = replace(request, messages=(*request.messages, *turns))
             pending = {key: again[key] for key in pending if key in again}
 

@@ -179,7 +179,7 @@ function filterAnswers() {
   matches = store.answers.filter((answer) =>
     runIsShown[answer[0]] && (!verdict || field(answer, "verdict") === verdict) && (!wanted || searched.some((column) => found[answer[column]])));
   const leftOut = overview.runs.reduce((sum, each) => sum + each.tasks, 0) - store.answers.length;
-  byId("count").textContent = `${matches.length.toLocaleString("en")} answers` + (leftOut > 0 ? `; ${leftOut.toLocaleString("en")} more are only in the runs' folders` : "");
+  byId("count").textContent = `${matches.length.toLocaleString("en")} answer${matches.length === 1 ? "" : "s"}` + (leftOut > 0 ? `; ${leftOut.toLocaleString("en")} more are only in the runs' folders` : "");
   byId("answers").replaceChildren();
   showMoreAnswers();
 }

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from bench.reports.leaderboard import SETTINGS, leaderboard_rows
-from bench.reports.tables import Row, percent, with_interval
+from bench.leaderboard.rows import SETTINGS, leaderboard_rows
+from bench.leaderboard.tables import Row, percent, with_interval
 
 FOOTNOTE = (
     "Rates in %, with 95% Wilson intervals, which speak for more questions about these APIs.\n"
@@ -28,7 +28,9 @@ class Board:
 
 def boards(summaries: Iterable[dict[str, Any]], *, clustered: bool = False) -> list[Board]:
     rows = leaderboard_rows(summaries, baselines=True)
-    return [_board(list(group), clustered) for _, group in groupby(rows, lambda row: (row["catalog"], row["signature"]))]
+    return [
+        _board(list(group), clustered) for _, group in groupby(rows, lambda row: (row["catalog"], row["signature"]))
+    ]
 
 
 def differing(runs: list[Row], names: Iterable[str]) -> list[str]:
@@ -47,7 +49,9 @@ def _board(rows: list[Row], clustered: bool) -> Board:
     columns["n"] = [str(row["n"]) for row in rows]
     columns["accuracy"] = [with_interval(row, "accuracy") for row in rows]
     if clustered:
-        columns["accuracy, clustered"] = [with_interval(row, "accuracy", "_clustered") if row in runs else "" for row in rows]
+        columns["accuracy, clustered"] = [
+            with_interval(row, "accuracy", "_clustered") if row in runs else "" for row in rows
+        ]
     columns["exact"] = [percent(row["exact"]) for row in rows]
     columns["hallucination"] = [with_interval(row, "hallucination") for row in rows]
     shown = _RATES | {title: name for title, name in _RATES_IF_ANY.items() if any(row[name] for row in runs)}
@@ -56,7 +60,9 @@ def _board(rows: list[Row], clustered: bool) -> Board:
         columns["stale"] = ["" if row["stale"] is None else str(row["stale"]) for row in rows]
     first = runs[0]
     title = f"{first['catalog']}{', a subset' if 'subset' in first['status'] else ''} [{first['signature']}]"
-    return Board(title, list(columns), label_count, [*map(list, zip(*columns.values(), strict=True))], _notes(runs, clustered))
+    return Board(
+        title, list(columns), label_count, [*map(list, zip(*columns.values(), strict=True))], _notes(runs, clustered)
+    )
 
 
 def _short_name(name: str, names: list[str]) -> str:
@@ -70,5 +76,7 @@ def _notes(runs: list[Row], clustered: bool) -> list[str]:
         notes.append("Smoke test, not ranked: its questions are the APIs' own summaries.")
     if few := [row["effective_clusters"] for row in runs if row["few_clusters"]]:
         interval = "The clustered interval" if clustered else "The clustered interval in leaderboard.csv"
-        notes.append(f"Warning: only about {min(few):.0f} effective clusters of reference APIs. {interval} may be too narrow.")
+        notes.append(
+            f"Warning: only about {min(few):.0f} effective clusters of reference APIs. {interval} may be too narrow."
+        )
     return notes

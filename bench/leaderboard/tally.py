@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bench.judge.verdict import WITHOUT_A_CALL
-from bench.reports.statistics import FEW_CLUSTERS, clustered, effective_clusters, wilson
+from bench.leaderboard.statistics import FEW_CLUSTERS, clustered, effective_clusters, wilson
 
 _VERDICTS = ("correct", "inaccurate", "hallucinated")
 _MOST_INVENTED = 20
@@ -76,7 +76,8 @@ class Tally:
             "reasons": dict(self._reasons.most_common()),
             "most_invented": dict(self._invented.most_common(_MOST_INVENTED)),
             "domains": {
-                domain: dict(zip((*_VERDICTS, "exact"), row, strict=True)) for domain, row in sorted(self._by_domain.items())
+                domain: dict(zip((*_VERDICTS, "exact"), row, strict=True))
+                for domain, row in sorted(self._by_domain.items())
             },
             "rounds": [dict(self._by_round[number]) for number in sorted(self._by_round)],
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from bench.reports.tables import Row, write_csv
+from bench.leaderboard.tables import Row, write_csv
 
 LABELS = ("model", "catalog", "retriever", "strategy", "rules")
 SETTINGS = (
@@ -60,4 +60,5 @@ def _baseline_rows(summary: dict[str, Any]) -> list[Row]:
 
 
 def write_leaderboard(summaries: Sequence[dict[str, Any]], path: Path, *, baselines: bool = False) -> None:
-    write_csv(leaderboard_rows(summaries, baselines=baselines), COLUMNS, path)
+    only_scored = not any(summary.get("backend") for summary in summaries)
+    write_csv(leaderboard_rows(summaries, baselines=baselines), COLUMNS, path, light=only_scored)

@@ -1,5 +1,7 @@
 """Tables as files. Text stays text: no cell is a formula, and none is markup."""
 
+import csv
+import io
 import json
 import re
 from collections.abc import Sequence
@@ -18,11 +20,17 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match.group())[1:-1], text)
 
 
-def write_csv(rows: Sequence[Row], columns: Sequence[str], path: Path) -> None:
-    import pandas as pd
+def write_csv(rows: Sequence[Row], columns: Sequence[str], path: Path, *, light: bool = False) -> None:
+    """`light` writes the same bytes without pandas, whose import would be a third of the time of scoring."""
+    cells = [[_csv_cell(row.get(name)) for name in columns] for row in rows]
+    text = io.StringIO()
+    if light:
+        csv.writer(text, lineterminator="\n").writerows([columns, *cells])
+    else:
+        import pandas as pd
 
-    frame = pd.DataFrame([[_csv_cell(row.get(name)) for name in columns] for row in rows], columns=list(columns), dtype=object)
-    write_text(path, frame.to_csv(index=False, lineterminator="\n"))
+        pd.DataFrame(cells, columns=list(columns), dtype=object).to_csv(text, index=False, lineterminator="\n")
+    write_text(path, text.getvalue())
 
 
 def _csv_cell(value: Any) -> Any:

@@ -1,0 +1,5 @@
+"""The error for a model that cannot go on. Bad input is `apizoo.InputError`."""
+
+
+class ModelError(Exception):
+    """No further request can succeed: a bad key, an unknown model, a dead server, or a wish it cannot honour."""

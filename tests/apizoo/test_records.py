@@ -1,0 +1,84 @@
+import json
+
+import pytest
+
+from apizoo import InputError
+from apizoo.formats.responses import read_responses
+from apizoo.formats.tasks import read_tasks
+
+ROWS = [{"question_id": 1, "text": "caf\u00e9(1)\u2028"}, {"question_id": 2, "text": None}]
+LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
+
+
+def answers(path):
+    return [(answer.task_id, answer.text) for answer in read_responses(path, {"1", "2"})]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        LINES.encode("utf-8-sig"),
+        LINES.encode("utf-16"),
+        LINES.encode("utf-16-be"),
+        LINES.replace("\n", "\r\n\r\n").encode(),
+        ("\n" + LINES.rstrip("\n")).encode(),
+        LINES.replace(": 1", ': "1"').replace(": 2", ": 2.0").encode(),
+        json.dumps(ROWS, indent=2).encode(),
+        "\n".join(json.dumps(row, indent=2) for row in ROWS).encode(),
+        LINES.replace("question_id", "task_id").replace("text", "response").encode(),
+    ],
+    ids=range(9),
+)
+def test_untidy_files_read_as_clean_ones(tmp_path, content):
+    (path := tmp_path / "answers.jsonl").write_bytes(content)
+    assert answers(path) == [("1", ROWS[0]["text"]), ("2", None)]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (" \n", "empty"),
+        ("[]", "empty"),
+        (LINES + '{"question_id": 3, "te', "line 3: not valid JSON"),
+        (LINES + '\n{"question_id": 9, "text": ""}', "line 4: unknown id '9'"),
+        (LINES + '{"question_id": "1", "text": ""}', "line 3: the id '1' is repeated; it is first used on line 1"),
+        ('[\n{"question_id": 1, "text": ""},\n{"question_id": 7, "text": ""}]', "line 3: unknown id"),
+        ('{"text": ""}', "line 1: the answer has no 'task_id'"),
+        ('{"question_id": 1, "output": ""}', "line 1: the answer has no 'response'"),
+        ('{"question_id": 1, "text": 5}', "must be text or null"),
+        ('{"question_id": true, "text": ""}', "an id must be"),
+        (LINES + "[1]", "line 3: expected a JSON object"),
+    ],
+)
+def test_bad_files_name_the_line_and_the_cause(tmp_path, content, message):
+    (path := tmp_path / "answers.jsonl").write_text(content, "utf-8")
+    with pytest.raises(InputError, match=f"answers.jsonl.*{message}"):
+        answers(path)
+
+
+def test_tasks_from_a_sheet(tmp_path):
+    text = 'Our tasks\n\nTask ID;Question;Accept;Free\n7;Caf\u00e9?;"[""f(1)"", ""g(1)""]";a, b\n;;;\n8;Next;f(2, 3);\n'
+    (path := tmp_path / "tasks.csv").write_bytes(text.encode("cp1252"))
+    assert [(task.id, task.question, task.accept, task.free) for task in read_tasks(path)] == [
+        ("7", "Caf\u00e9?", ("f(1)", "g(1)"), ("a", "b")),
+        ("8", "Next", ("f(2, 3)",), ()),
+    ]
+
+
+def test_an_unquoted_separator_is_not_misread(tmp_path):
+    (path := tmp_path / "tasks.csv").write_text("id,question,accept\n1,Add,f(1, 2)\n")
+    with pytest.raises(InputError, match="line 2: the row has more cells"):
+        read_tasks(path)
+
+
+def test_parquet_and_datasets(tmp_path):
+    from datasets import Dataset
+
+    tasks = Dataset.from_list([{"id": 1, "question": "Q", "accept": ["f(1)", "g()"]}])
+    tasks.save_to_disk(tmp_path / "saved")
+    (tmp_path / "repository").mkdir()
+    tasks.to_parquet(tmp_path / "repository/test.parquet")
+    for source in ("saved", "repository/test.parquet", "hf:repository:test"):
+        assert [(task.id, task.accept) for task in read_tasks(source)] == [("1", ("f(1)", "g()"))]
+    Dataset.from_list(ROWS).to_parquet(tmp_path / "answers.data")
+    assert answers(tmp_path / "answers.data") == [("1", ROWS[0]["text"]), ("2", None)]

@@ -1,0 +1,61 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from apizoo import InputError, add_catalog, catalog_names, load_catalog, save_catalog
+from apizoo.home import catalog_folder
+from apizoo.storage import FORMAT_VERSION
+from bench import Judge
+from support.data import FIXTURES, ROOT, write_json
+
+SPEC = ROOT / "docs/example/library.yaml"
+
+
+@pytest.mark.parametrize("source", ["starter", SPEC, FIXTURES / "tools.json", FIXTURES / "hub.jsonl", "package:json"])
+def test_a_catalog_survives_storage(tmp_path, source):
+    catalog = load_catalog(source)
+    save_catalog(catalog, tmp_path / "stored")
+    assert load_catalog(tmp_path / "stored") == catalog
+    assert load_catalog(tmp_path / "stored").digest == catalog.digest
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_catalogs_of_every_format_version_open(version):
+    http, hub = (load_catalog(FIXTURES / f"format_{version}/{kind}_catalog.json") for kind in ("http", "hub"))
+    assert (len(http.apis), len(http.tasks), len(hub.apis)) == (5, 4, 3)
+    assert Judge(http).judge("GET /books?q=a&sort=colour").reason == "unknown_value"
+    assert Judge(hub).judge("zoo.fetch('labs', 'eye')").api == "labs:eye"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [({"format_version": 99}, "version 99"), ({"apis": [{"id": 1}]}, "apis.0.id")]
+)
+def test_unreadable_stored_catalogs(tmp_path, change, message):
+    stored = json.loads((FIXTURES / "format_1/http_catalog.json").read_text())
+    with pytest.raises(InputError, match=message):
+        load_catalog(write_json(tmp_path / "a.json", stored | change))
+
+
+def test_the_digest_ignores_name_and_order():
+    catalog = load_catalog(SPEC)
+    assert replace(catalog, name="other", apis=catalog.apis[::-1]).digest == catalog.digest
+    assert replace(catalog, apis=catalog.apis[1:]).digest != catalog.digest
+
+
+def test_a_failed_add_changes_nothing(tmp_path):
+    add_catalog(SPEC, "ours")
+    before = {path: path.read_bytes() for path in catalog_folder().iterdir()}
+    with pytest.raises(InputError, match="--replace"):
+        add_catalog(FIXTURES / "tools.json", "ours")
+    with pytest.raises(InputError, match="not a catalog"):
+        add_catalog(write_json(tmp_path / "bad.json", {}), "ours", replace_old=True)
+    assert {path: path.read_bytes() for path in catalog_folder().iterdir()} == before
+    assert catalog_names()[-1] == load_catalog("ours").name == "ours"
+
+
+@pytest.mark.parametrize("name", ["../escape", "/absolute", "a/b", "a\\b", "..", "", "starter", "Starter", "a\n"])
+def test_a_name_cannot_leave_the_folder_or_hide_a_shipped_catalog(tmp_path, name):
+    with pytest.raises(InputError, match="cannot be a catalog's name"):
+        add_catalog(SPEC, name)
+    assert not list(tmp_path.rglob("*.json"))

@@ -1,0 +1,41 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import bench
+from bench.cli.app import COMMANDS
+from support.data import ROOT, read_csv
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.real_model
+def test_the_guide_leads_from_a_spec_to_a_leaderboard(cli):
+    shutil.copytree(ROOT / "docs/example", "docs/example")
+    commands = [
+        shlex.split(line) for block in blocks("guide.md", "sh") for line in block.replace("\\\n", " ").splitlines()
+    ]
+    assert len(commands) >= 5
+    for command in commands:
+        assert command[:3] == ["python", "-m", "bench"]
+        outcome = cli(*command[3:])
+        assert outcome.status == 0, outcome.err
+    ranked = {row["retriever"] for row in read_csv("results/runs/library-report/leaderboard.csv") if row["rank"]}
+    assert ranked == {"none", "bm25"}
+    assert Path("results/runs/library-report/report.html").exists()
+
+
+def test_the_public_api_is_documented_and_importable():
+    page = (ROOT / "docs/python.md").read_text()
+    assert [name for name in bench.__all__ if f"`{name}" not in page or not getattr(bench, name)] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(cli, command):
+    outcome = cli(command, "--help")
+    assert (outcome.status, outcome.out.startswith(f"usage: python -m bench {command}")) == (0, True)

@@ -1,0 +1,57 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections import Counter
+from pathlib import Path
+
+import psutil
+
+from support.data import read_lines
+from support.server import question_of
+
+
+def test_a_run_on_two_workers_survives_the_death_of_one(serve):
+    killed = []
+    lock = threading.Lock()
+
+    def respond(body):
+        with lock:
+            if len(server.requests) >= 60 and not killed:
+                ours = psutil.Process(driver.pid).children(recursive=True)
+                workers = [each for each in ours if "ray::Replica.generate" in " ".join(each.cmdline())]
+                listening = [c.laddr.ip for each in ours for c in each.net_connections() if c.status == "LISTEN"]
+                killed.append((workers[0].pid, listening))
+                os.kill(workers[0].pid, signal.SIGKILL)
+        return f"print({question_of(body)!r})"
+
+    server = serve(respond)
+    arguments = [
+        "--catalog",
+        "starter",
+        "--retriever",
+        "none",
+        "--model",
+        "m",
+        "--base-url",
+        server.url,
+        "--concurrency",
+        "4",
+    ]
+    driver = subprocess.Popen(
+        [sys.executable, "-m", "bench", "run", *arguments, "--ray", "local", "--replicas", "2", "--out", "out"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        log = driver.communicate(timeout=300)[1]
+    finally:
+        driver.kill()
+    assert (driver.returncode, "A replica died" in log) == (0, True), log
+    assert {address.removeprefix("::ffff:") for address in killed[0][1]} <= {"127.0.0.1", "::1"}
+    samples = read_lines("out/samples.jsonl")
+    assert len(samples) == len(Path("out/journal.jsonl").read_text().splitlines()) == 145
+    assert all(sample["response"] == f"print({sample['question']!r})" for sample in samples)
+    assert sum(count - 1 for count in Counter(map(question_of, server.requests)).values()) <= 4

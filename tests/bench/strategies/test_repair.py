@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import pytest
+
+from bench import Judge, ask, load_catalog
+from bench.models import Failure, Request
+from bench.strategies.catalog_verifier import CatalogVerifier
+from bench.strategies.loop import Refinement
+from support.data import FIXTURES, judge_for, read_csv, read_lines
+from support.doubles import ScriptedModel
+from support.running import as_scripted, run_arguments
+
+
+def refine(scripts, judge=None, **options):
+    """Each script is what the model says in turn for one request."""
+    model = ScriptedModel(lambda request: scripts[request.key][len(request.messages) // 2])
+    requests = [Request(key, ({"role": "user", "content": "Do it."},)) for key in scripts]
+    loop = Refinement(CatalogVerifier(judge or judge_for("starter")), **options)
+    return {outcome.key: outcome for outcome in loop.answer(requests, model)}, model.batches
+
+
+def test_rounds_are_batched_and_counterexamples_accumulate():
+    outcomes, batches = refine(
+        {
+            "valid but wrong": ["math.floor(x)"],
+            "mended": ["os.make_dirs('a')", "os.makedirs('a', exists_ok=True)", "os.makedirs('a')"],
+            "stubborn": ["json.parse(x)"] * 3,
+            "silent": ["No idea.", OSError("down")],
+        }
+    )
+    assert [len(batch) for batch in batches] == [4, 3, 2]
+    assert {key: each.verified for key, each in outcomes.items()} == {
+        "valid but wrong": True,
+        "mended": True,
+        "stubborn": False,
+        "silent": None,
+    }
+    assert [each.repeated for each in outcomes["stubborn"].rounds] == [False, True, True]
+    assert isinstance(outcomes["silent"].result, Failure)
+    first, second = (message["content"] for message in batches[2][0].messages[2::2])
+    assert all(text in first for text in ("os.make_dirs does not exist", "Create a directory and any missing parents."))
+    assert all(text in second for text in ("no argument exists_ok", "exist_ok=False"))
+
+
+def test_bare_feedback_says_only_that_it_is_not_valid():
+    outcomes, _ = refine({"a": ["json.parse(x)"] * 2}, max_rounds=2, feedback="bare")
+    assert outcomes["a"].rounds[0].feedback == "That is not valid.\nWrite the call."
+
+
+def test_on_a_hub_the_offer_is_near_the_invented_name():
+    outcomes, _ = refine(
+        {"a": ["zoo.fetch('labs', 'eyes')"]}, Judge(load_catalog(FIXTURES / "hub.jsonl")), max_rounds=1
+    )
+    assert outcomes["a"].rounds[0].feedback.split("Documentation:\n")[1].startswith("Names what is in a picture.")
+
+
+def test_a_repair_run_shares_its_first_round_and_resumes(cli, serve):
+    server = serve(lambda body: "log.event('login')" if len(body["messages"]) > 4 else as_scripted(body))
+    for _ in range(2):
+        cli(*run_arguments(server, "--strategy", "direct,repair", retriever="none"))
+    assert len(server.requests) == 5
+    rows = {
+        row["strategy"]: (row["accuracy"], row["hallucination"], row["completion_tokens"])
+        for row in read_csv("out/leaderboard.csv")
+    }
+    assert rows == {"direct": ("0.5", "0.25", "20"), "repair": ("0.75", "0.0", "25")}
+    mended = read_lines(next(Path("out").glob("*repair/samples.jsonl")))[3]
+    assert [each["verdict"] for each in mended["rounds"]] == ["hallucinated", "correct"]
+    assert "login')" not in mended["rounds"][0]["feedback"].partition("Problem")[2]
+
+
+def test_ask_puts_a_question_where_several_apis_fit():
+    model, catalog = ScriptedModel(lambda request: "statistics.stdev(xs)"), load_catalog("starter")
+    unclear = ask("the standard deviation", catalog, model, retriever="bm25")
+    assert ({api.id for api in unclear.choices}, model.batches) == ({"statistics.stdev", "statistics.pstdev"}, [])
+    assert ask("the standard deviation of a sample", catalog, model, retriever="bm25").verified
+
+
+@pytest.mark.parametrize(
+    ("stdin", "more", "requests"), [("", (), 0), ("2\n", (), 1), ("", ("--choice", "statistics.pstdev"), 1)]
+)
+def test_ask_on_the_command_line(cli, serve, stdin, more, requests):
+    server = serve(lambda body: "statistics.pstdev(xs)")
+    outcome = cli(
+        "ask",
+        "the standard deviation",
+        "--catalog",
+        "starter",
+        "--retriever",
+        "bm25",
+        "--base-url",
+        server.url,
+        *more,
+        stdin=stdin,
+    )
+    assert (outcome.status, "Did you mean" in outcome.out, len(server.requests)) == (0, not more, requests)
+    assert ("statistics.pstdev(xs)" in outcome.out) == bool(requests)

@@ -1,0 +1,69 @@
+import gc
+import io
+import json
+import os
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from bench.cli.app import main
+from support.data import SHARED
+from support.server import Server
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+os.environ["GORILLA_DIR"] = str(SHARED / "gorilla")
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+    os.environ.pop(name, None)
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("BENCH_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status in (0, 1), self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def call(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["bench", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        threshold, status = gc.get_threshold(), 0
+        capsys.readouterr()
+        try:
+            main()
+        except SystemExit as ending:
+            status = ending.code
+        gc.set_threshold(*threshold)
+        return Outcome(status, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def serve():
+    servers = []
+    yield lambda respond: servers.append(Server(respond)) or servers[-1]
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def quick_retries(monkeypatch):
+    monkeypatch.setattr("bench.models.server_faults._FIRST_DELAY", 0.0005)

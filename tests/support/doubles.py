@@ -1,0 +1,43 @@
+"""A model and an embedder that need no weights."""
+
+import re
+import zlib
+
+import numpy as np
+
+from bench.models import Failure, Reply
+
+
+class ScriptedModel:
+    """`respond` gets a request, and gives a text or an exception that stands for a failure."""
+
+    def __init__(self, respond):
+        self.respond = respond
+        self.batches = []
+
+    def generate(self, requests):
+        self.batches.append(batch := list(requests))
+        for request in reversed(batch):
+            said = self.respond(request)
+            yield (
+                Failure(request.key, str(said))
+                if isinstance(said, Exception)
+                else Reply(request.key, said, "stop", 10, 5)
+            )
+
+    def close(self):
+        pass
+
+
+class WordEmbedder:
+    def __init__(self, name="words"):
+        self.name = name
+        self.embedded = []
+
+    def embed(self, texts):
+        self.embedded += texts
+        vectors = np.zeros((len(texts), 256), dtype=np.float32)
+        for row, text in enumerate(texts):
+            for word in re.findall(r"[a-z]+", text.lower()):
+                vectors[row, zlib.crc32(word.encode()) % 256] += 1
+        return vectors
