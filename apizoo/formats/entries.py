@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl
 
 from apizoo.calls.commands import HTTP_METHODS
 from apizoo.formats.written_calls import Link, read_chain
+from apizoo.merging import combined, merged
 from apizoo.model import Api, Catalog, Note, Parameter, Task
 from apizoo.routes import OPEN_BODY, PATH_PARAMETER, route_api, route_key, template_path
 from apizoo.signature import keyword_arguments, own_call
@@ -57,7 +58,7 @@ class CatalogBuilder:
         earlier = self._apis.get(key)
         if earlier and (earlier.description or earlier.title or not api.description):
             self.notes.append(Note("merged", entry.row, f"the same API as {earlier.id}"))
-            api = _merged(earlier, api)
+            api = merged(earlier, api)
         self._apis[key] = api
         self._questions += [(key, question) for question in entry.questions]
 
@@ -117,12 +118,12 @@ class CatalogBuilder:
         callee = f"{shown}.{last.name}" if shown else name
         if last.parameters is None and steps:
             return Api(name, callee, is_attribute=True)
-        parameters = _combined(self._as_declared(last.parameters or ()), entry.parameters)
+        parameters = combined(self._as_declared(last.parameters or ()), entry.parameters)
         written = {each.name for each in last.parameters or ()}
         call = self._show(callee, [each for each in parameters if each.required or each.name in written])
         if is_finished:
             self._finished.add(name)
-            parameters = _combined(parameters, _FINISHED_CHAIN_PARAMETERS)
+            parameters = combined(parameters, _FINISHED_CHAIN_PARAMETERS)
             call += f".{_FINISHER}()"
         if call.replace(" ", "") != entry.call.replace(" ", "") and not self._signatures:
             self.notes.append(Note("repaired", entry.row, f"{entry.call[:200]} is read as {call[:200]}"))
@@ -140,36 +141,6 @@ class CatalogBuilder:
     def _imported(self, name: str) -> str:
         root, dot, rest = name.partition(".")
         return self._imports.get(root, root) + dot + rest
-
-
-def _combined(first: Iterable[Parameter], second: Iterable[Parameter]) -> tuple[Parameter, ...]:
-    """The first's order, with what the second adds about each parameter, then the second's others."""
-    by_name = {each.name: each for each in first}
-    for each in second:
-        own = by_name.get(each.name, each)
-        by_name[each.name] = replace(
-            own,
-            required=own.required or each.required,
-            default=own.default or each.default,
-            shape=own.shape or each.shape,
-            description=own.description or each.description,
-        )
-    return tuple(by_name.values())
-
-
-def _merged(earlier: Api, later: Api) -> Api:
-    """It takes the parameters of both, and requires only what both require."""
-    in_both = {each.name for each in later.parameters if each.required} & {
-        e.name for e in earlier.parameters if e.required
-    }
-    added = [each for each in later.parameters if each.location != "path"]
-    parameters = tuple(
-        replace(each, required=each.name in in_both or each.location == "path")
-        for each in _combined(earlier.parameters, added)
-    )
-    return replace(
-        earlier, parameters=parameters, details=f"{earlier.details}\n{later.title} {later.description}".strip()
-    )
 
 
 def _members(names: Iterable[str]) -> dict[str, tuple[str, ...]]:

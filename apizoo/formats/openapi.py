@@ -12,6 +12,7 @@ from apizoo.errors import InputError
 from apizoo.formats.json_schema import SchemaReader
 from apizoo.formats.references import References
 from apizoo.formats.text import plain_text
+from apizoo.merging import merged
 from apizoo.model import Api, Catalog, Location, Note, Parameter
 from apizoo.routes import OPEN_BODY, PATH_PARAMETER, route_api
 
@@ -56,8 +57,9 @@ class _Reader:
     def catalog(self) -> Catalog:
         apis: dict[str, Api] = {}
         for api in self._operations():
-            if apis.setdefault(api.id, api) is not api:
-                self._notes.append(Note("skipped", api.id, "an earlier operation has the same method and path"))
+            if api.id in apis:  # the paths differ only after a `?` or `#`
+                self._notes.append(Note("merged", api.id, "an earlier operation has the same method and path"))
+            apis[api.id] = merged(apis[api.id], api) if api.id in apis else api
         for reference, cause in self._references.unresolved.items():
             self._notes.append(Note("skipped", f"$ref {reference}", f"{cause}; what it describes is not checked"))
         info = _mapping(self._document.get("info"))
@@ -132,7 +134,7 @@ class _Reader:
 
     def _body(self, schemas: list[Any], required: bool) -> list[Parameter]:
         shape = self._schemas.shape({"anyOf": schemas} if len(schemas) != 1 else schemas[0], 0)
-        if shape and shape.fields and {*shape.types} <= {"object", "null"}:
+        if shape and shape.fields and {*shape.types} <= {"object", "null", "string"}:
             return [replace(field, location="body", required=field.required and required) for field in shape.fields]
         return [Parameter("body", required=required, shape=shape, location="payload")]
 

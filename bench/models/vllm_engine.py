@@ -68,7 +68,7 @@ class VllmModel:
             structured_outputs=kinds.StructuredOutputsParams(grammar=request.grammar) if request.grammar else None,
         )
         try:
-            self._engine.add_request(engine_id, {"prompt_token_ids": tokens}, parameters)
+            self._engine.add_request(engine_id, {"type": "token", "prompt_token_ids": tokens}, parameters)
         except Exception as error:  # its validation errors share no base class
             return Failure(request.key, f"vLLM refused the request: {error}")
         return None

@@ -1,6 +1,7 @@
 """Judging answers that were recorded earlier. No model is loaded."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ def score(
     for file, folder in zip(files, folders, strict=True):
         settings = _labels(file) | {name: label for name, label in labels.items() if label}
         settings |= {"catalog": suite.catalog.name, "strategy": "direct"}
-        sources = suite.sources | {"responses": str(file), "command": command}
+        sources = suite.sources | {"responses": str(file), "command": command and _for_one_file(command, file, files)}
         manifests.append(make_manifest("score", settings, {"catalog": suite.catalog.digest}, sources))
         refuse_changes(folder, manifests[-1])
         if file.resolve() == (folder.path / "samples.jsonl").resolve():
@@ -51,6 +52,11 @@ def score(
         for file, folder, manifest in zip(files, folders, manifests, strict=True)
     ]
     return finish(root, summaries, is_grid=len(files) > 1)
+
+
+def _for_one_file(command: str, file: Path, files: list[Path]) -> str:
+    others = {*files} - {file}
+    return shlex.join(word for word in shlex.split(command) if Path(word) not in others)
 
 
 def _labels(file: Path) -> dict[str, Any]:

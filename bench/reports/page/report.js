@@ -20,11 +20,16 @@ function element(tag, attributes = {}, ...children) {
 const asText = (value) => (value == null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value));
 const varies = (rows, name) => new Set(rows.filter((row) => row[name] != null).map((row) => asText(row[name]))).size > 1;
 
+function shortName(model) {
+  const last = (name) => name.split("/").pop();
+  return overview.runs.some((run) => run.model !== model && last(run.model) === last(model)) ? model : last(model) || model;
+}
+
 function runLabel(run) {
   const peers = overview.runs.filter((other) => groupOf(other) === groupOf(run));
   const settings = overview.settings.filter((name) => varies(peers, name) && run[name] != null);
   const named = settings.map((name) => (name === "strategy" ? run[name] : `${name} ${asText(run[name])}`));
-  return [run.model.split("/").pop(), run.retriever, ...named, ...(run.complete ? [] : ["incomplete"])].join(", ");
+  return [shortName(run.model), run.retriever, ...named, ...(run.complete ? [] : ["incomplete"])].join(", ");
 }
 
 function interval(row, name, kind = "") {
@@ -47,7 +52,7 @@ function columnsFor(rows) {
   ];
   const isMarked = rows.some((row) => !["complete", "baseline"].includes(row.status));
   return [
-    count("rank", "#"), text("model"), text("retriever"),
+    count("rank", "#"), { ...text("model"), show: (row) => [element("span", { title: row.model }, shortName(row.model))] }, text("retriever"),
     ...overview.settings.filter((name) => varies(rows, name)).map(text), ...(isMarked ? [text("status")] : []),
     count("n", "n"), ...withIntervals("accuracy"), rate("exact", "exact"), ...withIntervals("hallucination"),
     ...optional.filter((column) => rows.some((row) => row[column.key])),
@@ -102,7 +107,9 @@ function bars(group) {
 }
 
 function scatter() {
-  const runs = overview.runs.filter((run) => isShown(run) && run.retriever_recall != null);
+  const runs = overview.runs
+    .map((run) => (run.retriever === "none" && run.n ? { ...run, retriever_recall: 0 } : run))
+    .filter((run) => isShown(run) && run.retriever_recall != null);
   if (!runs.length) return element("p", { class: "note" }, "None of these runs records what was retrieved.");
   const top = Math.max(0.2, Math.ceil(5 * Math.max(...runs.map((run) => run.hallucination))) / 5);
   const x = (rate) => 48 + 390 * rate;
@@ -116,9 +123,17 @@ function scatter() {
     "circle", { cx: x(run.retriever_recall), cy: y(run.hallucination), r: 5 },
     element("title", {}, `${run.catalog}: ${runLabel(run)}\nrecall ${percent(run.retriever_recall)}, hallucination ${percent(run.hallucination)}`),
   ));
+  // A label is left out where it would cover another; the point's tooltip still names it.
+  const placed = [];
+  const labels = runs.flatMap((run) => {
+    const [left, up] = [x(run.retriever_recall), y(run.hallucination) - 9];
+    if (placed.some(([a, b]) => Math.abs(a - left) < 36 && Math.abs(b - up) < 12)) return [];
+    placed.push([left, up]);
+    return [element("text", { x: left, y: up, "text-anchor": "middle" }, run.retriever)];
+  });
   return element(
     "svg", { viewBox: "0 0 460 260", role: "img", "aria-label": "Hallucination against retriever recall, one point for each run" },
-    ...ticks, ...points,
+    ...ticks, ...points, ...labels,
     element("text", { x: x(0.5), y: 255, "text-anchor": "middle" }, "the right API was retrieved, % of tasks"),
     element("text", { transform: "translate(12 120) rotate(-90)", "text-anchor": "middle" }, "hallucinated, %"),
   );
@@ -129,7 +144,7 @@ function inventions() {
   for (const run of overview.runs.filter(isShown)) {
     for (const [name, count] of Object.entries(run.most_invented)) counts.set(name, (counts.get(name) || 0) + count);
   }
-  return [...counts].sort((a, b) => b[1] - a[1]).slice(0, 15).map(([name, count]) => {
+  return [...counts].sort((a, b) => b[1] - a[1]).slice(0, 10).map(([name, count]) => {
     const button = element("button", {}, name.slice(0, 120));
     button.addEventListener("click", () => {
       byId("search").value = name;

@@ -59,6 +59,13 @@ def test_loaders_and_resources(hub, answer, reason):
     assert judge_for(f"apibench/{hub}").judge(answer).reason == reason
 
 
+def test_only_a_repository_has_a_ref_to_drop():
+    assert (
+        judge_for("apibench/torchhub").judge("torch.hub.load('https://a.example/b', 'c')").invented
+        == "https://a.example/b:c"
+    )
+
+
 def test_the_first_resource_decides_and_the_domain_serves():
     judge = judge_for("apibench/torchhub")
     task = judge.catalog.tasks[0]
