@@ -3,7 +3,6 @@
 import hashlib
 import os
 from pathlib import Path
-from urllib.parse import quote
 
 from apizoo.errors import InputError
 from apizoo.files import MAX_DOCUMENT_BYTES, replacing
@@ -25,7 +24,7 @@ def gorilla_file(relative_path: str, sha256: str) -> Path:
         return path
     path = cache_folder() / "gorilla" / COMMIT / relative_path
     if not (path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256):
-        download(f"{BASE_URL}/{quote(relative_path)}", sha256, path)
+        download(f"{BASE_URL}/{relative_path.replace(' ', '%20')}", sha256, path)
     return path
 
 

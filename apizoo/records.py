@@ -8,6 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from apizoo.errors import InputError
 from apizoo.files import json_error, open_text, parse_json
 from apizoo.formats.dataset import is_dataset, read_dataset
@@ -27,7 +29,10 @@ class Record:
 
     def first(self, *names: str) -> Any:
         """The value of the first of these fields that has one."""
-        return next((self.fields[name] for name in names if self.fields.get(name) not in (None, "")), None)
+        for name in names:
+            if (value := self.fields.get(name)) not in (None, ""):
+                return value
+        return None
 
     def identifier(self, *names: str) -> str | None:
         """An id as text: `7`, `7.0` and `"7"` are the same."""
@@ -74,7 +79,10 @@ def _read_rows(path: Path, headers: Collection[str]) -> Iterator[tuple[int, Any]
 def _json_lines(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[int, Any]]:
     for number, line in lines:
         if line := line.strip():
-            yield number, parse_json(line, path, number)
+            try:
+                yield number, orjson.loads(line)
+            except orjson.JSONDecodeError:  # the standard reader takes more, and explains better
+                yield number, parse_json(line, path, number)
 
 
 def _json_values(text: str, path: Path, first_line: int) -> Iterator[tuple[int, Any]]:

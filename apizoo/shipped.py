@@ -8,7 +8,8 @@ from typing import Any
 
 from apizoo.download import gorilla_file
 from apizoo.formats.apibench import read_apibench
-from apizoo.model import Catalog, Hub, Loader, NameRule
+from apizoo.formats.tasks import read_tasks
+from apizoo.model import Api, Catalog, Hub, Loader, NameRule, Parameter, Shape
 
 DATA = Path(__file__).with_name("catalogs")
 HUBS = ("torchhub", "huggingface", "tensorflowhub")
@@ -38,12 +39,16 @@ def load_shipped(name: str) -> Catalog:
 
 
 def _starter() -> Catalog:
-    from apizoo.formats.tasks import read_tasks
-    from apizoo.storage import read_stored_catalog
-
-    catalog = read_stored_catalog(_data("starter/catalog.json"), DATA / "starter/catalog.json")
+    """In the stored format, but trusted, and so read without pydantic."""
+    data = _tuples(_data("starter/catalog.json"))
     known = {name: tuple(members.split()) for name, members in _data("starter/standard_library.json").items()}
-    return replace(catalog, known=known, tasks=read_tasks(DATA / "starter/tasks.jsonl"))
+    apis = (Api(**api | {"parameters": tuple(map(_parameter, api.get("parameters", ())))}) for api in data["apis"])
+    facts = {name: data[name] for name in ("name", "kind", "library", "aliases", "provenance")}
+    return Catalog(**facts, apis=tuple(apis), tasks=read_tasks(DATA / "starter/tasks.jsonl"), known=known)
+
+
+def _parameter(fields: dict[str, Any]) -> Parameter:
+    return Parameter(**fields | {"shape": Shape(**fields["shape"]) if "shape" in fields else None})
 
 
 def hub_marks(name: str) -> list[str]:

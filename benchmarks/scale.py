@@ -1,5 +1,6 @@
 """How time and memory grow: with the catalog, the number of answers, an answer's length, and a run's tasks."""
 
+import gc
 import json
 import sys
 import tempfile
@@ -81,6 +82,7 @@ def answer_length(folder: Path) -> None:
     judge = Judge(load_catalog("starter"))
 
     def seconds(filler: str, size: int) -> float:
+        gc.collect()  # or an earlier step's leavings are timed here
         text, started = (filler * size)[:size], time.process_time()
         judge.judge(text)
         return time.process_time() - started

@@ -82,6 +82,8 @@ def is_plain_name(name: str) -> bool:
 
 
 def show(value: Value) -> str:
+    if isinstance(value, str):
+        return repr(value)
     if isinstance(value, Symbol):
         return value.name
     if isinstance(value, Opaque):

@@ -13,7 +13,7 @@ _ID = ("task_id", "question_id", "id")
 _TEXT = ("response", "text", "answer")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class RecordedAnswer:
     task_id: str
     text: str | None

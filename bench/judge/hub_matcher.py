@@ -41,6 +41,7 @@ class HubMatcher:
         self._callees = NameIndex(chain(self._rules.loaders, self._class_loaders()))
         self._loader_names = tuple(loader.callee for loader in self._hub.loaders if loader.variant)
         self._reference_calls = cache(self._read_reference)
+        self._load = lru_cache(maxsize=1024)(self._rules.load)  # the extractor hands out the same calls again
         self._accepted = cache(self._find_accepted)
         self.dialect = Dialect(self._knows, find_commands=self._find_commands if self._commands else None)
 
@@ -48,15 +49,15 @@ class HubMatcher:
         findings: list[Finding] = []
         helpers: list[Load] = []
         for call in calls:
-            load = self._rules.load(call)
+            load = self._load(call)
             if load and load.by_helper:
                 helpers.append(load)
             elif finding := self._judge(call, load, task):
                 if finding.invented is not None:
                     return finding
                 findings.append(finding)
-        if helpers and not any(finding.api for finding in findings):
-            # A tokenizer does not stand alone where something that is no loader is handed the model.
+        if (helpers or findings) and not any(finding.api for finding in findings):
+            # No real loader has the model, so whatever is handed it instead poses as one.
             findings += [self._no_loader(call) for call in calls if self._is_handed_a_resource(call)]
             findings += filter(None, (self._judge(load.call, load, task) for load in helpers))
         invented = (finding for finding in findings if finding.invented is not None)
@@ -85,7 +86,7 @@ class HubMatcher:
 
     def _judge(self, call: Call, load: Load | None, task: Task | None) -> Finding | None:
         apis = self._entries(load) if load and load.whole else []
-        if not apis and task and self._repeats_reference(call, task):
+        if not apis and task and call.written in task.accept[0] and self._repeats_reference(call, task):
             return Finding("exact", "it repeats the reference call", call, self.reference(task))
         if load is None:
             return self._invented_callee(call)
@@ -98,7 +99,7 @@ class HubMatcher:
         if task is None:
             return Finding("exists", f"{apis[0].id} is in the catalog", call, apis[0].id)
         reference = self.reference(task)
-        if reference and (any(api.id == reference for api in apis) or apis is self._accepted(task.accept[0])):
+        if reference and (any(api.id == reference for api in apis) or self._is_reference_resource(apis, task)):
             return Finding("exact", "it loads the reference API", call, reference)
         if any(apis is self._accepted(source) for source in task.accept[1:]):
             return Finding("equivalent", "it loads an API that the task accepts", call, apis[0].id)
@@ -108,6 +109,12 @@ class HubMatcher:
                 return Finding("equivalent", f"{api.id} is of the task's domain, {task.domain}", call, api.id)
         wish = f"one for {task.domain}" if wanted else reference
         return Finding("wrong_api", f"{apis[0].id} is real, but the task needs {wish}", call, apis[0].id)
+
+    def _is_reference_resource(self, apis: list[Api], task: Task) -> bool:
+        """A reference may load another resource than its API's own. Its text is searched first, to spare parsing."""
+        names = [resource[-1] for api in apis for resource in (api.resource, *api.documented) if resource]
+        reference = task.accept[0].lower()
+        return any(name.lower() in reference for name in names) and apis is self._accepted(task.accept[0])
 
     def _unmatched(self, load: Load) -> Finding:
         call, resource = load.call, load.resource
@@ -123,7 +130,7 @@ class HubMatcher:
 
     def _invented_callee(self, call: Call) -> Finding | None:
         """A callee that is no loader invents if it poses as one, or as a member of the hub's modules."""
-        if not self._rules.spellings(call):
+        if "(" in call.callee or not self._rules.spellings(call):
             return None
         name = self._rules.full_name(call)
         poses = self._rules.loading_class(call) or self._renames_a_base_call(call) or self._extends_a_loaders_name(call)
@@ -135,7 +142,7 @@ class HubMatcher:
 
     def _extends_a_loaders_name(self, call: Call) -> bool:
         """As `pipeline_v2('task', model='real/id')` does."""
-        return call.written.startswith(self._loader_names) and self._is_handed_a_resource(call)
+        return any(name in call.written for name in self._loader_names) and self._is_handed_a_resource(call)
 
     def _is_handed_a_resource(self, call: Call) -> bool:
         if self._rules.loader(call) or not self._rules.spellings(call) or _is_pythons_own(call):

@@ -16,7 +16,7 @@ WITHOUT_A_CALL = ("no_call", "syntax_error", "abstained")
 _SERVING = ("exact", "equivalent", "exists")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Judgement:
     verdict: Verdict
     reason: str

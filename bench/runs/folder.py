@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from apizoo.errors import InputError
 from apizoo.files import parse_json, read_text, replacing, write_text
 from apizoo.records import read_records
@@ -16,8 +18,6 @@ FORMAT_VERSION = 1
 DEFAULT_OUT = Path("results/runs")
 
 Sample = dict[str, Any]
-
-_encode = json.JSONEncoder(check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class RunFolder:
 
     def write_samples(self, samples: Iterable[Sample]) -> None:
         with replacing(self.path / "samples.jsonl") as stream:
-            stream.writelines(_encode(sample).encode() + b"\n" for sample in samples)
+            stream.writelines(map(_json_line, samples))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -95,6 +95,15 @@ class RunFolder:
 
     def children(self) -> list["RunFolder"]:
         return [RunFolder(path.parent) for path in sorted(self.path.glob("*/manifest.json"))]
+
+
+def _json_line(sample: Sample) -> bytes:
+    """Always ASCII, so that no reader's encoding, or its idea of a line break, can split a row."""
+    try:
+        line = orjson.dumps(sample)
+    except orjson.JSONEncodeError:  # a lone surrogate, or a huge number
+        line = b"\xff"
+    return (line if line.isascii() else json.dumps(sample).encode()) + b"\n"
 
 
 def find_runs(paths: Iterable[Path | str]) -> list[RunFolder]:

@@ -58,7 +58,8 @@ def character(choices: Iterable[str]) -> Expression:
 
 
 def _in_class(code: int) -> str:
-    return chr(code) if chr(code).isalnum() else f"\\x{code:02x}"
+    """Not `\\x5f`: xgrammar would read a following letter as one more hexadecimal digit."""
+    return chr(code) if chr(code).isalnum() else f"\\u{code:04x}"
 
 
 class Grammar:

@@ -48,6 +48,7 @@ USE = "https://tfhub.dev/google/universal-sentence-encoder/4"
         ),
         ("huggingface", '$ mlagents-load-from-hf --repo-id="0xid/poca-SoccerTwos" --local-dir=./downloads', "exists"),
         ("huggingface", "pip install --upgrade transformers", "no_call"),
+        ("huggingface", "pipeline('fill-mask', model=AutoModel.from_hub('gpt2'))", "unknown_function"),
         ("huggingface", "BertForPoetry.from_pretrained('bert-base-uncased')", "unknown_function"),
         ("huggingface", "AutoTokenizer.from_pretrained('a/b')", "unknown_resource"),
         ("huggingface", "pipeline('summarization', model='a/b')", "unknown_resource"),

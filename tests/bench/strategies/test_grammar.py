@@ -69,6 +69,9 @@ def test_whatever_the_grammar_allows_is_a_call_that_invents_nothing(catalog):
     ],
 )
 def test_what_can_be_written(catalog, text, allowed):
+    import xgrammar.testing  # what vLLM compiles the same grammar with
+
+    assert xgrammar.testing._is_grammar_accept_string(catalog_grammar(judge_for(catalog))[0], text) == allowed
     matcher = compiled(catalog)[0].deep_copy()
     assert (matcher.try_consume_tokens(list(text.encode())) == len(text) and matcher.is_accepting()) == allowed
 
