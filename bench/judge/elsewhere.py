@@ -22,11 +22,13 @@ class Elsewhere:
 
     def __init__(self, text: str) -> None:
         self._text = text
+        self._unassigned: set[str] = set()
 
     def find(self, name: str) -> Binding | None:
         if binding := self._imports.get(name):
             return binding
-        if len(self._text) <= _LONG_TEXT and not self._may_assign(name):
+        if name in self._unassigned or (len(self._text) <= _LONG_TEXT and not self._may_assign(name)):
+            self._unassigned.add(name)
             return None
         return self._constants_in_code.get(name) or self._constants_in_text.get(name)
 
