@@ -48,7 +48,7 @@ def _starter() -> Catalog:
 
 
 def _parameter(fields: dict[str, Any]) -> Parameter:
-    return Parameter(**fields | {"shape": Shape(**fields["shape"]) if "shape" in fields else None})
+    return replace(Parameter(**fields), shape=Shape(**fields["shape"]) if "shape" in fields else None)
 
 
 def hub_marks(name: str) -> list[str]:

@@ -6,6 +6,10 @@ import warnings
 
 MAX_NESTING = 100
 
+# The parser warns of such things as odd escapes, which are no concern of whoever scores the answer.
+_FILE_NAME = "<answer>"
+warnings.filterwarnings("ignore", module=_FILE_NAME)
+
 # A string may go unclosed, so that a run of stray quotes is scanned once and not once for each quote.
 STRING = (
     r"""'''(?:[^\\]|\\.)*?(?:'''|\\?\Z)|\"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\\?\Z)"""
@@ -23,8 +27,7 @@ class TooComplexError(Exception):
 def parse(source: str) -> list[ast.stmt] | None:
     """The statements of `source`, or None if it is not Python."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source).body
+        return ast.parse(source, _FILE_NAME).body
     except (SyntaxError, ValueError):
         return None
     except (RecursionError, MemoryError):  # how the parser says that its stack is full

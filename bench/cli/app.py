@@ -31,8 +31,6 @@ def main() -> None:
     gc.set_threshold(100_000, 20, 20)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     command = sys.argv[1] if len(sys.argv) > 1 else ""
-    if command in ("score", "rejudge", "report", "compare"):
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin
     resume = f" {RESUME}" if command == "run" else ""
     try:
         run_command(sys.argv[1:])

@@ -1,9 +1,9 @@
-"""Intervals for a rate, and a paired test. Without SciPy, whose import would outlast most scoring."""
+"""Intervals for a rate, and a paired test. Without SciPy or NumPy, whose imports would outlast most scoring."""
 
 import math
+import random
+import struct
 from collections.abc import Sequence
-
-import numpy as np
 
 Interval = tuple[float, float]
 
@@ -12,7 +12,9 @@ FEW_CLUSTERS = 30
 
 _Z = 1.959963984540054  # 95%
 _RESAMPLES = 1000
-_DRAWS_AT_ONCE = 2_000_000
+_LANES = struct.Struct(f"<{_RESAMPLES}I")
+# Turns a random byte into a Poisson draw of mean 1: each value has its share of the 256.
+_POISSON = bytes([0] * 94 + [1] * 94 + [2] * 48 + [3] * 15 + [4] * 4 + [5])
 
 
 def wilson(successes: float, trials: float) -> Interval:
@@ -29,25 +31,28 @@ def effective_clusters(sizes: Sequence[int]) -> float:
 
 
 def clustered(counts: Sequence[Sequence[int]], sizes: Sequence[int], seed: int = 0) -> list[Interval]:
-    """Speaks for other APIs: a bootstrap over whole clusters, for each list of successes in `counts`.
+    """Speaks for other APIs: a Poisson bootstrap over whole clusters, for each list of successes in `counts`.
 
     The bootstrap has no width where all clusters agree, so Wilson's interval is a floor.
     """
-    table = np.array([sizes, *counts], dtype=np.int32)
-    generator = np.random.default_rng(seed)
-    step = max(1, min(_RESAMPLES, _DRAWS_AT_ONCE // len(sizes)))
-    totals = []
-    for start in range(0, _RESAMPLES, step):
-        drawn = generator.integers(len(sizes), size=(min(step, _RESAMPLES - start), len(sizes)))
-        totals.append([row.take(drawn).sum(axis=1) for row in table])
-    trials, *successes = np.concatenate(totals, axis=1)
+    trials, *successes = _resampled_totals([sizes, *counts], random.Random(seed))
     intervals = []
     for observed, resampled in zip(counts, successes, strict=True):
-        rates = np.sort(resampled / trials)
+        rates = sorted(count / total for count, total in zip(resampled, trials, strict=True) if total)
         low, high = wilson(sum(observed), sum(sizes))
-        tail = _RESAMPLES // 40
-        intervals.append((min(low, float(rates[tail - 1])), max(high, float(rates[-tail]))))
+        tail = len(rates) // 40
+        intervals.append((min(low, rates[tail - 1]), max(high, rates[-tail])))
     return intervals
+
+
+def _resampled_totals(rows: Sequence[Sequence[int]], generator: random.Random) -> list[tuple[int, ...]]:
+    """Each row's weighted sum in every resample. One long integer holds all resamples, 32 bits each."""
+    totals, lanes = [0] * len(rows), bytearray(_LANES.size)
+    for cluster in zip(*rows, strict=True):
+        lanes[::4] = generator.randbytes(_RESAMPLES).translate(_POISSON)
+        weights = int.from_bytes(lanes, "little")
+        totals = [total + count * weights if count else total for total, count in zip(totals, cluster, strict=True)]
+    return [_LANES.unpack(total.to_bytes(_LANES.size, "little")) for total in totals]
 
 
 def mcnemar(only_first: int, only_second: int) -> float:
@@ -63,6 +68,8 @@ def mcnemar(only_first: int, only_second: int) -> float:
 
 def sign_flip(differences: Sequence[int], seed: int = 0, resamples: int = 9999) -> float:
     """A two-sided p-value that flips whole clusters, each given as its net difference."""
+    import numpy as np
+
     values = np.array([difference for difference in differences if difference], dtype=np.int64)
     generator = np.random.default_rng(seed)
     extreme = sum(

@@ -42,7 +42,7 @@ def test_score_and_check_import_nothing_heavy():
             for line in subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
         }
         assert "bench.judge.strict" in imported
-        assert not imported & {"torch", "transformers", "openai", "scipy", "pandas", "datasets"}
+        assert not imported & {"torch", "transformers", "openai", "numpy", "pandas", "datasets"}
 
 
 @needs_shared
