@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from apizoo.built_cache import build_once
 from apizoo.download import gorilla_file
-from apizoo.formats.apibench import read_apibench
 from apizoo.formats.tasks import read_tasks
 from apizoo.model import Api, Catalog, Hub, Loader, NameRule, Parameter, Shape
 
@@ -35,6 +35,12 @@ def load_shipped(name: str) -> Catalog:
         return replace(read_catalog_file(gorilla_file(path, sha256)), name=name, provenance=provenance)
     hub = name.removeprefix("apibench/")
     files = [gorilla_file(path, sha256) for path, sha256 in _data(f"hubs/{hub}.json")["files"].items()]
+    return build_once(hub, files, lambda: _build_hub(hub, files))
+
+
+def _build_hub(hub: str, files: list[Path]) -> Catalog:
+    from apizoo.formats.apibench import read_apibench
+
     return read_apibench(blank_hub(hub), *files)
 
 

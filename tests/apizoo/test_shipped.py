@@ -5,7 +5,8 @@ import pkgutil
 
 import pytest
 
-from apizoo import InputError, catalog_names, download, load_catalog
+from apizoo import Catalog, InputError, catalog_names, download, load_catalog
+from apizoo.built_cache import build_once
 from apizoo.home import cache_folder
 from bench import validate_catalog
 from support.data import HUBS, SHARED, judge_for, needs_shared, read_lines
@@ -73,6 +74,19 @@ def test_apizoo_loads_and_each_own_call_is_correct():
 )
 def test_apizoo_answers(name, answer, reason):
     assert judge_for(f"apizoo/{name}").judge(answer).reason == reason
+
+
+def test_a_built_catalog_is_kept_until_its_files_change(tmp_path):
+    built, source = [], tmp_path / "rows"
+
+    def load(text):
+        source.write_text(text)
+        return build_once("ours", [source], lambda: built.append(text) or Catalog(text, "hub", "", ())).name
+
+    assert [load("a"), load("a"), load("b")] == ["a", "a", "b"]
+    [kept] = cache_folder().rglob("*.pickle")
+    kept.write_bytes(kept.read_bytes()[:50])
+    assert (load("b"), built) == ("b", ["a", "b", "b"])
 
 
 @pytest.fixture
