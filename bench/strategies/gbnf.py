@@ -58,8 +58,8 @@ def character(choices: Iterable[str]) -> Expression:
 
 
 def _in_class(code: int) -> str:
-    """Not `\\x5f`: xgrammar would read a following letter as one more hexadecimal digit."""
-    return chr(code) if chr(code).isalnum() else f"\\u{code:04x}"
+    """Letters too: xgrammar would read a letter after `\\x5f` as one more digit, and llguidance has no `\\u`."""
+    return f"\\x{code:02x}"
 
 
 class Grammar:
