@@ -27,7 +27,9 @@ class Replica:
         """Results stream back one by one, so a replica's death loses only what it had not finished."""
         try:
             self._model = self._model or load_model(self._spec)
-            yield from self._model.generate(requests)
+            # Ray sends values into this generator, which `yield from` would pass on to the model's.
+            for result in self._model.generate(requests):  # noqa: UP028
+                yield result
         except ModelError as error:
             yield error
 

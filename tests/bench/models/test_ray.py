@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
+import pytest
 
 from support.data import read_lines
 from support.server import question_of
@@ -55,3 +56,11 @@ def test_a_run_on_two_workers_survives_the_death_of_one(serve):
     assert len(samples) == len(Path("out/journal.jsonl").read_text().splitlines()) == 145
     assert all(sample["response"] == f"print({sample['question']!r})" for sample in samples)
     assert sum(count - 1 for count in Counter(map(question_of, server.requests)).values()) <= 4
+
+
+@pytest.mark.real_model
+def test_replicas_of_the_real_model():
+    arguments = "--limit 6 --retriever oracle --max-tokens 12 --backend transformers --ray local --replicas 2 --out out"
+    ended = subprocess.run([sys.executable, "-m", "bench", "run", *arguments.split()], capture_output=True, text=True)
+    assert (ended.returncode, "died" in ended.stderr) == (0, False), ended.stderr
+    assert read_lines("out/samples.jsonl")[0]["verdict"] == "correct"
