@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 ParameterKind = Literal["positional_only", "positional", "keyword_only", "var_positional", "var_keyword"]
@@ -153,6 +153,12 @@ class Catalog:
         """A hash of everything that judging and retrieval read, tasks aside."""
         apis = sorted(self.apis, key=lambda api: api.id)
         return digest(replace(self, name="", apis=tuple(apis), tasks=(), provenance="", notes=()))
+
+
+@lru_cache(maxsize=4096)
+def domain_key(domain: str) -> str:
+    """Domains are the same whatever their letter case and punctuation."""
+    return "".join(filter(str.isalnum, domain)).lower()
 
 
 def digest(value: object) -> str:

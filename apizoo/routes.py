@@ -44,17 +44,22 @@ def route_api(method: str, path: str, parameters: Iterable[Parameter], server: s
     )
 
 
+def fields_by_argument(method: str, parameters: Sequence[Parameter]) -> dict[str, list[Parameter]]:
+    """The named fields that go in `params` and in `json`. The method places those that may go in either."""
+    anywhere = "query" if method in ("GET", "HEAD", "DELETE") else "body"
+    named = [each for each in parameters if each.kind != "var_keyword"]
+    return {
+        argument: [each for each in named if each.location.replace("any", anywhere) == location]
+        for argument, location in (("params", "query"), ("json", "body"))
+    }
+
+
 def _own_request(method: str, path: str, parameters: Sequence[Parameter], server: str) -> str:
     base = server.rstrip("/") if re.match(r"https?://[^{}]+$", server) else "{base_url}"
     url = base + PATH_PARAMETER.sub(lambda match: "{" + variable_for(match.group(1)) + "}", path)
     arguments = [("f" if "{" in url else "") + repr(url)]
-    anywhere = "query" if method in ("GET", "HEAD", "DELETE") else "body"
-    for keyword, location in (("params", "query"), ("json", "body")):
-        names = [
-            each.wire_name
-            for each in parameters
-            if each.required and each.location.replace("any", anywhere) == location
-        ]
+    for keyword, fields in fields_by_argument(method, parameters).items():
+        names = [each.wire_name for each in fields if each.required]
         if names:
             arguments.append(f"{keyword}={{{', '.join(f'{name!r}: {variable_for(name)}' for name in names)}}}")
     arguments += ["json=body" for each in parameters if each.required and each.location == "payload"]

@@ -8,7 +8,7 @@ from typing import Any
 from apizoo.calls.call import is_known
 from apizoo.calls.reading import read_value
 from apizoo.formats.entries import CatalogBuilder, Entry
-from apizoo.formats.written_calls import read_parameters, shape_of
+from apizoo.formats.written_calls import in_python, read_parameters, shape_of
 from apizoo.model import Catalog, Location, Note, Parameter, Shape
 from apizoo.records import Record, read_records
 
@@ -111,5 +111,5 @@ def _value(text: str, shape: Shape | None) -> Any:
         return text.strip("'\"")
     if "number" in types and re.fullmatch(r"-?\d+,(?!\d{3}$)\d+", text):  # a decimal comma
         text = text.replace(",", ".")
-    value = read_value({"true": "True", "false": "False", "null": "None"}.get(text.lower(), text))
+    value = read_value(in_python(text))
     return value if is_known(value) and isinstance(value, str | int | float | list | None) else text

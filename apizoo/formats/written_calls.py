@@ -53,6 +53,11 @@ def read_chain(text: str) -> list[Link] | None:
     return links or None
 
 
+def in_python(literal: str) -> str:
+    """JSON's `true`, `false` and `null`, in any letter case, as Python spells them."""
+    return {"true": "True", "false": "False", "null": "None"}.get(literal.lower(), literal)
+
+
 def shape_of(type_name: str) -> Shape | None:
     name = _TYPE_NAMES.get(type_name.strip().lower().partition("[")[0])
     return Shape(types=(name,)) if name else None
@@ -99,7 +104,7 @@ def _parameter(match: re.Match[str], kind: ParameterKind, *, bracketed: bool) ->
     if match["stars"]:
         return Parameter(match["name"], "var_positional" if match["stars"] == "*" else "var_keyword")
     remark, equals, written = match["rest"].partition("=")
-    written = {"true": "True", "false": "False", "null": "None"}.get(written.strip().lower(), written.strip())
+    written = in_python(written.strip())
     is_optional = bool(equals or bracketed or match["optional"] or "optional" in remark.lower())
     return Parameter(
         match["name"],

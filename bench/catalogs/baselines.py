@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from apizoo import Task
+from apizoo.model import domain_key
 from bench.judge import Judge
-from bench.judge.hub_matcher import domain_key
 
 _CONSTANTS_TRIED = 20
 _TASKS_JUDGED = 20_000

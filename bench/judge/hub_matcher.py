@@ -12,14 +12,9 @@ from apizoo.calls.dialect import Command, Dialect
 from apizoo.calls.hub import HubRules, Load, is_placeholder
 from apizoo.calls.reading import read_calls
 from apizoo.calls.repair import repair_call
-from apizoo.model import Api, Catalog, Hub, Resource, Task
+from apizoo.model import Api, Catalog, Hub, Resource, Task, domain_key
 from bench.judge.nearest import NameIndex
 from bench.judge.verdict import Finding
-
-
-@lru_cache(maxsize=4096)
-def domain_key(domain: str) -> str:
-    return "".join(filter(str.isalnum, domain)).lower()
 
 
 class HubMatcher:

@@ -5,7 +5,7 @@ from typing import Any
 
 from apizoo.calls.binding import default_value
 from apizoo.calls.call import is_known
-from apizoo.model import Api, Parameter, Shape
+from apizoo.model import Api, Parameter, Shape, domain_key
 from apizoo.signature import show_parameter
 from retrievers import Document
 
@@ -20,7 +20,7 @@ def as_document(api: Api) -> Document:
     summary = ". ".join(filter(None, [name, subject, api.title, api.description[:1000]])) or api.call
     described = (f"{parameter.wire_name} {parameter.description}" for parameter in api.parameters)
     text = "\n".join([api.id, *api.domains, api.title, api.call, api.description, api.details, *described])
-    return Document(api.id, api.wordings or (summary,), text, "".join(filter(str.isalnum, subject)).lower())
+    return Document(api.id, api.wordings or (summary,), text, domain_key(subject))
 
 
 def show_api(api: Api) -> str:

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from apizoo import Catalog, InputError, Task, load_catalog
-from apizoo.model import digest
+from apizoo.model import digest, domain_key
 from bench.catalogs.baselines import baselines
 from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Judge, Judgement
-from bench.judge.hub_matcher import domain_key
 from bench.judge.strict import ToolCalls
 from bench.runs.folder import Sample
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from apizoo import Api, Catalog, InputError, Parameter
 from apizoo.calls.call import is_plain_name
 from apizoo.model import Shape
-from apizoo.routes import PATH_PARAMETER
+from apizoo.routes import PATH_PARAMETER, fields_by_argument
 from apizoo.signature import variable_for
 from bench.judge import Judge
 from bench.strategies.gbnf import (
@@ -148,15 +148,7 @@ class _CallWriter:
         shapes = {each.name: each.shape for each in api.parameters if each.location == "path"}
         pieces = PATH_PARAMETER.split(api.path)
         path = [self._path_value(text, shapes.get(text)) if index % 2 else text for index, text in enumerate(pieces)]
-        anywhere = "query" if api.method in ("GET", "HEAD", "DELETE") else "body"
-        arguments: list[Part] = []
-        for name, location in (("params", "query"), ("json", "body")):
-            fields = [
-                each
-                for each in api.parameters
-                if each.location.replace("any", anywhere) == location and each.kind != "var_keyword"
-            ]
-            arguments.append(self._mapping(name, fields))
+        arguments = [self._mapping(*each) for each in fields_by_argument(api.method, api.parameters).items()]
         for payload in (each for each in api.parameters if each.location == "payload"):
             argument = sequence(", json=", self._value(payload.shape))
             arguments.append(argument if payload.required else optional(argument))
