@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from bench.catalogs.diff import diff_catalogs
     from bench.catalogs.validate import validate_catalog
     from bench.catalogs.write_tasks import write_tasks
+    from bench.detection.fit import fit_detector
+    from bench.detection.job import detect
+    from bench.detectors.settings import DetectorSettings
+    from bench.detectors.sources import open_search
     from bench.judge import Judge, Judgement
     from bench.models import ModelError, ModelSpec, load_model
     from bench.planning.solve import solve_plan
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
     from bench.runs.scoring import rejudge, score
     from bench.runs.settings import RunSettings
     from bench.strategies.ask import ask
+    from bench.strategies.grounded import ask_grounded
 
 __version__ = "0.1.0"
 
@@ -32,6 +37,10 @@ _MODULES = {
     "bench.catalogs.diff": ("diff_catalogs",),
     "bench.catalogs.validate": ("validate_catalog",),
     "bench.catalogs.write_tasks": ("write_tasks",),
+    "bench.detection.fit": ("fit_detector",),
+    "bench.detection.job": ("detect",),
+    "bench.detectors.settings": ("DetectorSettings",),
+    "bench.detectors.sources": ("open_search",),
     "bench.judge": ("Judge", "Judgement"),
     "bench.models": ("ModelError", "ModelSpec", "load_model"),
     "bench.planning.solve": ("solve_plan",),
@@ -45,9 +54,11 @@ _MODULES = {
     "bench.runs.scoring": ("rejudge", "score"),
     "bench.runs.settings": ("RunSettings",),
     "bench.strategies.ask": ("ask",),
+    "bench.strategies.grounded": ("ask_grounded",),
 }
 
 __all__ = [
+    "DetectorSettings",
     "InputError",
     "Judge",
     "Judgement",
@@ -57,11 +68,15 @@ __all__ = [
     "RunSettings",
     "add_catalog",
     "ask",
+    "ask_grounded",
     "compare",
+    "detect",
     "diff_catalogs",
     "export_answers",
+    "fit_detector",
     "load_catalog",
     "load_model",
+    "open_search",
     "rejudge",
     "report",
     "retrieve",

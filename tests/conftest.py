@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from bench.cli.app import main
 from support.data import SHARED
+from support.doubles import WordClassifier, WordEmbedder
 from support.server import Server
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -65,5 +66,15 @@ def serve():
 
 
 @pytest.fixture
+def classifier(monkeypatch):
+    """Puts doubles in place of every NLI model and of the embedder."""
+    double = WordClassifier()
+    monkeypatch.setattr("bench.models.entailment.LazyClassifier.classify", lambda _, pairs: double.classify(pairs))
+    monkeypatch.setattr("bench.models.embedders.LocalEmbedder.embed", lambda _, texts: WordEmbedder().embed(texts))
+    return double
+
+
+@pytest.fixture
 def quick_retries(monkeypatch):
+    monkeypatch.setattr("retrievers.web_client._FIRST_DELAY", 0.0005)
     monkeypatch.setattr("bench.models.server_faults._FIRST_DELAY", 0.0005)

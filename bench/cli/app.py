@@ -12,8 +12,22 @@ from apizoo.errors import InputError
 from bench.cli.output import INCOMPLETE, RESUME, USAGE, warn
 from bench.cli.parsing import add_commands
 from bench.errors import ModelError
+from retrievers import SearchError
 
-COMMANDS = ("run", "score", "check", "retrieve", "report", "compare", "rejudge", "catalog", "ask", "plan")
+COMMANDS = (
+    "run",
+    "score",
+    "check",
+    "retrieve",
+    "report",
+    "compare",
+    "rejudge",
+    "catalog",
+    "detect",
+    "fit",
+    "ask",
+    "plan",
+)
 
 
 def run_command(arguments: list[str]) -> None:
@@ -31,10 +45,10 @@ def main() -> None:
     gc.set_threshold(100_000, 20, 20)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     command = sys.argv[1] if len(sys.argv) > 1 else ""
-    resume = f" {RESUME}" if command == "run" else ""
+    resume = f" {RESUME}" if command in ("run", "detect", "fit") else ""
     try:
         run_command(sys.argv[1:])
-    except (InputError, ModelError) as error:
+    except (InputError, ModelError, SearchError) as error:
         _fail(str(error), USAGE)
     except KeyboardInterrupt:
         _fail("interrupted", INCOMPLETE)

@@ -1,77 +1,108 @@
-import sys
-from collections.abc import Sequence
 from contextlib import closing
-from typing import Annotated
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
 
-from apizoo import Api, InputError, load_catalog
+from apizoo import InputError
+from bench.cli import detector_options as options
+from bench.cli.ask_catalog import ask_for_call
+from bench.cli.highlight import say_disagreements, say_highlighted
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
-from bench.cli.output import CatalogOption, JsonOption, say, say_json, warn
+from bench.cli.output import JsonOption, say, say_json, warn
 from bench.cli.parsing import Argument, Option
+from bench.detectors.settings import DEFAULT_THRESHOLD, DETECTORS, DetectorSettings
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
 from bench.runs.settings import DEFAULT_MODEL
 
+if TYPE_CHECKING:
+    from bench.strategies.grounded import GroundedAnswer
+
 
 def command(
-    question: Annotated[str, Argument(help="What you want to do.")],
-    catalog: CatalogOption,
-    choice: Annotated[str | None, Option(help="Where several APIs fit: the number or the id of yours.")] = None,
+    question: Annotated[str, Argument(help="What you want to know or do.")],
+    document: options.DocumentOption = None,
+    search: options.SearchOption = False,
+    search_provider: options.ProviderOption = None,
+    search_url: options.SearchUrlOption = None,
+    search_folder: options.SearchFolderOption = None,
+    detector: Annotated[
+        str | None, Option(help=f"{', '.join(DETECTORS)}. [default: combined; without sources, self-check]")
+    ] = None,
+    threshold: options.ThresholdOption = DEFAULT_THRESHOLD,
+    on_doubt: Annotated[str, Option(help="For a flagged sentence: regenerate, hedge or withhold.")] = "regenerate",
+    min_words: Annotated[int, Option(minimum=0, help="Retrieve and append until so many words have passed.")] = 0,
+    top_k: Annotated[int, Option(minimum=1, help="Passages from each reference in a round.")] = 3,
+    nli_model: options.NliModelOption = None,
+    weights: options.WeightsOption = None,
+    allow_creative: options.CreativeOption = False,
+    catalog: Annotated[str | None, Option(help="Answer with a call that this catalog has verified.")] = None,
+    choice: Annotated[str | None, Option(help="catalog: where several APIs fit, the number or id of yours.")] = None,
+    retriever: Annotated[str, Option(help="catalog: bm25, dense or hybrid.")] = "hybrid",
     model: Annotated[str, Option(help="A name or a folder.")] = DEFAULT_MODEL,
     backend: BackendOption = None,
     base_url: BaseUrlOption = None,
     engine_option: EngineOption = None,
-    retriever: Annotated[str, Option(help="bm25, dense or hybrid.")] = "hybrid",
-    embedder: Annotated[str, Option(help="The embedding model of dense and hybrid.")] = DEFAULT_EMBEDDER,
-    embedder_url: Annotated[str | None, Option(help="An OpenAI-compatible server for it.")] = None,
-    max_rounds: Annotated[int, Option(help="The most times to ask the model.")] = 3,
+    embedder: options.EmbedderOption = DEFAULT_EMBEDDER,
+    embedder_url: options.EmbedderUrlOption = None,
+    max_rounds: Annotated[int, Option(help="The most rounds of appending, or of repair.")] = 3,
     max_tokens: Annotated[int, Option(minimum=1, help="The longest reply.")] = 256,
     as_json: JsonOption = False,
 ) -> None:
-    """Get a call that the catalog has verified. Where several APIs fit, you are asked which you meant."""
-    from bench.strategies.ask import ask
-
-    def choose(choices: Sequence[Api]) -> Api | None:
-        reply = choice
-        if reply is None and not as_json:
-            say(_did_you_mean(choices))
-            if sys.stdin.isatty():
-                warn("Type its number:")
-            reply = sys.stdin.readline().strip()
-        options = {name: api for number, api in enumerate(choices, 1) for name in (str(number), api.id)}
-        if reply and reply not in options:
-            raise InputError(f"'{reply}' is none of the choices: {', '.join(api.id for api in choices)}")
-        return options.get(reply or "")
-
+    """Get an answer from your documents or a search, with every sentence checked; or a call verified by a catalog."""
+    has_sources = any((document, search, search_provider, search_url, search_folder))
+    if catalog is not None and any((has_sources, detector, min_words, nli_model, weights, allow_creative)):
+        raise InputError("--catalog checks a call by itself: it takes no document, search, detector or --min-words")
+    if catalog is None and choice:
+        raise InputError("--choice is for --catalog")
     with closing(open_model(model, backend, base_url, engine_option)) as asked:
-        answer = ask(
+        if catalog is not None:
+            finding = {"retriever": retriever, "embedder": make_embedder(embedder, embedder_url)}
+            ask_for_call(
+                question, catalog, asked, choice, as_json, max_rounds=max_rounds, max_tokens=max_tokens, **finding
+            )
+            return
+        from bench.strategies.grounded import ask_grounded, default_detector
+
+        name = detector or default_detector(has_sources)
+        answer = ask_grounded(
             question,
-            load_catalog(catalog),
             asked,
-            choose=choose,
-            retriever=retriever,
-            embedder=make_embedder(embedder, embedder_url),
+            documents=document or (),
+            search=options.chosen_search(search, search_provider, search_url, search_folder),
+            detector=DetectorSettings(
+                name, threshold, nli_model, weights, allow_creative, False, embedder, embedder_url
+            ),
+            on_doubt=on_doubt,
+            min_words=min_words,
             max_rounds=max_rounds,
+            top_k=top_k,
             max_tokens=max_tokens,
         )
     if as_json:
-        rounds = [{"response": each.reply.text, "feedback": each.feedback} for each in answer.rounds]
-        clarification = _did_you_mean(answer.choices) if answer.choices else None
-        choices = [api.id for api in answer.choices]
-        say_json(
-            {
-                "answer": answer.text,
-                "verified": answer.verified,
-                "rounds": rounds,
-                "clarification": clarification,
-                "choices": choices,
-            }
-        )
-    elif answer.choices:
-        warn("Ask again with --choice and its number.")
+        content = asdict(answer)
+        say_json({"answer": content.pop("text"), **content})
     else:
-        say(answer.text or "")
-        warn("Verified: it invents nothing." if answer.verified else f"Unverified. {answer.rounds[-1].feedback}")
+        _show(answer, on_doubt)
+    if not has_sources:
+        warn("No source was used, and the model checked only itself. Give --document or --search.")
+    elif not answer.sources:
+        warn("The search found nothing, so the model was not asked.")
+    if answer.words < min_words:
+        cause = "--max-rounds was reached" if len(answer.drafts) == max_rounds else "the sources ran out"
+        warn(f"Only {answer.words} of {min_words} words passed the check before {cause}.")
 
 
-def _did_you_mean(choices: Sequence[Api]) -> str:
-    lines = [f"  {number}. {api.id}: {(api.description or api.title)[:100]}" for number, api in enumerate(choices, 1)]
-    return "\n".join(["Did you mean:", *lines])
+def _show(answer: "GroundedAnswer", on_doubt: str) -> None:
+    from bench.strategies.revision import laid_out
+
+    say_highlighted(laid_out(answer.sentences, on_doubt) or [(answer.text, False)], "")
+    notes = []
+    for sentence in answer.sentences:
+        if sentence.flagged and sentence.evidence:
+            notes.append(f"Flagged: {sentence.text}\n  closest evidence: {sentence.evidence}")
+        if sentence.replaces:
+            notes.append(f"Flagged and written again: {sentence.replaces}")
+    for number, source in enumerate(answer.sources, 1):
+        notes.append(f"[{number}] {source.location}: {' '.join(source.text.split())[:70]}")
+    if notes:
+        say("\n".join(["", *notes]))
+    say_disagreements(answer.disagreements)

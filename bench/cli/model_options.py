@@ -18,9 +18,19 @@ def addresses(base_url: list[str] | None) -> tuple[str, ...]:
     return tuple(url for urls in base_url or () for url in split_list(urls))
 
 
-def open_model(name: str, backend: str | None, base_url: list[str] | None, options: list[str] | None) -> LazyModel:
+def model_spec(
+    name: str,
+    backend: str | None,
+    base_url: list[str] | None,
+    options: list[str] | None,
+    concurrency: int | None = None,
+) -> ModelSpec:
     urls = addresses(base_url)
-    return LazyModel(ModelSpec(name, choose_backend(backend, urls), urls, parse_options(options)))
+    return ModelSpec(name, choose_backend(backend, urls), urls, parse_options(options), concurrency)
+
+
+def open_model(name: str, backend: str | None, base_url: list[str] | None, options: list[str] | None) -> LazyModel:
+    return LazyModel(model_spec(name, backend, base_url, options))
 
 
 def parse_options(pairs: list[str] | None) -> dict[str, Any]:

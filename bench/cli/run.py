@@ -3,18 +3,14 @@ from typing import Annotated
 
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
 from bench.cli.output import (
-    INCOMPLETE,
-    RESUME,
     JsonOption,
     OlderOption,
     TasksOption,
     command_line,
     split_list,
-    warn,
 )
 from bench.cli.parsing import Option
-from bench.cli.terminal import progress_bar, show_results
-from bench.errors import ModelError
+from bench.cli.terminal import resumable_progress, show_results
 from bench.models.embedders import DEFAULT_EMBEDDER
 from bench.runs.settings import DEFAULT_MODEL, DEFAULT_RETRIEVERS, RunSettings
 from bench.strategies import STRATEGIES
@@ -41,8 +37,10 @@ def command(
     seed: Annotated[int, Option(help="For sampling.")] = 0,
     prompt: Annotated[str | None, Option(help="A template: a file, or default, fields or tools.")] = None,
     tools: Annotated[bool, Option("--tools", help="Offer the retrieved APIs as native tools.")] = False,
-    max_rounds: Annotated[int, Option(help="repair: the most times to ask.")] = 3,
+    max_rounds: Annotated[int, Option(help="repair, abstain: the most times to ask.")] = 3,
     feedback: Annotated[str, Option(help="repair: explained, or bare for 'not valid' alone.")] = "explained",
+    threshold: Annotated[float | None, Option(help="abstain: the most doubt that passes. [default: 0.5]")] = None,
+    fit_threshold: Annotated[Path | None, Option(help="abstain: fit the threshold on this other run.")] = None,
     older: OlderOption = None,
     embedder: Annotated[str, Option(help="The embedding model of dense and hybrid.")] = DEFAULT_EMBEDDER,
     embedder_url: Annotated[str | None, Option(help="An OpenAI-compatible server for it.")] = None,
@@ -91,6 +89,8 @@ def command(
         engine_options=options,
         max_rounds=max_rounds,
         feedback=feedback,
+        threshold=threshold,
+        fit_threshold=fit_threshold,
         base_urls=addresses(base_url),
         embedder_url=embedder_url,
         concurrency=concurrency,
@@ -99,21 +99,8 @@ def command(
         replicas=replicas,
         command=command_line(),
     )
-    answered = False
-    try:
-        with progress_bar() as advance:
-
-            def progress(label: str, done: int, total: int) -> None:
-                nonlocal answered
-                answered = answered or done > 0
-                advance(label, done, total)
-
-            results = run(settings, out, progress)
-    except (KeyboardInterrupt, ModelError) as error:
-        if isinstance(error, ModelError) and not answered:
-            raise
-        warn(f"{f'error: {error}' if str(error) else 'Interrupted.'}\n{RESUME}")
-        raise SystemExit(INCOMPLETE) from None
+    with resumable_progress() as progress:
+        results = run(settings, out, progress)
     if export:
         export_answers(results.folder, export)
     show_results(results, as_json)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from bench.cli.output import INCOMPLETE, say, say_json, warn
+from bench.cli.output import INCOMPLETE, RESUME, say, say_json, warn
+from bench.errors import ModelError
 from bench.leaderboard.boards import FOOTNOTE, boards
 from bench.leaderboard.tables import printable
 
@@ -45,6 +46,27 @@ def show_table(header: list[str], rows: list[list[str]], labels: int = 1) -> Non
     for line in lines:
         padded = (f"{cell:{'<' if i < labels else '>'}{widths[i]}}" for i, cell in enumerate(line))
         say("  ".join(padded).rstrip())
+
+
+@contextmanager
+def resumable_progress(*faults: type[Exception]) -> Iterator[Callable[[str, int, int], None]]:
+    """Progress for a job with a journal. Once it has done some work, a fault ends it as incomplete."""
+    has_begun = False
+    stops: tuple[type[BaseException], ...] = (KeyboardInterrupt, ModelError, *faults)
+    try:
+        with progress_bar() as advance:
+
+            def progress(label: str, done: int, total: int) -> None:
+                nonlocal has_begun
+                has_begun = has_begun or done > 0
+                advance(label, done, total)
+
+            yield progress
+    except stops as error:
+        if not (has_begun or isinstance(error, KeyboardInterrupt)):
+            raise
+        warn(f"{f'error: {error}' if str(error) else 'Interrupted.'}\n{RESUME}")
+        raise SystemExit(INCOMPLETE) from None
 
 
 @contextmanager

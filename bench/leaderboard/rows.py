@@ -10,8 +10,9 @@ from bench.leaderboard.tables import Row, write_csv
 LABELS = ("model", "catalog", "retriever", "strategy", "rules")
 SETTINGS = (
     *("backend", "top_k", "max_tokens", "temperature", "seed", "prompt", "tools"),
-    *("embedder", "engine_options", "max_rounds", "feedback"),
+    *("embedder", "engine_options", "max_rounds", "feedback", "threshold"),
 )
+# A column keeps its place from release to release, so a new one goes last.
 COLUMNS = (
     *(*LABELS, "rank", "status", "n", "errors"),
     *("accuracy", "accuracy_low", "accuracy_high", "exact"),
@@ -19,7 +20,7 @@ COLUMNS = (
     *("accuracy_clustered_low", "accuracy_clustered_high"),
     *("hallucination_clustered_low", "hallucination_clustered_high", "effective_clusters", "few_clusters"),
     *("no_call", "syntax_error", "abstained", "cut_off", "stale", "retriever_recall"),
-    *("prompt_tokens", "completion_tokens", "seconds", "complete", *SETTINGS, "signature", "command"),
+    *("prompt_tokens", "completion_tokens", "seconds", "complete", *SETTINGS[:-1], "signature", "command", "threshold"),
 )
 BASELINES = {"constant": "baseline: best constant answer", "random": "baseline: random catalog entry"}
 

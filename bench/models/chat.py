@@ -21,13 +21,27 @@ class ChatEncoder:
 
     def encode(self, request: Request) -> tuple[list[int], int] | Failure:
         """The prompt's tokens, and how many the reply may have."""
-        text = self._render(request) + request.started
-        tokens: list[int] = self._tokenizer.encode(text, add_special_tokens=not self._has_template)
+        tokens: list[int]
+        if request.scored:
+            tokens = self._tokenizer.encode(request.started + request.scored)
+        else:
+            text = self._render(request) + request.started
+            tokens = self._tokenizer.encode(text, add_special_tokens=not self._has_template)
         room = self._context_length - len(tokens) if self._context_length else request.max_tokens
         if room <= 0:
             cause = f"the prompt has {len(tokens)} tokens, and the model's context holds {self._context_length}"
             return Failure(request.key, cause)
         return tokens, min(room, request.max_tokens)
+
+    def first_scored(self, request: Request, tokens: list[int]) -> int:
+        """Where `scored` begins among `tokens`. The very first token has no probability."""
+        before = self._tokenizer.encode(request.started)
+        differing = (place for place, pair in enumerate(zip(before, tokens, strict=False)) if pair[0] != pair[1])
+        first = next(differing, len(before))
+        # The end of `started` may be split otherwise once text follows it.
+        while first + 1 < len(tokens) and self._tokenizer.decode(tokens[first + 1 :]).endswith(request.scored):
+            first += 1
+        return max(1, first)
 
     def _render(self, request: Request) -> str:
         messages = list(request.messages)

@@ -14,7 +14,7 @@ import openai
 
 from bench.errors import ModelError
 from bench.models.backends import ModelSpec
-from bench.models.openai_wire import GRAMMAR_FIELDS, read_reply, request_body
+from bench.models.openai_wire import GRAMMAR_FIELDS, NO_LOGPROBS, NO_PROMPT_LOGPROBS, endpoint, read_reply, request_body
 from bench.models.protocol import Failure, Reply, Request
 from bench.models.server_faults import Fault, check_address, classify, without_secrets
 
@@ -54,6 +54,13 @@ def server_addresses(base_urls: tuple[str, ...]) -> list[str]:
 def api_key() -> str:
     """Local servers need no key, but the client insists on one."""
     return os.environ.get("OPENAI_API_KEY", "").strip() or "none"
+
+
+def _stop_without_logprobs(request: Request, fault: Fault) -> None:
+    if request.scored and fault.kind in ("refused", "fatal"):
+        raise ModelError(f"{fault.message}. If the model and its address are right, {NO_PROMPT_LOGPROBS}")
+    if request.top_logprobs and fault.kind in ("refused", "fatal") and "logprob" in fault.message.lower():
+        raise ModelError(f"{NO_LOGPROBS}. {fault.message}")
 
 
 class ServerModel:
@@ -136,6 +143,7 @@ class ServerModel:
                 self._failures_in_a_row = 0
                 return result
             avoided = server
+            _stop_without_logprobs(request, result)
             if result.kind == "fatal":
                 raise ModelError(result.message)
             if result.kind == "unreachable" and (not server.has_answered or attempt >= _CONNECT_ATTEMPTS):
@@ -154,14 +162,15 @@ class ServerModel:
 
     def _body(self, request: Request, server: _Server) -> dict[str, Any]:
         body = request_body(self._spec.name, request, server.grammar_field)
-        body[self._token_limit_field] = body.pop("max_tokens")
+        if not request.scored:
+            body[self._token_limit_field] = body.pop("max_tokens")
         return body | self._spec.options
 
     async def _post(self, server: _Server, request: Request, body: dict[str, Any]) -> Reply | Fault:
         server.in_flight += 1
         try:
             # The typed `create` checks and converts every field, which costs more than the request itself.
-            reply = read_reply(request, await server.client.post("/chat/completions", cast_to=object, body=body))
+            reply = read_reply(request, await server.client.post(endpoint(request), cast_to=object, body=body))
         except (openai.APIError, ValueError) as error:
             return classify(error, server.url)
         finally:

@@ -4,9 +4,16 @@ import hashlib
 import re
 from typing import Any
 
+from bench.errors import ModelError
 from bench.models.protocol import Reply, Request
 
 GRAMMAR_FIELDS = ("structured_outputs", "grammar")  # vLLM's, and llama.cpp's
+
+NO_LOGPROBS = "the server gives no logprobs, which self-check reads. Use vLLM, llama.cpp or --backend transformers"
+NO_PROMPT_LOGPROBS = (
+    "the server gives no logprobs for a prompt, which perplexity needs. "
+    "Use vLLM or --backend transformers, or go without it: --no-perplexity"
+)
 
 _MAX_TOOL_NAME = 64
 
@@ -32,7 +39,14 @@ def wire_names(request: Request) -> dict[str, str]:
     }
 
 
+def endpoint(request: Request) -> str:
+    return "/completions" if request.scored else "/chat/completions"
+
+
 def request_body(model: str, request: Request, grammar_field: str = GRAMMAR_FIELDS[0]) -> dict[str, Any]:
+    if request.scored:
+        prompt = request.started + request.scored
+        return {"model": model, "prompt": prompt, "max_tokens": 0, "echo": True, "logprobs": 1, "temperature": 0}
     body: dict[str, Any] = {
         "model": model,
         "messages": list(request.messages),
@@ -43,6 +57,8 @@ def request_body(model: str, request: Request, grammar_field: str = GRAMMAR_FIEL
     if request.started:
         body["messages"].append({"role": "assistant", "content": request.started})
         body |= {"continue_final_message": True, "add_generation_prompt": False}
+    if request.top_logprobs:
+        body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
     if request.grammar:
         body[grammar_field] = request.grammar if grammar_field == "grammar" else {"grammar": request.grammar}
     if request.tools:
@@ -53,8 +69,10 @@ def request_body(model: str, request: Request, grammar_field: str = GRAMMAR_FIEL
 
 
 def read_reply(request: Request, body: Any) -> Reply:
-    """Raises ValueError if `body` is no chat completion."""
+    """Raises ValueError if `body` is no chat completion, and ModelError if it lacks the logprobs asked for."""
     try:
+        if request.scored:
+            return _read_scored(request, body)
         choice = body["choices"][0]
         message, usage = choice["message"], body.get("usage") or {}
         text = message.get("content") or message.get("refusal") or message.get("content")
@@ -77,6 +95,32 @@ def read_reply(request: Request, body: Any) -> Reply:
                 for each in functions
             ),
             message.get("reasoning") or message.get("reasoning_content"),
+            _first_tokens(choice) if request.top_logprobs else (),
         )
     except (KeyError, IndexError, TypeError, AttributeError):
         raise ValueError(f"the reply is not a finished chat completion: {str(body)[:200]}") from None
+
+
+def _first_tokens(choice: dict[str, Any]) -> tuple[tuple[str, float], ...]:
+    first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
+    if not first.get("top_logprobs"):
+        raise ModelError(NO_LOGPROBS)
+    # JSON has no minus infinity, so some servers send null for it.
+    return tuple(
+        (str(each["token"]), float(each["logprob"])) for each in first["top_logprobs"] if each["logprob"] is not None
+    )
+
+
+def _read_scored(request: Request, body: dict[str, Any]) -> Reply:
+    echoed = body["choices"][0].get("logprobs") or {}
+    count = (body.get("usage") or {}).get("prompt_tokens")
+    tokens, logprobs = (echoed.get(name) or [] for name in ("tokens", "token_logprobs"))
+    if not logprobs or len(logprobs) < (count or 0):  # a server that ignores `echo` scores its own words
+        raise ModelError(NO_PROMPT_LOGPROBS)
+    # Counted from the end: the offsets from the start include special tokens that the prompt does not.
+    first = count = count or len(tokens)
+    uncovered = len(request.scored)
+    while first > 1 and uncovered > 0:
+        first -= 1
+        uncovered -= len(tokens[first])
+    return Reply(request.key, "", "stop", count, 0, scored_logprobs=tuple(map(float, logprobs[first:count])))

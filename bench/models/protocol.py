@@ -17,6 +17,8 @@ class Request:
     tools: tuple[dict[str, Any], ...] = ()  # in OpenAI's form, under the APIs' own names
     started: str = ""  # the start of the reply, which the model continues and the reply's text includes
     grammar: str = ""  # GBNF, which the reply must follow
+    top_logprobs: int = 0  # how many of the likeliest first tokens to report; servers allow 20
+    scored: str = ""  # text to score, in place of a reply. It follows `started`, without messages or a chat template
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class Reply:
     completion_tokens: int | None = None
     tool_calls: tuple[dict[str, Any], ...] = ()
     reasoning: str | None = None
+    top_logprobs: tuple[tuple[str, float], ...] = ()  # first tokens with their natural logarithms of probability
+    scored_logprobs: tuple[float, ...] = ()  # one for each token of `scored` that has a token before it
 
 
 @dataclass(frozen=True, slots=True)

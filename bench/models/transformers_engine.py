@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -30,6 +30,22 @@ class _Prompt:
     def settings(self) -> tuple[int, float, int, str]:
         """What a batch must share."""
         return self.max_tokens, self.request.temperature, self.request.seed, self.request.grammar
+
+
+class _FirstStep:
+    """A logits processor that changes nothing, and keeps each row's likeliest first tokens."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self.rows: list[list[tuple[int, float]]] = []
+
+    def __call__(self, tokens: Any, logits: Any) -> Any:
+        if self._count and not self.rows:
+            best = logits.float().log_softmax(-1).topk(min(self._count, logits.shape[-1]))
+            self.rows = [
+                [*zip(*row, strict=True)] for row in zip(best.indices.tolist(), best.values.tolist(), strict=True)
+            ]
+        return logits
 
 
 def fastest_dtype() -> Any:
@@ -75,6 +91,8 @@ class TransformersModel:
                 encoded = self._encoder.encode(request)
                 if isinstance(encoded, Failure):
                     yield encoded
+                elif request.scored:
+                    yield self._score(request, encoded[0])
                 else:
                     prompts.append(_Prompt(request, *encoded))
             for batch in self._batches(prompts):
@@ -116,6 +134,7 @@ class TransformersModel:
         mask = [[0] * (width - len(prompt.tokens)) + [1] * len(prompt.tokens) for prompt in batch]
         # A model's own top-k, top-p or penalty would make this a different experiment from the one asked for.
         sampling = {"temperature": temperature, "top_k": 0, "top_p": 1.0} if temperature else {}
+        first_step = _FirstStep(max(prompt.request.top_logprobs for prompt in batch))
         torch.manual_seed(seed)
         with torch.inference_mode():
             output = self._model.generate(
@@ -127,19 +146,40 @@ class TransformersModel:
                 repetition_penalty=1.0,
                 eos_token_id=self._end_tokens,
                 pad_token_id=self._pad,
-                logits_processor=self._constraint(grammar, len(batch)),
+                logits_processor=transformers.LogitsProcessorList([first_step, *self._constraint(grammar, len(batch))]),
                 **sampling,
             )
         written = output[:, width if self._echoes_prompt else 1 :].tolist()
-        return [self._reply(prompt, row) for prompt, row in zip(batch, written, strict=True)]
+        replies = [self._reply(prompt, row) for prompt, row in zip(batch, written, strict=True)]
+        for row, prompt in enumerate(batch):
+            if count := prompt.request.top_logprobs:
+                likeliest = ((self._tokenizer.decode([token]), logprob) for token, logprob in first_step.rows[row])
+                replies[row] = replace(replies[row], top_logprobs=tuple(likeliest)[:count])
+        return replies
 
-    def _constraint(self, grammar: str, rows: int) -> Any:
+    def _score(self, request: Request, tokens: list[int]) -> Reply:
+        """One text at a time: a batch would hold the whole vocabulary's logits for every token of every text."""
+
+        def tensor(ids: list[int]) -> Any:
+            return torch.tensor([ids], device=self._model.device)
+
+        with torch.inference_mode():
+            if self._echoes_prompt:
+                wanted = tokens[(first := self._encoder.first_scored(request, tokens)) :]
+                logits = self._model(tensor(tokens), use_cache=False).logits[0, first - 1 : -1]
+            else:
+                wanted = self._tokenizer.encode(request.scored, add_special_tokens=False)
+                logits = self._model(tensor(self._tokenizer.encode(request.started)), labels=tensor(wanted)).logits[0]
+            logprobs = logits.float().log_softmax(-1)[range(len(wanted)), wanted].tolist()
+        return Reply(request.key, "", "stop", len(tokens), 0, scored_logprobs=tuple(logprobs))
+
+    def _constraint(self, grammar: str, rows: int) -> list[Any]:
         if not grammar:
-            return None
+            return []
         from bench.models.grammar_mask import GrammarMasks
 
         self._masks = self._masks or GrammarMasks(self._tokenizer, self._model.get_output_embeddings().out_features)
-        return transformers.LogitsProcessorList([self._masks.processor(grammar, rows)])
+        return [self._masks.processor(grammar, rows)]
 
     def _reply(self, prompt: _Prompt, tokens: list[int]) -> Reply:
         end = next((index for index, token in enumerate(tokens) if token in self._end_tokens), None)

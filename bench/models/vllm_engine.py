@@ -46,7 +46,7 @@ class VllmModel:
                 return
             for output in self._step():
                 if output.finished and (request := running.pop(output.request_id, None)):
-                    yield _result(request, output)
+                    yield self._result(request, output)
 
     def close(self) -> None:
         self._engine.engine_core.shutdown()
@@ -61,7 +61,9 @@ class VllmModel:
         tokens, max_tokens = encoded
         kinds = self._vllm.sampling_params
         parameters = self._vllm.SamplingParams(
-            max_tokens=max_tokens,
+            max_tokens=1 if request.scored else max_tokens,
+            logprobs=request.top_logprobs or None,
+            prompt_logprobs=0 if request.scored else None,
             temperature=request.temperature,
             seed=request.seed,
             output_kind=kinds.RequestOutputKind.FINAL_ONLY,
@@ -79,10 +81,22 @@ class VllmModel:
         except Exception as error:
             raise ModelError(f"vLLM's engine stopped: {error}") from None
 
-
-def _result(request: Request, output: Any) -> Reply | Failure:
-    completion = output.outputs[0]
-    if completion.finish_reason in ("abort", "error"):
-        return Failure(request.key, f"vLLM ended the request with '{completion.finish_reason}'")
-    text = request.started + completion.text
-    return Reply(request.key, text, completion.finish_reason, len(output.prompt_token_ids), len(completion.token_ids))
+    def _result(self, request: Request, output: Any) -> Reply | Failure:
+        completion, tokens = output.outputs[0], list(output.prompt_token_ids)
+        if completion.finish_reason in ("abort", "error"):
+            return Failure(request.key, f"vLLM ended the request with '{completion.finish_reason}'")
+        if request.scored:
+            places = range(self._encoder.first_scored(request, tokens), len(tokens))
+            scored = tuple(output.prompt_logprobs[place][tokens[place]].logprob for place in places)
+            return Reply(request.key, "", "stop", len(tokens), 0, scored_logprobs=scored)
+        # The sampled token is reported too, however unlikely it was.
+        first = completion.logprobs[0].values() if request.top_logprobs else ()
+        likeliest = sorted(first, key=lambda each: -each.logprob)[: request.top_logprobs]
+        return Reply(
+            request.key,
+            request.started + completion.text,
+            completion.finish_reason,
+            len(tokens),
+            len(completion.token_ids),
+            top_logprobs=tuple((each.decoded_token or "", each.logprob) for each in likeliest),
+        )

@@ -11,6 +11,7 @@ from typing import Any
 from apizoo.files import write_text
 from bench.leaderboard.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
 from bench.leaderboard.rows import SETTINGS, leaderboard_rows, row_of
+from bench.reports.coverage import coverage_curve
 from bench.runs.folder import RunFolder, Sample
 
 _PAGE = Path(__file__).with_name("page")
@@ -41,8 +42,10 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[dict[str, Any]], p
     overview = {
         "rows": leaderboard_rows(summaries, baselines=True),
         "runs": [
-            row | {key: summary[key] for key in ("correct", "inaccurate", "hallucinated", "tasks", "most_invented")}
-            for row, summary in zip(rows, summaries, strict=True)
+            row
+            | {key: summary[key] for key in ("correct", "inaccurate", "hallucinated", "tasks", "most_invented")}
+            | {"coverage": coverage_curve(run) if summary["strategy"] == "abstain" else []}
+            for row, summary, run in zip(rows, summaries, runs, strict=True)
         ],
         "settings": differing(rows, ("strategy", *SETTINGS)),
         "footnotes": [*FOOTNOTE.splitlines(), CLUSTERED_FOOTNOTE],

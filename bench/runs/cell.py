@@ -10,11 +10,12 @@ from typing import Any
 
 from apizoo import InputError, Task
 from apizoo.model import digest
+from bench.detectors.settings import DEFAULT_THRESHOLD
 from bench.models import Failure, Model, Request
 from bench.prompts import PromptTemplate
 from bench.prompts.documentation import as_tool, show_api
 from bench.runs.folder import RunFolder, Sample
-from bench.runs.journal import JournalledModel
+from bench.runs.journal import JournalledModel, model_identity
 from bench.runs.manifest import make_manifest
 from bench.runs.results import write_cell
 from bench.runs.retrieval import EMBEDDING_RETRIEVERS, retrieve_for
@@ -43,13 +44,17 @@ class Cell:
     def labels(self) -> list[str]:
         return [self.model, self.suite.catalog.name, self.retriever, self.strategy]
 
+    @property
+    def threshold(self) -> float:
+        return DEFAULT_THRESHOLD if self.settings.threshold is None else self.settings.threshold
+
     @cached_property
     def tasks(self) -> Sequence[Task]:
         return self.suite.catalog.tasks[: self.settings.limit]
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        asked, loops = self.settings, self.strategy == "repair"
+        asked = self.settings
         settings = dict(zip(("model", "catalog", "retriever", "strategy"), self.labels, strict=True)) | {
             "backend": self.backend,
             "limit": len(self.tasks) if len(self.tasks) < len(self.suite.tasks) else None,
@@ -61,9 +66,11 @@ class Cell:
             "tools": asked.tools,
             "embedder": asked.embedder if self.retriever in EMBEDDING_RETRIEVERS else None,
             "engine_options": json.loads(json.dumps(asked.answer_changing_options, default=str)),
-            "max_rounds": asked.max_rounds if loops else None,
-            "feedback": asked.feedback if loops else None,
+            "max_rounds": asked.max_rounds if self.strategy in ("repair", "abstain") else None,
+            "feedback": asked.feedback if self.strategy == "repair" else None,
         }
+        if self.strategy == "abstain":  # only there: the settings name a run's default folder
+            settings["threshold"] = self.threshold
         hashes = {
             "catalog": self.suite.catalog.digest,
             "tasks": self.suite.tasks_hash([task.id for task in self.tasks]),
@@ -90,7 +97,8 @@ class Cell:
     @cached_property
     def _strategy(self) -> Strategy:
         asked = self.settings
-        return build_strategy(self.strategy, StrategyContext(self.suite.judge, asked.max_rounds, asked.feedback))
+        context = StrategyContext(self.suite.judge, asked.max_rounds, asked.feedback, self.threshold, self.backend)
+        return build_strategy(self.strategy, context)
 
     def run(
         self, folder: RunFolder, model: Model, embedder: Embedder, borrowed: Sequence[Path], progress: Progress
@@ -98,7 +106,7 @@ class Cell:
         retrieved = self._retrieved(folder, embedder)
         requests = list(self._requests(retrieved))
         outcomes: dict[str, Outcome] = {}
-        identity = json.dumps([self.manifest["settings"][name] for name in ("model", "backend", "engine_options")])
+        identity = model_identity(self.settings.model_spec(self.model, self.backend))
         journal = JournalledModel(model, identity, folder.journal, borrowed)
 
         def write() -> dict[str, Any]:
@@ -150,9 +158,9 @@ class Cell:
         if isinstance(result, Failure):
             return self.suite.sample(task, None, error=result.error) | asked
         assert outcome
-        sample = self.suite.sample(task, result.text, result.tool_calls) | asked
+        sample = self.suite.sample(task, result.text, result.tool_calls, abstained=outcome.abstained) | asked
         sample |= {"finish_reason": result.finish_reason, "reasoning": result.reasoning}
-        replies = [each.reply for each in outcome.rounds] or [result]
+        replies = [reply for each in outcome.rounds for reply in (each.reply, *each.checks)] or [result]
         for name in ("prompt_tokens", "completion_tokens"):
             counts = [getattr(reply, name) for reply in replies]
             sample[name] = None if None in counts else sum(counts)
@@ -163,6 +171,7 @@ class Cell:
                     "tool_calls": list(each.reply.tool_calls),
                     "feedback": each.feedback,
                     "repeated": each.repeated,
+                    **({} if each.doubt is None else {"doubt": each.doubt}),
                 }
                 for each in outcome.rounds
             ]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -71,33 +71,36 @@ class RunFolder:
 
     def write_samples(self, samples: Iterable[Sample]) -> None:
         with replacing(self.path / "samples.jsonl") as stream:
-            stream.writelines(map(_json_line, samples))
+            stream.writelines(map(json_line, samples))
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The system frees the lock when its process ends, however it ends."""
-        from filelock import FileLock, Timeout
-
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.path / ".lock", timeout=0)
-            lock.acquire()
-        except Timeout:
-            raise InputError(
-                "another process is using this folder; wait for it, or give another --out", self.path
-            ) from None
-        except OSError as error:
-            raise InputError(f"cannot be written to: {error.strerror}", self.path) from None
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> AbstractContextManager[None]:
+        return holding(self.path / ".lock", self.path)
 
     def children(self) -> list["RunFolder"]:
         return [RunFolder(path.parent) for path in sorted(self.path.glob("*/manifest.json"))]
 
 
-def _json_line(sample: Sample) -> bytes:
+@contextmanager
+def holding(lock_path: Path, guarded: Path) -> Iterator[None]:
+    """The system frees the lock when its process ends, however it ends."""
+    from filelock import FileLock, Timeout
+
+    try:
+        lock_path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(lock_path, timeout=0)
+        lock.acquire()
+    except Timeout:
+        kind = "folder" if guarded.is_dir() else "file"
+        raise InputError(f"another process is using this {kind}; wait for it, or give another --out", guarded) from None
+    except OSError as error:
+        raise InputError(f"cannot be written to: {error.strerror}", guarded) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def json_line(sample: Sample) -> bytes:
     """Always ASCII, so that no reader's encoding, or its idea of a line break, can split a row."""
     try:
         line = orjson.dumps(sample)

@@ -1,12 +1,12 @@
 """Running a grid: each model is loaded once, and each cell goes on from where it stopped."""
 
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 from apizoo import InputError
 from apizoo.model import digest
-from bench.models import ModelSpec
 from bench.models.backends import LazyModel, choose_backend
 from bench.models.embedders import make_embedder
 from bench.prompts import load_template
@@ -28,6 +28,8 @@ def run(settings: RunSettings, out: str | Path | None = None, progress: Progress
     with ExitStack() as stack:
         for folder in dict.fromkeys([RunFolder(root), *folders]):
             stack.enter_context(folder.locked())
+        if settings.fit_threshold:
+            cells = _with_fitted_thresholds(cells, settings.fit_threshold, root, progress)
         for cell, folder in zip(cells, folders, strict=True):
             refuse_changes(folder, cell.manifest)
         try:
@@ -39,20 +41,23 @@ def run(settings: RunSettings, out: str | Path | None = None, progress: Progress
         return finish(root, [folder.summary() for folder in folders], is_grid=len(cells) > 1)
 
 
+def _with_fitted_thresholds(cells: list[Cell], other_run: str | Path, root: Path, progress: Progress) -> list[Cell]:
+    """Each model has doubts of its own size, and so a threshold of its own."""
+    from bench.runs.threshold import fit_threshold
+
+    settings, fitted = cells[0].settings, {}
+    if Path(other_run).resolve() in (root.resolve(), *root.resolve().parents):
+        raise InputError("holds this very run; fit the threshold on another", other_run)
+    for name in settings.models:
+        threshold = fit_threshold(other_run, settings.model_spec(name, cells[0].backend), root, progress)
+        fitted[name] = replace(settings, threshold=threshold, fit_threshold=None)
+    return [replace(cell, settings=fitted[cell.model]) for cell in cells]
+
+
 def _run_cells(cells: list[tuple[Cell, RunFolder]], settings: RunSettings, progress: Progress) -> None:
     embedder = make_embedder(settings.embedder, settings.embedder_url)
     for name in settings.models:
-        spec = ModelSpec(
-            name,
-            cells[0][0].backend,
-            tuple(settings.base_urls),
-            settings.engine_options,
-            settings.concurrency,
-            settings.timeout,
-            settings.ray,
-            settings.replicas,
-        )
-        with closing(LazyModel(spec)) as model:
+        with closing(LazyModel(settings.model_spec(name, cells[0][0].backend))) as model:
             for cell, folder in (pair for pair in cells if pair[0].model == name):
                 # Strategies share their first round, which also makes their comparison a paired one.
                 alike = [
@@ -79,5 +84,8 @@ def _plan(settings: RunSettings) -> list[Cell]:
 
 def _default_folder(cells: list[Cell]) -> Path:
     """Named from the settings, so that the same command finds it again."""
-    experiment = digest([[cell.manifest["settings"], cell.manifest["hashes"]] for cell in cells])
+    parts: list[object] = [[cell.manifest["settings"], cell.manifest["hashes"]] for cell in cells]
+    if other_run := cells[0].settings.fit_threshold:
+        parts.append(str(Path(other_run).resolve()))
+    experiment = digest(parts)
     return DEFAULT_OUT / f"{slug(cells[0].model)}_{slug(cells[0].suite.catalog.name)}_{experiment[:8]}"

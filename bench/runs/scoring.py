@@ -110,7 +110,9 @@ def _judged_again(suite: Suite, stored: RunFolder) -> Iterator[Sample]:
         task = suite.tasks.get(old["task_id"])
         if task is None:
             raise InputError(f"unknown id '{old['task_id']}': no task has it", stored.path / "samples.jsonl")
-        new = old | suite.sample(task, old["response"], old["tool_calls"], old["error"])
+        new = old | suite.sample(
+            task, old["response"], old["tool_calls"], old["error"], abstained=old["reason"] == "abstained"
+        )
         if old.get("rounds"):
             new["rounds"] = suite.judge_rounds(task, old["rounds"])
         yield new | {name: old[name] for name in kept}

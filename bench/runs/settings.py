@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from apizoo import InputError
+from bench.detectors.settings import check_threshold
+from bench.models import ModelSpec
 from bench.models.embedders import DEFAULT_EMBEDDER
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -16,6 +18,10 @@ _CAPACITY_OPTIONS = frozenset(
     "tensor_parallel_size pipeline_parallel_size gpu_memory_utilization max_num_seqs max_num_batched_tokens "
     "max_model_len enforce_eager enable_prefix_caching device_map download_dir".split()
 )
+
+
+def answer_changing(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name not in _CAPACITY_OPTIONS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +47,8 @@ class RunSettings:
     engine_options: dict[str, Any] = field(default_factory=dict)
     max_rounds: int = 3
     feedback: str = "explained"
+    threshold: float | None = None  # of abstain
+    fit_threshold: str | Path | None = None  # another run's folder
 
     # These change no answer.
     base_urls: Sequence[str] = ()
@@ -65,7 +73,19 @@ class RunSettings:
             raise InputError("--temperature must be 0 or more, and --timeout more than 0")
         if self.replicas > 1 and not self.ray:
             raise InputError("--replicas needs --ray")
+        if self.threshold is not None:
+            check_threshold(self.threshold)
+            if self.fit_threshold:
+                raise InputError("give --threshold or --fit-threshold, not both")
+        if (self.threshold is not None or self.fit_threshold) and "abstain" not in self.strategies:
+            raise InputError("--threshold and --fit-threshold are for --strategy abstain")
+
+    def model_spec(self, name: str, backend: str) -> ModelSpec:
+        urls = tuple(self.base_urls)
+        return ModelSpec(
+            name, backend, urls, self.engine_options, self.concurrency, self.timeout, self.ray, self.replicas
+        )
 
     @property
     def answer_changing_options(self) -> dict[str, Any]:
-        return {name: value for name, value in self.engine_options.items() if name not in _CAPACITY_OPTIONS}
+        return answer_changing(self.engine_options)

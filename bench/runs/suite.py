@@ -100,9 +100,19 @@ class Suite:
     def is_smoke_test(self) -> bool:
         return any(task.origin == "smoke" for task in self.catalog.tasks)
 
-    def sample(self, task: Task, response: str | None, tool_calls: ToolCalls = (), error: str | None = None) -> Sample:
+    def sample(
+        self,
+        task: Task,
+        response: str | None,
+        tool_calls: ToolCalls = (),
+        error: str | None = None,
+        *,
+        abstained: bool = False,
+    ) -> Sample:
         """A row of `samples.jsonl`. With an `error` there is no verdict."""
         judgement = None if error else self._rules.judge(response, task, tool_calls)
+        if abstained:
+            judgement = Judgement("inaccurate", "abstained", "the model gave no call that it was sure of")
         return {
             "task_id": task.id,
             "response": response,

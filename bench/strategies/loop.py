@@ -58,22 +58,29 @@ class Refinement:
                     yield Outcome(result.key, result, (*earlier, latest), verified=latest.feedback is None)
                 else:
                     history[result.key] = (*earlier, latest)
-                    request = pending[result.key]
-                    turns = (
-                        {"role": "assistant", "content": _said(result)},
-                        {"role": "user", "content": latest.feedback},
-                    )
-                    again[result.key] = replace(request, messages=(*request.messages, *turns))
+                    again[result.key] = with_feedback(pending[result.key], latest)
             pending = {key: again[key] for key in pending if key in again}
 
     def _round(self, reply: Reply, earlier: Sequence[Round]) -> Round:
         failure = self._verifier.verify(reply)
         if failure is None:
             return Round(reply)
-        repeated = any(_said(each.reply).split() == _said(reply).split() for each in earlier)
+        repeated = is_repeat(reply, earlier)
         detail = [failure.part, failure.explanation] if self._explains else []
         lines = [f"{_NOT_VALID} {_REPEATED}" if repeated else _NOT_VALID, *detail, self._verifier.retry]
         return Round(reply, "\n".join(filter(None, lines)), repeated)
+
+
+def with_feedback(request: Request, refused: Round) -> Request:
+    turns = (
+        {"role": "assistant", "content": _said(refused.reply)},
+        {"role": "user", "content": refused.feedback or ""},
+    )
+    return replace(request, messages=(*request.messages, *turns))
+
+
+def is_repeat(reply: Reply, earlier: Sequence[Round]) -> bool:
+    return any(_said(each.reply).split() == _said(reply).split() for each in earlier)
 
 
 def _said(reply: Reply) -> str:

@@ -12,6 +12,8 @@ class Round:
     reply: Reply
     feedback: str | None = None  # why a verifier refused it
     repeated: bool = False  # the model had given this answer before
+    doubt: float | None = None  # the model's own, where it checked itself
+    checks: tuple[Reply, ...] = ()  # what it said then
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class Outcome:
     result: Reply | Failure
     rounds: tuple[Round, ...] = ()  # where the model was asked in a loop
     verified: bool | None = None
+    abstained: bool = False
 
 
 class Strategy(Protocol):

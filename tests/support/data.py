@@ -19,6 +19,10 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the public data sets in ../shared")
 
 
+def capture(name):
+    return json.loads((SHARED / f"captures/{name}.json").read_text())
+
+
 def read_lines(path):
     return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
 

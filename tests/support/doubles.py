@@ -1,4 +1,4 @@
-"""A model and an embedder that need no weights."""
+"""A model, a classifier and an embedder that need no weights."""
 
 import re
 import zlib
@@ -6,6 +6,7 @@ import zlib
 import numpy as np
 
 from bench.models import Failure, Reply
+from bench.models.entailment import Entailment
 
 
 class ScriptedModel:
@@ -27,6 +28,20 @@ class ScriptedModel:
 
     def close(self):
         pass
+
+
+class WordClassifier:
+    """Supports a claim whose words are all in the premise, and finds a contradiction in another number."""
+
+    def __init__(self):
+        self.pairs = []
+
+    def classify(self, pairs):
+        for pair in reversed(pairs):
+            self.pairs.append(pair)
+            premise, claim = (set(re.findall(r"\w+", text.lower())) for text in pair)
+            new = claim - premise
+            yield pair, Entailment(0.001 if new else 0.99, 0.99 if any(map(str.isdigit, new)) else 0.001)
 
 
 class WordEmbedder:

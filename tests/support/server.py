@@ -1,6 +1,7 @@
 """An OpenAI-compatible server on loopback, whose replies a test decides."""
 
 import json
+import math
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -25,6 +26,22 @@ def completion(content, finish_reason="stop", **message):
     return Raw(
         200, {"object": "chat.completion", "choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 5}}
     )
+
+
+def first_tokens(probabilities):
+    """A one-token reply with its likeliest tokens."""
+    reply = completion(max(probabilities, key=probabilities.get), "length")
+    likeliest = [{"token": token, "logprob": math.log(chance)} for token, chance in probabilities.items()]
+    reply.body["choices"][0]["logprobs"] = {"content": [likeliest[0] | {"top_logprobs": likeliest}]}
+    return reply
+
+
+def doubting(doubt):
+    return first_tokens({"Yes": 1 - doubt, "No": doubt})
+
+
+def part_to_check(body):
+    return body["messages"][-1]["content"].partition("Part to check:\n")[2].rpartition("\n\n")[0]
 
 
 def error(status, message, **headers):

@@ -10,7 +10,7 @@ const isShown = (row) => !byId("group").value || groupOf(row) === byId("group").
 const percent = (rate) => (rate == null ? "" : (100 * rate).toFixed(1));
 
 function element(tag, attributes = {}, ...children) {
-  const isSvg = ["svg", "line", "text", "circle", "title"].includes(tag);
+  const isSvg = ["svg", "line", "text", "circle", "polyline", "title"].includes(tag);
   const node = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);
@@ -106,12 +106,10 @@ function bars(group) {
   )));
 }
 
-function scatter() {
-  const runs = overview.runs
-    .map((run) => (run.retriever === "none" && run.n ? { ...run, retriever_recall: 0 } : run))
-    .filter((run) => isShown(run) && run.retriever_recall != null);
-  if (!runs.length) return element("p", { class: "note" }, "None of these runs records what was retrieved.");
-  const top = Math.max(0.2, Math.ceil(5 * Math.max(...runs.map((run) => run.hallucination))) / 5);
+// Points and lines are in rates. A point has `across`, `up`, a `label` and a `tip`; a line has `points` and a `tip`.
+function chart({ points, lines = [], description, acrossTitle, upTitle }) {
+  const highest = Math.max(...points.map((point) => point.up), ...lines.flatMap((line) => line.points.map(([, up]) => up)));
+  const top = Math.max(0.2, Math.ceil(5 * highest) / 5);
   const x = (rate) => 48 + 390 * rate;
   const y = (rate) => 220 - (200 * rate) / top;
   const ticks = [0, 0.25, 0.5, 0.75, 1].flatMap((step) => [
@@ -119,24 +117,57 @@ function scatter() {
     element("text", { x: x(0) - 8, y: y(step * top) + 4, "text-anchor": "end" }, String(Math.round(100 * step * top))),
     element("text", { x: x(step), y: 238, "text-anchor": "middle" }, String(100 * step)),
   ]);
-  const points = runs.map((run) => element(
-    "circle", { cx: x(run.retriever_recall), cy: y(run.hallucination), r: 5 },
-    element("title", {}, `${run.catalog}: ${runLabel(run)}\nrecall ${percent(run.retriever_recall)}, hallucination ${percent(run.hallucination)}`),
+  const paths = lines.map((line) => element(
+    "polyline", { points: line.points.map(([across, up]) => `${x(across)},${y(up)}`).join(" ") }, element("title", {}, line.tip),
   ));
+  const circles = points.map((point) => element("circle", { cx: x(point.across), cy: y(point.up), r: 5 }, element("title", {}, point.tip)));
   // A label is left out where it would cover another; the point's tooltip still names it.
   const placed = [];
-  const labels = runs.flatMap((run) => {
-    const [left, up] = [x(run.retriever_recall), y(run.hallucination) - 9];
+  const labels = points.flatMap((point) => {
+    const [left, up] = [x(point.across), y(point.up) - 9];
     if (placed.some(([a, b]) => Math.abs(a - left) < 36 && Math.abs(b - up) < 12)) return [];
     placed.push([left, up]);
-    return [element("text", { x: left, y: up, "text-anchor": "middle" }, run.retriever)];
+    return [element("text", { x: left, y: up, "text-anchor": "middle" }, point.label)];
   });
   return element(
-    "svg", { viewBox: "0 0 460 260", role: "img", "aria-label": "Hallucination against retriever recall, one point for each run" },
-    ...ticks, ...points, ...labels,
-    element("text", { x: x(0.5), y: 255, "text-anchor": "middle" }, "the right API was retrieved, % of tasks"),
-    element("text", { transform: "translate(12 120) rotate(-90)", "text-anchor": "middle" }, "hallucinated, %"),
+    "svg", { viewBox: "0 0 460 260", role: "img", "aria-label": description },
+    ...ticks, ...paths, ...circles, ...labels,
+    element("text", { x: x(0.5), y: 255, "text-anchor": "middle" }, acrossTitle),
+    element("text", { transform: "translate(12 120) rotate(-90)", "text-anchor": "middle" }, upTitle),
   );
+}
+
+function scatter() {
+  const runs = overview.runs
+    .map((run) => (run.retriever === "none" && run.n ? { ...run, retriever_recall: 0 } : run))
+    .filter((run) => isShown(run) && run.retriever_recall != null);
+  if (!runs.length) return element("p", { class: "note" }, "None of these runs records what was retrieved.");
+  return chart({
+    points: runs.map((run) => ({
+      across: run.retriever_recall, up: run.hallucination, label: run.retriever,
+      tip: `${run.catalog}: ${runLabel(run)}\nrecall ${percent(run.retriever_recall)}, hallucination ${percent(run.hallucination)}`,
+    })),
+    description: "Hallucination against retriever recall, one point for each run",
+    acrossTitle: "the right API was retrieved, % of tasks",
+    upTitle: "hallucinated, %",
+  });
+}
+
+function coverage() {
+  const runs = overview.runs.filter((run) => isShown(run) && run.n);
+  const name = (run) => `${run.catalog}: ${runLabel(run)}`;
+  const points = runs.filter((run) => run.abstained < 1).map((run) => {
+    const [across, up] = [1 - run.abstained, Math.min(1, run.accuracy / (1 - run.abstained))];
+    return { across, up, label: run.strategy, tip: `${name(run)}\nanswered ${percent(across)}, of which correct ${percent(up)}` };
+  });
+  const lines = runs.filter((run) => run.coverage.length).map((run) => ({ points: run.coverage, tip: name(run) }));
+  if (!points.length && !lines.length) return element("p", { class: "note" }, "None of these runs has an answer.");
+  return chart({
+    points, lines,
+    description: "Accuracy of the answers given, against the share of questions answered",
+    acrossTitle: "answered, % of tasks",
+    upTitle: "correct, % of those answered",
+  });
 }
 
 function inventions() {
@@ -204,6 +235,7 @@ function showGroup() {
   byId("boards").replaceChildren(...shown.map(board));
   byId("bars").replaceChildren(...shown.map(bars));
   byId("scatter").replaceChildren(scatter());
+  byId("coverage").replaceChildren(coverage());
   byId("invented").replaceChildren(...inventions());
   byId("run").replaceChildren(element("option", { value: "" }, "any run"), ...overview.runs.flatMap((run, index) =>
     (isShown(run) ? [element("option", { value: index }, `${run.catalog}, ${run.rules}: ${runLabel(run)}`)] : [])));

@@ -1,4 +1,3 @@
-import json
 import socket
 import threading
 import time
@@ -10,7 +9,7 @@ import pytest
 from bench import ModelError, ModelSpec, load_model
 from bench.models import Failure, Reply, Request
 from bench.models.openai_wire import wire_names
-from support.data import SHARED, needs_shared
+from support.data import capture, needs_shared
 from support.server import HANG_UP, Raw, completion, error
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
@@ -33,8 +32,8 @@ def closed_port():
         return f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
 
 
-def capture(name):
-    recorded = json.loads((SHARED / "captures" / f"{name}.json").read_text())
+def captured(name):
+    recorded = capture(name)
     return Raw(recorded["status"], recorded["response"])
 
 
@@ -142,7 +141,7 @@ def test_a_server_that_ignores_the_grammar_is_an_error(serve, reply):
 @needs_shared
 def test_replies_captured_from_real_servers(serve):
     def result(name, **fields):
-        return ask(serve(lambda body: capture(name)).url, **fields)[0]
+        return ask(serve(lambda body: captured(name)).url, **fields)[0]
 
     chat = result("vllm-0.32.0-cpu/chat")
     assert (chat.finish_reason, chat.prompt_tokens, chat.completion_tokens) == ("length", 45, 20)

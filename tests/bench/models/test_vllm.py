@@ -20,6 +20,7 @@ class Engine:
         return SimpleNamespace(
             apply_chat_template=lambda messages, **_: "".join(message["content"] for message in messages),
             encode=lambda text, **_: list(text.encode()),
+            decode=lambda tokens: bytes(tokens).decode(),
         )
 
     def add_request(self, request_id, prompt, parameters):
@@ -31,7 +32,13 @@ class Engine:
     def step(self):
         request_id, tokens, parameters = self.waiting.pop()
         output = SimpleNamespace(text=str(parameters.max_tokens), finish_reason="stop", token_ids=[1])
-        return [SimpleNamespace(request_id=request_id, finished=True, prompt_token_ids=tokens, outputs=[output])]
+        if parameters.logprobs:  # the sampled token comes first, whatever its rank
+            ranked = {7: ("Eh", -9.0), 8: ("No", -2.0), 9: ("Yes", -0.5)}
+            output.logprobs = [{n: SimpleNamespace(decoded_token=text, logprob=p) for n, (text, p) in ranked.items()}]
+        result = SimpleNamespace(request_id=request_id, finished=True, prompt_token_ids=tokens, outputs=[output])
+        if parameters.prompt_logprobs is not None:
+            result.prompt_logprobs = [None, *({token: SimpleNamespace(logprob=-token)} for token in tokens[1:])]
+        return [result]
 
     def shutdown(self):
         pass
@@ -58,6 +65,13 @@ def test_a_bad_prompt_fails_alone_and_the_engine_is_kept_full(engines):
     }
     assert [key for key, each in results.items() if isinstance(each, Failure)] == ["1", "2"]
     assert (len(results), results["3"].text, engines[0].most_waiting) == (6, "10", 3)
+
+
+def test_logprobs_of_the_first_token_and_of_a_text(engines):
+    model = load_model(ModelSpec("m", "vllm"))
+    [first] = model.generate([Request("a", ({"role": "user", "content": "x"},), 1, top_logprobs=2)])
+    [scored] = model.generate([Request("b", (), started="ab", scored="cd")])
+    assert (first.top_logprobs, scored.scored_logprobs) == ((("Yes", -0.5), ("No", -2.0)), (-ord("c"), -ord("d")))
 
 
 def test_a_grid_loads_once_with_the_options_given(engines):

@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from support.data import HUBS, needs_shared, read_csv, response_file, write_lines
 from support.running import SAID, TOOLS, as_scripted, run_arguments
+from support.server import doubting, part_to_check
 
 HOSTILE = "=cmd|</script><img src=x onerror='document.title=1'>\x1b[2J"
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -53,11 +54,23 @@ def test_model_text_stays_text_everywhere(cli, serve, page):
     shown = page.locator("details[open]")
     for text in ("<img src=x", "[system]", "log.event", "log.note does not exist"):
         expect(shown).to_contain_text(text)
-    assert (page.locator("img").count(), page.locator("circle").count(), page.title()) == (
+    assert (page.locator("img").count(), page.locator("#scatter circle").count(), page.title()) == (
         0,
         1,
         "API hallucination report",
     )
+
+
+def test_accuracy_is_drawn_against_the_share_answered(cli, serve, page):
+    def respond(body):
+        return doubting(0.9 if "note" in part_to_check(body) else 0.1) if body.get("logprobs") else as_scripted(body)
+
+    cli(*run_arguments(serve(respond), "--strategy", "direct,abstain"))
+    cli("report", "out", "--out", "report")
+    page.goto(Path("report/report.html").resolve().as_uri())
+    tips = sorted(tip.partition("\n")[2] for tip in page.locator("#coverage circle title").all_text_contents())
+    assert tips == ["answered 100.0, of which correct 50.0", "answered 75.0, of which correct 66.7"]
+    assert len(page.locator("#coverage polyline").get_attribute("points").split()) == 2
 
 
 @needs_shared

@@ -1,0 +1,1 @@
+"""Hallucination scores that need no catalog."""

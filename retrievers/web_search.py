@@ -1,0 +1,130 @@
+"""MediaWiki, SearXNG and Google Custom Search."""
+
+import html
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urlsplit
+
+from retrievers.search import Passage, SearchError
+from retrievers.web_client import WebClient
+
+_PAGE_SIZE = 10
+_MOST_PAGES = 9  # Google refuses to go past its hundredth result
+_LONGEST_QUERY = 300  # Wikipedia's limit
+
+Page = tuple[list[Passage], bool]  # and whether another may follow
+
+
+class WebSearch(ABC):
+    def __init__(self, client: WebClient) -> None:
+        self._client = client
+        self.name = f"{type(self).__name__} {client.url}"
+
+    def results(self, query: str) -> Iterator[Passage]:
+        seen: set[Passage] = set()
+        for number in range(_MOST_PAGES):
+            try:
+                passages, has_more = self._page(query[:_LONGEST_QUERY], number)
+            except (AttributeError, KeyError, TypeError):
+                raise self._client.error("did not answer in its documented form; is the address right?") from None
+            new = [passage for passage in dict.fromkeys(passages) if passage not in seen]
+            seen.update(new)
+            yield from (passage for passage in new if passage.text)
+            if not (new and has_more):
+                return
+
+    @abstractmethod
+    def _page(self, query: str, number: int) -> Page: ...
+
+
+class MediaWiki(WebSearch):
+    def __init__(self, url: str | None = None) -> None:
+        super().__init__(WebClient(_with_path(url or "https://en.wikipedia.org", "/w/api.php")))
+
+    def _page(self, query: str, number: int) -> Page:
+        # A question mark is a wildcard there.
+        words = query.replace("?", " ").strip()
+        body = self._query(list="search", srsearch=words, srlimit=_PAGE_SIZE, sroffset=number * _PAGE_SIZE)
+        hits = body["query"]["search"]
+        introductions = self._introductions([str(hit["pageid"]) for hit in hits])
+        passages = []
+        for hit in hits:
+            introduction, snippet = introductions.get(str(hit["pageid"]), ""), _plain(hit.get("snippet"))
+            text = "\n\n".join(filter(None, [introduction, "" if snippet in introduction else snippet]))
+            address = f"{self._client.url.removesuffix('api.php')}index.php?curid={hit['pageid']}"
+            passages.append(Passage(str(hit["title"]), address, text))
+        return passages, "continue" in body
+
+    def _introductions(self, ids: list[str]) -> dict[str, str]:
+        """A snippet is a fragment. Only wikis with the TextExtracts extension give more."""
+        try:
+            body = self._query(prop="extracts", exintro=1, explaintext=1, pageids="|".join(ids)) if ids else {}
+        except SearchError:
+            return {}
+        pages = body.get("query", {}).get("pages", {})
+        return {page_id: str(page.get("extract") or "").strip() for page_id, page in pages.items()}
+
+    def _query(self, **parameters: str | int) -> dict[str, Any]:
+        body = self._client.get(action="query", format="json", **parameters)
+        if error := body.get("error"):  # sent with status 200
+            raise self._client.error(f"answered {error.get('code')}: {error.get('info')}")
+        return body
+
+
+class Searxng(WebSearch):
+    def __init__(self, url: str | None = None) -> None:
+        if not url:
+            raise SearchError("SearXNG needs the address of an instance: give --search-url")
+        address = f"{url.rstrip('/').removesuffix('/search')}/search"
+        super().__init__(WebClient(address, hints={403: "add json to search.formats in its settings.yml"}))
+
+    def _page(self, query: str, number: int) -> Page:
+        body = self._client.get(q=query, format="json", pageno=number + 1)
+        if not number and not body["results"] and (down := body.get("unresponsive_engines")):
+            raise self._client.error(f"found nothing, and some of its engines did not answer: {down}")
+        rows = body["results"]
+        return [
+            Passage(_plain(row.get("title")), str(row.get("url", "")), _plain(row.get("content"))) for row in rows
+        ], True
+
+
+class Google(WebSearch):
+    def __init__(self, url: str | None = None) -> None:
+        self._key, self._engine = (os.environ.get(name, "").strip() for name in ("GOOGLE_API_KEY", "GOOGLE_CSE_ID"))
+        if not (self._key and self._engine):
+            raise SearchError("Google Custom Search needs GOOGLE_API_KEY and GOOGLE_CSE_ID. It ends on 2027-01-01")
+        hints = dict.fromkeys((403, 404, 410), "it is closed to new customers, and ends on 2027-01-01")
+        super().__init__(
+            WebClient(_with_path(url or "https://www.googleapis.com", "/customsearch/v1"), self._key, hints)
+        )
+        self.name += f" {self._engine}"
+
+    def _page(self, query: str, number: int) -> Page:
+        body = self._client.get(key=self._key, cx=self._engine, q=query, num=_PAGE_SIZE, start=1 + number * _PAGE_SIZE)
+        rows = body.get("items", [])  # left out where there is none
+        passages = [
+            Passage(str(row["title"]), str(row["link"]), " ".join(row.get("snippet", "").split())) for row in rows
+        ]
+        return passages, "nextPage" in body.get("queries", {})
+
+
+WEB_PROVIDERS: dict[str, type[MediaWiki | Searxng | Google]] = {
+    "mediawiki": MediaWiki,
+    "searxng": Searxng,
+    "google": Google,
+}
+
+
+def _with_path(url: str, usual_path: str) -> str:
+    url = url.rstrip("/")
+    try:
+        return url if urlsplit(url).path else url + usual_path
+    except ValueError:
+        return url
+
+
+def _plain(markup: str | None) -> str:
+    return " ".join(html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", markup or "")).split())

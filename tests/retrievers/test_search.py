@@ -1,0 +1,134 @@
+from itertools import islice
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from bench import open_search
+from retrievers import Passage, SearchError
+from support.server import HANG_UP, Raw
+from support.texts import BRIDGE, pdf_of
+
+pytestmark = pytest.mark.usefixtures("quick_retries")
+
+KEY = "secret/key+1"
+
+
+@pytest.fixture
+def service(serve, monkeypatch):
+    """A provider's search at a server whose `respond` gets the query's fields."""
+    monkeypatch.setenv("GOOGLE_API_KEY", KEY)
+    monkeypatch.setenv("GOOGLE_CSE_ID", "engine")
+
+    def start(provider, respond):
+        def answer(path):
+            reply = respond(dict(parse_qsl(urlsplit(path).query)))
+            return Raw(200, reply) if isinstance(reply, dict) else reply
+
+        server = serve(answer)
+        return open_search(provider, server.url.removesuffix("/v1")), server.requests
+
+    return start
+
+
+def wiki(fields):
+    if fields.get("prop") == "extracts":
+        return {"query": {"pages": {"1": {"pageid": 1, "extract": "The bridge is at Tarnby."}}}}
+    number = int(fields["sroffset"]) // 10 + 1
+    hit = {"title": f"Page {number}", "pageid": number, "snippet": 'a <span class="searchmatch">toll</span> &amp; more'}
+    return {"query": {"search": [hit]}} | ({"continue": {"sroffset": 10}} if number == 1 else {})
+
+
+def test_mediawiki_gives_introductions_and_plain_snippets_page_by_page(service):
+    search, paths = service("mediawiki", wiki)
+    results = search.results("Who built it?")
+    first = next(results)
+    assert paths[0] == "/w/api.php?action=query&format=json&list=search&srsearch=Who+built+it&srlimit=10&sroffset=0"
+    assert (first.text, len(paths)) == ("The bridge is at Tarnby.\n\na toll & more", 2)
+    assert first.location.endswith("/w/index.php?curid=1")
+    assert [passage.text for passage in results] == ["a toll & more"]
+
+
+def test_searxng_stops_where_pages_repeat(service):
+    rows = [{"url": "u", "title": "T", "content": "x < y"}, {"url": "v", "title": "No content"}]
+    search, paths = service("searxng", lambda fields: {"results": rows})
+    assert [*search.results("a&b")] == [Passage("T", "u", "x < y")]
+    assert paths == ["/search?q=a%26b&format=json&pageno=1", "/search?q=a%26b&format=json&pageno=2"]
+
+
+def test_google_pages_by_ten_and_never_past_a_hundred(service):
+    def respond(fields):
+        assert (fields["key"], fields["cx"], fields["num"]) == (KEY, "engine", "10")
+        item = {"title": "T", "link": fields["start"], "snippet": "one\ntwo"}
+        return {"items": [item], "queries": {"nextPage": [{}]}}
+
+    search, paths = service("google", respond)
+    assert [(each.location, each.text) for each in search.results("q")] == [
+        (str(n), "one two") for n in range(1, 91, 10)
+    ]
+    assert paths[0].startswith("/customsearch/v1?")
+
+
+@pytest.mark.parametrize(
+    ("provider", "body"),
+    [
+        ("mediawiki", {"batchcomplete": "", "query": {"searchinfo": {"totalhits": 0}, "search": []}}),
+        ("searxng", {"results": [], "unresponsive_engines": []}),
+        ("google", {"searchInformation": {"totalResults": "0"}, "queries": {"request": [{}]}}),
+    ],
+)
+def test_an_empty_page(service, provider, body):
+    search, paths = service(provider, lambda fields: body)
+    assert ([*search.results("q")], len(paths)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply", "cause", "requests"),
+    [
+        ("mediawiki", {"error": {"code": "ratelimited", "info": "Wait."}}, "ratelimited: Wait.", 1),
+        ("mediawiki", Raw(503, b"down"), "answered 503", 3),
+        ("mediawiki", Raw(200, b"<html>"), "JSON object", 1),
+        ("mediawiki", {"query": []}, "documented form", 1),
+        ("searxng", Raw(403, b"Forbidden"), "add json to search.formats", 1),
+        ("searxng", {"results": [], "unresponsive_engines": [["one", "CAPTCHA"]]}, "CAPTCHA", 1),
+        ("searxng", Raw(429, b"", {"Retry-After": 3600}), "rate limit", 1),
+        ("google", Raw(429, {"error": {"code": 429, "message": "Quota exceeded"}}), "quota .*: Quota exceeded", 3),
+        ("google", Raw(400, {"error": {"message": f"bad key {KEY} in key=secret%2Fkey%2B1"}}), "bad key", 1),
+        ("google", Raw(403, {"error": {"message": "No access"}}), "ends on 2027-01-01", 1),
+        ("google", HANG_UP, "cannot be reached", 1),
+    ],
+)
+def test_faults_name_their_cause_and_never_the_key(service, provider, reply, cause, requests):
+    search, paths = service(provider, lambda fields: reply)
+    with pytest.raises(SearchError, match=cause) as raised:
+        next(search.results("q"))
+    assert ("secret" in str(raised.value), raised.value.__cause__, len(paths)) == (False, None, requests)
+
+
+def test_a_passing_fault_is_retried(service):
+    replies = iter([Raw(429, b"", {"Retry-After": 0}), {"results": [{"url": "u", "title": "T", "content": "found"}]}])
+    search, _ = service("searxng", lambda fields: next(replies))
+    assert next(search.results("q")).text == "found"
+
+
+def test_only_a_web_address_is_taken(tmp_path):
+    with pytest.raises(SearchError, match="must look like"):
+        open_search("searxng", tmp_path.as_uri())
+
+
+def test_a_folder_is_searched_through_and_a_bad_file_is_named(caplog):
+    Path("library/deep").mkdir(parents=True)
+    Path("library/deep/herons.pdf").write_bytes(pdf_of("Herons nest under the arch."))
+    for name, text in {
+        "bridge.md": BRIDGE,
+        "oats.txt": "Oats grow.",
+        "broken.pdf": "no",
+        ".hidden.txt": "Herons.",
+    }.items():
+        Path("library", name).write_text(text)
+    search = open_search("folder", "library")
+    assert [each.title for each in islice(search.results("Where do herons nest?"), 1)] == ["herons.pdf"]
+    assert ("broken.pdf" in caplog.text, ".hidden.txt" in {each.title for each in search.results("herons")}) == (
+        True,
+        False,
+    )
