@@ -91,8 +91,6 @@ class TransformersModel:
                 encoded = self._encoder.encode(request)
                 if isinstance(encoded, Failure):
                     yield encoded
-                elif request.scored:
-                    yield self._score(request, encoded[0])
                 else:
                     prompts.append(_Prompt(request, *encoded))
             for batch in self._batches(prompts):
@@ -104,8 +102,12 @@ class TransformersModel:
         torch.cuda.empty_cache()
 
     def _batches(self, prompts: list[_Prompt]) -> Iterator[list[_Prompt]]:
+        # Scoring holds the whole vocabulary's logits for every token, so such a text goes alone.
+        yield from ([prompt] for prompt in prompts if prompt.request.scored)
         batch: list[_Prompt] = []
-        for prompt in sorted(prompts, key=lambda each: (each.settings, len(each.tokens))):
+        for prompt in sorted(
+            (each for each in prompts if not each.request.scored), key=lambda each: (each.settings, len(each.tokens))
+        ):
             is_full = len(batch) == self._batch_size or (len(batch) + 1) * len(prompt.tokens) > _BATCH_TOKENS
             if batch and (is_full or prompt.settings != batch[0].settings):
                 yield batch
@@ -116,7 +118,7 @@ class TransformersModel:
 
     def _run_or_split(self, batch: list[_Prompt]) -> Iterator[Reply | Failure]:
         try:
-            replies = self._run(batch)
+            replies = [self._score(batch[0].request, batch[0].tokens)] if batch[0].request.scored else self._run(batch)
         except torch.OutOfMemoryError:
             replies = None
         if replies:
@@ -158,8 +160,6 @@ class TransformersModel:
         return replies
 
     def _score(self, request: Request, tokens: list[int]) -> Reply:
-        """One text at a time: a batch would hold the whole vocabulary's logits for every token of every text."""
-
         def tensor(ids: list[int]) -> Any:
             return torch.tensor([ids], device=self._model.device)
 
