@@ -54,7 +54,8 @@ def _named_rows(rows: Rows, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         if any(cell not in (None, "") for cell in cells[len(names) :]):
             cause = f"the row has more cells than the header's {len(names)}; quote a cell that holds the separator"
             raise InputError(cause, path, line)
-        if any(cell not in (None, "") for cell in cells) and [*map(column_name, cells)] != names:
+        is_fence = cells[:1] == ["```"] and not any(cells[1:])  # a table copied out of Markdown
+        if any(cell not in (None, "") for cell in cells) and not is_fence and [*map(column_name, cells)] != names:
             padded = cells + [None] * (len(names) - len(cells))
             yield line, {name: cell for name, cell in zip(names, padded, strict=False) if name}
 

@@ -16,7 +16,7 @@ from bench.leaderboard.discrimination import best_threshold, discrimination
 
 FOLDER = Path("results/runs/ragtruth")
 TASKS = ("qa", "summary")
-SUBSET = {"even": 16, "odd": 40}  # answers of each task, for the slow detectors
+SUBSET = {"even": 12, "odd": 36}  # answers of each task, for the slow detectors
 SLOW = ("qa", "self-check", "perplexity")
 
 Scorer = Callable[[Answer, dict[str, Any]], float]

@@ -78,10 +78,9 @@ def command(
             max_tokens=max_tokens,
         )
     if as_json:
-        content = asdict(answer)
-        say_json({"answer": content.pop("text"), **content})
+        say_json({"answer": answer.text} | {name: value for name, value in asdict(answer).items() if name != "pieces"})
     else:
-        _show(answer, on_doubt)
+        _show(answer)
     if not has_sources:
         warn("No source was used, and the model checked only itself. Give --document or --search.")
     elif not answer.sources:
@@ -91,10 +90,8 @@ def command(
         warn(f"Only {answer.words} of {min_words} words passed the check before {cause}.")
 
 
-def _show(answer: "GroundedAnswer", on_doubt: str) -> None:
-    from bench.strategies.revision import laid_out
-
-    say_highlighted(laid_out(answer.sentences, on_doubt) or [(answer.text, False)], "")
+def _show(answer: "GroundedAnswer") -> None:
+    say_highlighted(answer.pieces, "")
     notes = []
     for sentence in answer.sentences:
         if sentence.flagged and sentence.evidence:

@@ -13,6 +13,7 @@ from bench.models.protocol import Message
 
 DONT_KNOW = "I don't know."
 
+CITATION = re.compile(r"(?:^| |(?<=[.!?]))(?:\[\d{1,2}(?:, ?\d{1,2}){0,5}\])+")
 _NUMBERS = r"(?: \[?\d+\]?(?:(?:,? and|,| &|-) ?(?:passage |source )?\[?\d+\]?){0,9})"
 _NUMBERED = r"(?:passage|source|document)s?"  # "Article 5" is a fact, and not a citation
 _KIND = rf"(?:{_NUMBERED}\b{_NUMBERS}?|(?:article|text|context)s?\b(?! \d))"
@@ -28,7 +29,7 @@ _SAYS = (
 _PRESENTATION = re.compile(
     "|".join(
         [
-            r" ?\[[\d, ]{1,20}\]",
+            CITATION.pattern,
             rf" ?[(\[] ?(?:see |from |source: |ref: |as (?:\w+ed) in )?{_SOURCES} ?[)\]]",
             rf",? ?\b(?:according to|based on|as per|as \w+ed in) {_SOURCES}(?=[,.:]|$| [^o]),?",
             rf"^(?:in )?{_NUMBERED}{_NUMBERS}[:,]",
@@ -45,8 +46,9 @@ _PRESENTATION = re.compile(
 )
 _NO_CLAIM = re.compile(
     r"^(?:(?:here(?:'s| is| are)|the answer to|i can answer)\b.*[:?]\"?$"
-    r"|i hope\b|hope (?:this|that)\b|(?:please )?let me know\b|feel free\b|thank(?:s| you)\b"
-    r"|i(?:'d| would|'m| am) (?:be )?(?:happy|glad)\b|\(?(?:word count:? \d+|\d+ words)\)?\.?$"
+    r"|(?:(?:i )?hope (?:this|that)\b|(?:please )?let me know\b|feel free to (?:ask|let me|reach out)"
+    r"|thank(?:s| you)(?: for\b|\W*$)|i(?:'d| would|'m| am) (?:be )?(?:happy|glad) to\b)[^\d:;]*:?$"
+    r"|\(?(?:word count:? \d+|\d+ words)\)?\.?$"
     r"|(?:i can (?:\w+ly )?|the \w+ provides? (?:enough|sufficient) information to )"
     r"answer (?:the|this|your) question\.$)",
     re.IGNORECASE,

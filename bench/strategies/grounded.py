@@ -15,8 +15,9 @@ from bench.detectors.wording import Vocabulary
 from bench.errors import ModelError
 from bench.judge.parts import drop_reasoning
 from bench.models import Failure, Model, Request
+from bench.strategies.layout import ON_DOUBT, Piece, laid_out
 from bench.strategies.numbered_sources import NumberedSources
-from bench.strategies.revision import ON_DOUBT, Reviser, Sentence, laid_out, whole_sentences
+from bench.strategies.revision import Reviser, Sentence, whole_sentences
 from retrievers import Passage, Search
 from retrievers.search import LocalSearch
 
@@ -28,13 +29,17 @@ _NEW_ENOUGH = 0.2  # of a sentence's words, against any one sentence before it
 
 @dataclass(frozen=True)
 class GroundedAnswer:
-    text: str
+    pieces: tuple[Piece, ...]
     sentences: tuple[Sentence, ...]
     sources: tuple[Passage, ...]  # number 1 first
     drafts: tuple[str, ...]  # what the model wrote in each round, unchecked
     disagreements: tuple[dict[str, Any], ...]
     detector: str
     words: int  # in the sentences that passed
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.pieces)
 
 
 def ask_grounded(
@@ -59,6 +64,7 @@ def ask_grounded(
     sources = NumberedSources(question, searches)
     sentences: list[Sentence] = []
     drafts: list[str] = []
+    pieces: list[Piece] = []
     while len(drafts) < max_rounds and (not drafts or _words(sentences) < min_words):
         shown = sources.more(top_k)
         if searches and not shown:
@@ -66,14 +72,21 @@ def ask_grounded(
         drafts.append(_draft(model, _prompt(question, shown, sentences), max_tokens))
         draft = Case(drafts[-1], question, sources.references())
         [checked] = reviser.checked([draft])
-        if not checked and len(drafts) == 1 and (settings.allow_creative or not min_words):  # creative, or a refusal
-            return GroundedAnswer(drafts[0] or DONT_KNOW, (), tuple(sources.passages), (*drafts,), (), settings.name, 0)
-        for sentence in reviser.regenerated(checked, draft) if on_doubt == "regenerate" else checked:
-            if not _repeats(sentence, sentences):
+        if not checked and settings.allow_creative:
+            break
+        revised = reviser.regenerated(checked, draft) if on_doubt == "regenerate" else checked
+        kept: list[Sentence] = []
+        for sentence in revised:
+            if not _repeats(sentence, [*sentences, *kept]):
                 number = None if sentence.flagged else sources.number_of(sentence.evidence or sentence.text)
-                sentences.append(replace(sentence, source=number))
+                kept.append(replace(sentence, source=number))
+        if kept:
+            pieces += [("\n\n", False)] * bool(pieces) + laid_out(
+                draft.response, [each.span for each in revised], kept, on_doubt
+            )
+            sentences += kept
     return GroundedAnswer(
-        "".join(text for text, _ in laid_out(sentences, on_doubt)) or DONT_KNOW,
+        tuple(pieces or [(next(iter(drafts), "") or DONT_KNOW, False)]),  # a draft that claims nothing stands
         tuple(sentences),
         tuple(sources.passages),
         tuple(drafts),

@@ -1,20 +1,16 @@
 """Checking a draft's sentences, and mending those that a detector flags."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 from bench.detectors.asking import ask_all, first_error
-from bench.detectors.claims import DONT_KNOW, claims_of
+from bench.detectors.chunks import Span
+from bench.detectors.claims import CITATION, DONT_KNOW, claims_of
 from bench.detectors.protocol import Case, Detection, Detector
 from bench.errors import ModelError
 from bench.models import Model, Reply
 
-ON_DOUBT = ("regenerate", "hedge", "withhold")
-
-_CITATION = re.compile(r" \[\d{1,2}(?:, ?\d{1,2})*\](?:\[\d{1,2}\])*|^\[\d{1,2}\] ?|(?<=[.!?])\[\d{1,2}\]")
 _AGAIN = (
     "{evidence}Question: {question}\n\nThis sentence may be wrong: {sentence}\n\n"
     'Write one correct sentence in its place{basis}. If you cannot, write "{dont_know}"'
@@ -31,18 +27,7 @@ class Sentence:
     source: int | None = None  # the number of the source that supports it
     replaces: str | None = None  # the flagged sentence that it was written in place of
     is_call: bool = False
-
-    def shown(self, on_doubt: str) -> str:
-        if self.flagged:
-            return DONT_KNOW if on_doubt == "withhold" else f"(Unverified: {self.text})"
-        return f"{self.text} [{self.source}]" if self.source and not self.is_call else self.text
-
-
-def laid_out(sentences: Sequence[Sentence], on_doubt: str) -> list[tuple[str, bool]]:
-    """The pieces of the answer's text, and whether each is flagged. A run of "I don't know" is said once."""
-    gap = "\n" if any(each.is_call for each in sentences) else " "
-    shown = (piece for piece, _ in groupby((each.shown(on_doubt), each.flagged) for each in sentences))
-    return [each for piece in shown for each in ((gap, False), piece)][1:]
+    span: Span = (0, 0)  # in its draft
 
 
 class Reviser:
@@ -71,9 +56,9 @@ class Reviser:
             claims = claims_of(replace(draft, response=whole_sentences(reply)))
             attempts.append(replace(draft, response=claims[0].chunk.text if claims else ""))
         better = {
-            old: replace(new[0], replaces=old.text)
+            old: replace(new[0], replaces=old.text, span=old.span)
             for old, new in zip(prompts, self.checked(attempts), strict=True)
-            if len(new) == 1 and not new[0].flagged and new[0].text != old.text
+            if len(new) == 1 and not new[0].flagged and new[0].text != old.text and new[0].is_call == old.is_call
         }
         return [better.get(each, each) for each in sentences]
 
@@ -82,11 +67,12 @@ class Reviser:
         # The model's own citations go: they may name any source, or none.
         return [
             Sentence(
-                each.chunk.text if each.chunk.is_call else " ".join(_CITATION.sub("", each.chunk.text).split()),
+                each.chunk.text if each.chunk.is_call else " ".join(CITATION.sub("", each.chunk.text).split()),
                 each.score,
                 each.score > self._threshold,
                 each.details.get("evidence"),
                 is_call=each.chunk.is_call,
+                span=(each.chunk.start, each.chunk.end),
             )
             for each in detection.chunks
         ]

@@ -94,7 +94,7 @@ def test_halves_part_whole_sources_and_a_limit_holds_for_each_group(cli):
 
 def test_labels_from_a_sheet_join_by_id_and_one_class_gives_no_figure(cli):
     rows = [ROW, ROW | {"id": "b", "response": PLANTED}]
-    Path("labels.csv").write_text("ID;Hallucinated\nb;TRUE\na;0\n")
+    Path("labels.csv").write_text("```csv\nID;Hallucinated\nb;TRUE\na;0\n```\n")
     assert nli(cli, rows, "--labels", "labels.csv", "--json").json["auroc"] == 1
     assert "no figures" in nli(cli, [row | {"label": 1} for row in rows]).out
 

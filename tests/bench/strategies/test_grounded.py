@@ -105,3 +105,18 @@ def test_without_a_source_the_model_checks_itself(cli, serve):
 def test_options_that_do_not_fit(cli, options, cause):
     outcome = cli("ask", QUESTION, *options)
     assert (outcome.status, cause in outcome.err) == (2, True)
+
+
+def test_lists_and_code_keep_their_shape():
+    Path("api.md").write_text("Call os.makedirs('logs') to make it. It takes a path.")
+    code = "```python\nimport os\nos.makedirs('logs')\nos.wipe(9)\n```"
+    draft = f"Steps:\n1. It takes a path.\n2. It takes a path.\n\n{code}"
+    shown = code.replace("os.wipe(9)", "os.wipe(9)  # Unverified")
+    assert answer_with(draft, documents=["api.md"]).text == f"Steps:\n1. It takes a path. [1]\n\n{shown}"
+
+
+@pytest.mark.parametrize(
+    ("draft", "text"), [("Wolves guard it. Bears sleep there.", "I don't know."), ("I cannot say.",) * 2]
+)
+def test_not_knowing_is_said_once(draft, text):
+    assert answer_with(draft, on_doubt="withhold", min_words=50).text == text
