@@ -15,8 +15,9 @@ _MARKUP = (
     (re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*(?: \"[^\"\n]*\")?\)"), r"\1"),  # a link, as its words
     (re.compile(r"(?<!\w)(\*\*|\*|__|_)(?=\S)([^*_\n]+)(?<=\S)\1(?!\w)"), r"\2"),
     (re.compile(r"^ {0,3}#{1,6} +(.*)", re.MULTILINE), r"\1\n"),
-    (re.compile(r"^ {0,3}(?:> ?|```.*)", re.MULTILINE), ""),
+    (re.compile(r"^ {0,3}> ?", re.MULTILINE), ""),
 )
+_CODE = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]+`)", re.DOTALL)
 
 
 def read_document(path: Path) -> str:
@@ -28,11 +29,19 @@ def read_document(path: Path) -> str:
     text = read_text(path)
     if "\0" in text:
         raise InputError("is not text, Markdown or PDF; save it as one of those", path)
-    for pattern, replacement in _MARKUP if path.suffix.lower() in MARKDOWN_SUFFIXES else ():
-        text = pattern.sub(replacement, text)
+    if path.suffix.lower() in MARKDOWN_SUFFIXES:
+        text = _without_markup(text)
     if not any(map(str.isalnum, text)):
         raise InputError("has no words", path)
     return text
+
+
+def _without_markup(text: str) -> str:
+    """Code stays as it is: `__init__` is no emphasis."""
+    parts = _CODE.split(text)
+    for pattern, replacement in _MARKUP:
+        parts[::2] = [pattern.sub(replacement, part) for part in parts[::2]]
+    return "".join(parts)
 
 
 def _read_pdf(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,11 +17,14 @@ from bench.models.entailment import Pair
 from retrievers import Embedder
 from retrievers.bm25 import tokenize
 
+Vectors = NDArray[np.float32]
+
 _PASSAGE_CHARACTERS = 560
 _SIMILARITY_WEIGHT = 0.5  # against the share of the claim's words that a sentence adds
 _NEIGHBOUR_BONUS = 0.1  # a pronoun's meaning is in the sentence before
 _CANDIDATES = 40
-_KEPT_INDEXES = 256
+_KEPT_INDEXES = 16
+_KEPT_VECTORS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,15 +42,16 @@ class Evidence:
 
 class EvidenceFinder:
     def __init__(self, embedder: Embedder) -> None:
-        self._index = lru_cache(_KEPT_INDEXES)(lambda text: _Index(text, embedder))
+        self._index = lru_cache(_KEPT_INDEXES)(lambda text: _Index(text, self._unit_vectors))
         self._embedder = embedder
+        self._vectors: dict[str, Vectors] = {}
 
     def find(self, case: Case, reference: str | None = None) -> list[Evidence]:
         """For each of the case's claims; by default, in all its references together."""
         if not (claims := claims_of(case)):
             return []
         index = self._index(case.source if reference is None else reference)
-        vectors = _unit_vectors(self._embedder, [claim.text for claim in claims])
+        vectors = self._unit_vectors([claim.text for claim in claims])
         return [index.evidence(claim, vector, case.question) for claim, vector in zip(claims, vectors, strict=True)]
 
     def similarity(self, first: str, second: str) -> float:
@@ -55,16 +59,21 @@ class EvidenceFinder:
         one, other = (self._index(text).vectors.mean(0) for text in (first, second))
         return float(one @ other / max(1e-9, float(np.linalg.norm(one) * np.linalg.norm(other))))
 
-
-def _unit_vectors(embedder: Embedder, texts: Sequence[str]) -> NDArray[np.float32]:
-    vectors = embedder.embed(texts)
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9))
+    def _unit_vectors(self, texts: Sequence[str]) -> Vectors:
+        """Kept by sentence, since every row may join one long document to a source of its own."""
+        if len(self._vectors) > _KEPT_VECTORS:
+            self._vectors.clear()
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            vectors = self._embedder.embed(new)
+            vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+            self._vectors.update(zip(new, vectors, strict=True))
+        return np.array([self._vectors[text] for text in texts])
 
 
 class _Index:
-    def __init__(self, text: str, embedder: Embedder) -> None:
+    def __init__(self, text: str, unit_vectors: Callable[[Sequence[str]], Vectors]) -> None:
         self.sentences = [*dict.fromkeys(" ".join(chunk.text.split()) for chunk in split_sentences(text))] or [text]
-        self.vectors = _unit_vectors(embedder, self.sentences)
+        self.vectors = unit_vectors(self.sentences)
         self._vocabulary = Vocabulary(text)
         self._words = [set(tokenize(sentence)) for sentence in self.sentences]
         self._places: dict[str, list[int]] = defaultdict(list)
@@ -72,7 +81,7 @@ class _Index:
             for word in words:
                 self._places[word].append(place)
 
-    def evidence(self, claim: Claim, vector: NDArray[np.float32], question: str) -> Evidence:
+    def evidence(self, claim: Claim, vector: Vectors, question: str) -> Evidence:
         similarities = self.vectors @ vector
         uncovered = self._word_weights(claim.text)
         scores = _SIMILARITY_WEIGHT * similarities.astype(float)

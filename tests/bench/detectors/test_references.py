@@ -5,6 +5,7 @@ import sacrebleu
 
 from bench import DetectorSettings, ModelSpec, detect, open_search
 from support.data import write_lines
+from support.doubles import WordEmbedder
 from support.server import Raw
 from support.texts import BRIDGE, FAITHFUL, FALSE_SENTENCE, PLANTED
 
@@ -89,3 +90,12 @@ def test_qa_compares_the_answers_of_the_sentence_and_of_the_source(serve):
         "950 metres",
         "412 metres, with two lanes",
     )
+
+
+def test_a_shared_document_is_embedded_once(monkeypatch):
+    embedder = WordEmbedder()
+    monkeypatch.setattr("bench.models.embedders.LocalEmbedder.embed", lambda _, texts: embedder.embed(texts))
+    Path("own.txt").write_text(BRIDGE)
+    rows = [{"id": number, "response": "It stands.", "source": f"Note {number}."} for number in range(3)]
+    detect(write_lines(Path("in.jsonl"), rows), "nli", "out.jsonl", documents=["own.txt"])
+    assert embedder.embedded.count("Tolls ended in 2004.") == 1

@@ -86,11 +86,13 @@ def test_names_and_numbers_that_the_source_lacks():
 
 def test_documents_of_each_kind():
     Path("a.txt").write_bytes("Café opened.\r\n".encode("utf-16"))
-    Path("b.md").write_text("# The bridge\nIt is **412** [metres](http://localhost/x) in a_b_c.<!-- 9 -->")
+    Path("b.md").write_text(
+        "# The bridge\nIt is **412** [metres](http://localhost/x) in a_b_c.<!-- 9 --> `x[a](__b__)`"
+    )
     Path("c.pdf").write_bytes(pdf_of("The eastern tower was dam-", "aged in 1987."))
     assert [read_document(Path(name)).split() for name in ("a.txt", "b.md", "c.pdf")] == [
         ["Café", "opened."],
-        "The bridge It is 412 metres in a_b_c.".split(),
+        "The bridge It is 412 metres in a_b_c. `x[a](__b__)`".split(),
         "The eastern tower was damaged in 1987.".split(),
     ]
 
