@@ -17,7 +17,7 @@ from bench.leaderboard.discrimination import best_threshold, discrimination
 FOLDER = Path("results/runs/ragtruth")
 TASKS = ("qa", "summary")
 SUBSET = {"even": 12, "odd": 36}  # answers of each task, for the slow detectors
-SLOW = ("qa", "self-check", "perplexity")
+SLOW = ("qa", "self-check")
 
 Scorer = Callable[[Answer, dict[str, Any]], float]
 
@@ -32,8 +32,6 @@ def _measure(name: str, read: Callable[[Any], float]) -> Scorer:
 
 
 def _scorers(name: str) -> dict[str, Scorer]:
-    if name == "perplexity":
-        return {name: _measure(name, float), "word overlap": _BASELINES["word overlap"]}
     own: dict[str, Scorer] = {name: lambda _, row: row["score"]}
     if name == "grounding":
         own |= {measure: _measure(measure, lambda value: -value) for measure in ("bleu", "similarity")}
@@ -43,7 +41,7 @@ def _scorers(name: str) -> dict[str, Scorer]:
 
 def _detected(file: Path, name: str, half: str) -> list[tuple[Answer, dict[str, Any]]]:
     limit = SUBSET[half] if name in SLOW else None
-    settings = DetectorSettings("grounding" if name == "perplexity" else name, perplexity=name == "perplexity")
+    settings = DetectorSettings(name, perplexity=False)
     with progress_bar() as progress:
         out = FOLDER / f"{name}_{half}.jsonl"
         found = detect(file, settings, out, half=half, limit=limit, journal=FOLDER / "journal", progress=progress)
