@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
+from apizoo.model import digest
 from bench.models import Failure, Model, Reply, Request
 
 
 def ask_all(model: Model, prompts: Iterable[str], **settings: Any) -> dict[str, Reply | Failure]:
     """Each prompt's result. A prompt that recurs is asked once."""
-    unique = [*dict.fromkeys(prompts)]
-    requests = [Request(str(n), ({"role": "user", "content": text},), **settings) for n, text in enumerate(unique)]
-    return {unique[int(result.key)]: result for result in (model.generate(requests) if requests else ())}
+    # A journal's key includes the request's, which therefore must not depend on the order of the prompts.
+    by_key = {digest(text): text for text in prompts}
+    requests = [Request(key, ({"role": "user", "content": text},), **settings) for key, text in by_key.items()]
+    return {by_key[result.key]: result for result in (model.generate(requests) if requests else ())}
 
 
 def first_error(results: Iterable[Reply | Failure]) -> str | None:

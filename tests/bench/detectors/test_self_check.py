@@ -112,3 +112,10 @@ def test_captured_servers_that_ignore_the_wish(serve, name):
     request = Request("a", (), scored="torch.hub.load(") if "echo" in name else Request("a", (), top_logprobs=3)
     with pytest.raises(ModelError, match="gives no logprobs"):
         ask_server(serve(lambda body: Raw(captured["status"], captured["response"])), request)
+
+
+def test_the_journal_serves_whatever_the_order_of_the_rows(cli, serve):
+    server = serve(lambda body: doubting(0.2))
+    self_check(cli, server, [PLANTED, "It opened."])
+    self_check(cli, server, ["It closed.", "It opened.", PLANTED])
+    assert len(server.requests) == 5
