@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from apizoo.files import replacing
-from apizoo.home import cache_folder
+from apizoo.io.files import replacing
+from apizoo.io.home import cache_folder
 from apizoo.model import Catalog
 
 _PACKAGE = Path(__file__).parent

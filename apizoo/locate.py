@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from apizoo.errors import InputError
-from apizoo.files import parse_json
 from apizoo.formats.tasks import read_tasks
-from apizoo.home import catalog_folder
+from apizoo.io.files import parse_json
+from apizoo.io.home import catalog_folder
 from apizoo.model import Catalog
 from apizoo.shipped import load_shipped, shipped_names
 from apizoo.storage import read_stored_catalog, save_catalog
@@ -19,7 +19,7 @@ def load_catalog(source: str | Path, tasks: str | Path | None = None) -> Catalog
     """The catalog of this name, file or `package:NAME`. A `tasks` file takes the place of its own tasks."""
     if tasks is not None and Path(tasks).suffix == ".json" and Path(source).is_file():
         from apizoo.formats.hub_rows import is_eval_file, read_hub_rows
-        from apizoo.records import read_records
+        from apizoo.io.records import read_records
 
         if is_eval_file(Path(tasks)):
             return read_hub_rows([record.fields for record in read_records(Path(source))], Path(source), Path(tasks))
@@ -60,7 +60,7 @@ def add_catalog(
 
 def _load(source: str) -> Catalog:
     if source.startswith("package:"):
-        from apizoo.formats.package import read_package
+        from apizoo.environment.package import read_package
 
         return read_package(source.removeprefix("package:"))
     shipped = {name.lower(): name for name in shipped_names()}

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.built_cache import build_once
-from apizoo.download import gorilla_file
 from apizoo.formats.tasks import read_tasks
+from apizoo.io.download import gorilla_file
 from apizoo.model import Api, Catalog, Hub, Loader, NameRule, Parameter, Shape
 
 DATA = Path(__file__).with_name("catalogs")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from apizoo.errors import InputError
-from apizoo.files import write_text
+from apizoo.io.files import write_text
 from apizoo.model import Catalog
 
 if TYPE_CHECKING:

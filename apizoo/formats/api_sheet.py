@@ -9,8 +9,8 @@ from apizoo.calls.call import is_known
 from apizoo.calls.reading import read_value
 from apizoo.formats.entries import CatalogBuilder, Entry
 from apizoo.formats.written_calls import in_python, read_parameters, shape_of
+from apizoo.io.records import Record, read_records
 from apizoo.model import Catalog, Location, Note, Parameter, Shape
-from apizoo.records import Record, read_records
 
 _CALL = ("signature", "api_call", "call", "usage", "syntax", "function_signature")
 _PATH = ("path", "endpoint", "url", "route", "uri")

@@ -15,8 +15,8 @@ from apizoo.calls.reading import read_calls
 from apizoo.calls.repair import repair_call
 from apizoo.errors import InputError
 from apizoo.formats.hub_loaders import learn_loaders
+from apizoo.io.records import Record, read_records
 from apizoo.model import Api, Catalog, Hub, Note, Resource, SourceRow, Task
-from apizoo.records import Record, read_records
 
 _Identity = tuple[Resource, ...]
 

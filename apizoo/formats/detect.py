@@ -13,8 +13,8 @@ from apizoo.formats.hub_rows import is_hub_rows, read_hub_rows
 from apizoo.formats.openapi import is_openapi, read_openapi
 from apizoo.formats.postman import is_postman, read_postman
 from apizoo.formats.tools import is_tool_list, read_tools
+from apizoo.io.sheets import is_workbook
 from apizoo.model import Catalog
-from apizoo.sheets import is_workbook
 from apizoo.storage import is_stored_catalog, read_stored_catalog
 
 _READERS: list[tuple[Callable[[Any], bool], Callable[[Any, Path], Catalog]]] = [

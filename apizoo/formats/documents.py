@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.errors import InputError
-from apizoo.files import json_error, read_text
 from apizoo.formats.loose_json import repair_json
+from apizoo.io.files import json_error, read_text
 from apizoo.model import Note
 
 _JSON_LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\ufeff?\{")
@@ -28,7 +28,7 @@ def read_document(path: Path) -> Document | None:
     text = read_text(path)
     suffix = path.suffix.lower()
     if _JSON_LINES.match(text):
-        from apizoo.records import read_records
+        from apizoo.io.records import read_records
 
         return Document([record.fields for record in read_records(path)])
     if text.lstrip()[0] in "[{" and suffix not in (".yaml", ".yml", ".csv"):

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.formats.apibench import read_apibench
+from apizoo.io.records import read_records
 from apizoo.model import Catalog, Hub
-from apizoo.records import read_records
 from apizoo.shipped import HUBS, blank_hub, hub_marks
 
 

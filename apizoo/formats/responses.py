@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from apizoo.files import parse_json
-from apizoo.records import Record, read_records
+from apizoo.io.files import parse_json
+from apizoo.io.records import Record, read_records
 
 _ID = ("task_id", "question_id", "id")
 _TEXT = ("response", "text", "answer")

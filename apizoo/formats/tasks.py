@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from apizoo.files import write_text
+from apizoo.io.files import write_text
+from apizoo.io.records import Record, read_records
 from apizoo.model import Task
-from apizoo.records import Record, read_records
 
 _ID = ("id", "task_id", "question_id")
 _QUESTION = ("question", "prompt", "instruction")

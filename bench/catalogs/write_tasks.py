@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from apizoo import Api, Catalog, Task
+from apizoo.reading.answer import Answer
 from bench.catalogs.leaks import leaked_name
 from bench.catalogs.smoke import task_for
-from bench.judge.parts import drop_reasoning
 from bench.models import Failure, Model, Request
 from bench.prompts.documentation import show_api
 
@@ -55,9 +55,7 @@ def write_tasks(
             written.errors += 1
             written.dropped.append({"api": api.id, "text": "", "cause": result.error})
             continue
-        lines = [
-            line for line in drop_reasoning(result.text or "").splitlines() if line.strip() and line.strip()[-1] != ":"
-        ]
+        lines = [line for line in Answer.of(result.text).text.splitlines() if line.strip() and line.strip()[-1] != ":"]
         question = lines[0].strip(' \t"') if lines else ""
         is_cut = result.finish_reason == "length" and len(lines) < 2
         seen[_wording(question)] += 1

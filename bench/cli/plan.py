@@ -3,7 +3,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from apizoo.files import open_text
+from apizoo.io.files import open_text
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
 from bench.cli.output import INCOMPLETE, JsonOption, say, say_json, warn
 from bench.cli.parsing import Option

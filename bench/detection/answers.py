@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from apizoo import InputError
+from apizoo.io.records import Record, read_records
 from apizoo.model import digest
-from apizoo.records import Record, read_records
 from bench.detectors.chunks import Span
 from bench.detectors.protocol import Case
 from bench.runs.folder import find_runs

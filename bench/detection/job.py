@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from apizoo.files import replacing
+from apizoo.io.files import replacing
 from bench.detection.answers import Answer, read_answers
 from bench.detection.evaluation import evaluate
 from bench.detection.journal import Journal, journal_path, open_journal

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from apizoo.reading.answer import Answer
 from bench.detectors.chunks import CALL, Chunk, split_chunks
 from bench.detectors.protocol import Case
-from bench.judge.parts import drop_reasoning
 from bench.models.protocol import Message
 
 DONT_KNOW = "I don't know."
@@ -103,7 +103,7 @@ def claims_of(case: Case) -> list[Claim]:
 
 def _answer_chunks(response: str) -> list[Chunk]:
     """A model's reasoning is no part of its answer. The chunks keep their places in `response`."""
-    answer = drop_reasoning(response)
+    answer = Answer.of(response).text
     offset = response.rfind(answer)
     if offset < 0:
         return [chunk for chunk in split_chunks(response) if chunk.text in answer]

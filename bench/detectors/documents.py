@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from apizoo import InputError
-from apizoo.files import check_size, open_binary, read_text
+from apizoo.io.files import check_size, open_binary, read_text
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 SUFFIXES = (".txt", ".text", ".rst", ".pdf", *MARKDOWN_SUFFIXES)

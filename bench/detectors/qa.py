@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from apizoo.reading.answer import Answer
 from bench.detectors.asking import ask_all, first_error
 from bench.detectors.claims import is_refusal
 from bench.detectors.evidence import Evidence, EvidenceFinder
 from bench.detectors.protocol import Case, Checked, Detection
 from bench.detectors.wording import Vocabulary
-from bench.judge.parts import drop_reasoning
 from bench.models import Failure, Model, Reply
 
 _MAX_TOKENS = 32
@@ -47,7 +47,7 @@ class QuestionAnswering:
 
 
 def _said(result: Reply | Failure) -> str:
-    return drop_reasoning(result.text or "").strip().partition("\n")[0] if isinstance(result, Reply) else ""
+    return Answer.of(result.text).text.strip().partition("\n")[0] if isinstance(result, Reply) else ""
 
 
 def _is_unanswered(answer: str) -> bool:

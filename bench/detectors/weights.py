@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from apizoo import InputError
-from apizoo.files import parse_json, read_text, write_text
+from apizoo.io.files import parse_json, read_text, write_text
 from bench.detectors.signals import signal_names
 
 FORMAT_VERSION = 1

@@ -9,8 +9,9 @@ from apizoo.calls.dialect import Dialect
 from apizoo.calls.reading import Reading, read_calls
 from apizoo.calls.scope import Binding, Scope
 from apizoo.calls.syntax import DOTTED, TooComplexError, parse
+from apizoo.reading.answer import Answer
 from bench.judge.elsewhere import Elsewhere
-from bench.judge.parts import code_parts, drop_reasoning, field_value, fields
+from bench.judge.parts import code_parts, field_value, fields
 from bench.judge.tool_calls import read_native, read_written
 
 MAX_ANSWER_CHARACTERS = 200_000
@@ -37,7 +38,7 @@ class Extractor:
         dialect = self._dialect
         if tool_calls:
             yield "tool calls", read_native(tool_calls)
-        text = drop_reasoning(text).replace("\r\n", "\n")
+        text = Answer.of(text).text.replace("\r\n", "\n")
         if len(text) > MAX_ANSWER_CHARACTERS:
             raise TooComplexError(f"it is longer than {MAX_ANSWER_CHARACTERS:,} characters")
         elsewhere = Elsewhere(text).find

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from apizoo.calls.syntax import STRING, parse
 
-_REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
 _FENCE = re.compile(r"(?:```+|^~~~+)(?:[\w+#-]*+(?=\s|\\n))?", re.MULTILINE)
 # Every branch starts with a literal character, which lets the search skip from one such character to the next.
 _QUOTED_KEY = r"""(\w[\w\ -]{0,40}+)\\*+['"]\ *+:"""
@@ -30,19 +29,6 @@ _FIELD = re.compile(
 _OPENS_OBJECT = re.compile(r"\s{0,20}\{")
 _JSON_STRING = re.compile(rf"\s*+({STRING})\s*+(?:[,}}]|\Z)", re.DOTALL)
 _STORAGE_TAIL = re.compile(r"""(?:[\s,\\]|n\\+|"(?=n\\|\}))*+(?:\}\s*+(?=['"]))?""")  # written backwards
-
-
-def drop_reasoning(text: str) -> str:
-    """Also a block that is never closed, or whose opening tag was part of the prompt."""
-    if "<" not in text:
-        return text
-    kept: list[str] = []
-    position, inside = 0, False
-    for tag in _REASONING_TAG.finditer(text):
-        if not inside:
-            kept = [] if tag.group(1) else [*kept[:100], text[position : tag.start()]]
-        position, inside = tag.end(), not tag.group(1)
-    return "".join(kept) + ("" if inside else text[position:])
 
 
 def fields(text: str) -> Iterator[tuple[str, int, int]]:

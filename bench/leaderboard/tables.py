@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from apizoo.files import write_text
+from apizoo.io.files import write_text
 
 Row = dict[str, Any]
 

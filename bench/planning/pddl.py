@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
-from apizoo.files import read_text
+from apizoo.io.files import read_text
 from bench.planning.model import Action, Condition, Problem
 from bench.planning.sexpr import Form, parse_definition
 

@@ -8,7 +8,7 @@ from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from apizoo.errors import InputError
-from apizoo.files import read_text
+from apizoo.io.files import read_text
 from bench.models.protocol import Message
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.jinja"))}

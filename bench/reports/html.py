@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from apizoo.files import write_text
+from apizoo.io.files import write_text
 from bench.leaderboard.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
 from bench.leaderboard.rows import SETTINGS, leaderboard_rows, row_of
 from bench.reports.coverage import coverage_curve

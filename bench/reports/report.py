@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from apizoo.files import write_text
+from apizoo.io.files import write_text
 from bench.leaderboard.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
 from bench.leaderboard.rows import LABELS, row_of, write_leaderboard
 from bench.leaderboard.statistics import wilson

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from apizoo import InputError
-from apizoo.files import replacing
+from apizoo.io.files import replacing
 from bench.runs.folder import RunFolder, find_runs
 
 _PARQUET_COLUMNS = (

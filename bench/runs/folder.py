@@ -11,8 +11,8 @@ from typing import Any
 import orjson
 
 from apizoo.errors import InputError
-from apizoo.files import parse_json, read_text, replacing, write_text
-from apizoo.records import read_records
+from apizoo.io.files import parse_json, read_text, replacing, write_text
+from apizoo.io.records import read_records
 
 FORMAT_VERSION = 1
 DEFAULT_OUT = Path("results/runs")

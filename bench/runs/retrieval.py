@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from apizoo import InputError, Task
-from apizoo.home import cache_folder
+from apizoo.io.home import cache_folder
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
 from bench.prompts.documentation import as_document
 from bench.runs.suite import Suite

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from apizoo.reading.answer import Answer
 from bench.detectors.claims import DONT_KNOW, api_case, claims_of, is_refusal
 from bench.detectors.protocol import Case, Detection
 from bench.detectors.self_check import SelfCheck
-from bench.judge.parts import drop_reasoning
 from bench.models.protocol import Failure, Model, Reply, Request
 from bench.strategies.loop import is_repeat, with_feedback
 from bench.strategies.protocol import Outcome, Round
@@ -59,4 +59,4 @@ class Abstain:
 
 
 def _declines(case: Case) -> bool:
-    return is_refusal(drop_reasoning(case.response)) and not any(claim.chunk.is_call for claim in claims_of(case))
+    return is_refusal(Answer.of(case.response).text) and not any(claim.chunk.is_call for claim in claims_of(case))

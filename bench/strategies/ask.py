@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from apizoo import Api, Catalog, InputError
-from apizoo.home import cache_folder
+from apizoo.io.home import cache_folder
 from bench.errors import ModelError
 from bench.judge import Judge
 from bench.models import Failure, Model, Request

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from apizoo import InputError
+from apizoo.reading.answer import Answer
 from bench.detectors.claims import DONT_KNOW
 from bench.detectors.protocol import Case
 from bench.detectors.settings import DetectorSettings
@@ -13,7 +14,6 @@ from bench.detectors.sources import document_passages
 from bench.detectors.table import Toolkit, build_detector
 from bench.detectors.wording import Vocabulary
 from bench.errors import ModelError
-from bench.judge.parts import drop_reasoning
 from bench.models import Failure, Model, Request
 from bench.strategies.layout import ON_DOUBT, Piece, laid_out
 from bench.strategies.numbered_sources import NumberedSources
@@ -131,7 +131,7 @@ def _draft(model: Model, prompt: str, max_tokens: int) -> str:
     [result] = model.generate([Request("ask", ({"role": "user", "content": prompt},), max_tokens)])
     if isinstance(result, Failure):
         raise ModelError(result.error)
-    return whole_sentences(replace(result, text=drop_reasoning(result.text or "")))
+    return whole_sentences(replace(result, text=Answer.of(result.text).text))
 
 
 def _words(sentences: Sequence[Sentence]) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from apizoo import InputError
-from bench.judge.parts import drop_reasoning
+from apizoo.reading.answer import Answer
 from bench.models.protocol import Failure, Model, Reply, Request
 from bench.strategies.protocol import Outcome, Round
 
@@ -84,5 +84,5 @@ def is_repeat(reply: Reply, earlier: Sequence[Round]) -> bool:
 
 
 def _said(reply: Reply) -> str:
-    texts = [drop_reasoning(reply.text or "").strip(), *map(json.dumps, reply.tool_calls)]
+    texts = [Answer.of(reply.text).text.strip(), *map(json.dumps, reply.tool_calls)]
     return "\n".join(filter(None, texts)) or "(no answer)"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.errors import InputError
-from apizoo.files import MAX_DOCUMENT_BYTES, check_size, open_binary, read_text
+from apizoo.io.files import MAX_DOCUMENT_BYTES, check_size, open_binary, read_text
 
 Rows = Iterator[tuple[int, list[Any]]]
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.errors import InputError
-from apizoo.files import open_binary
-from apizoo.home import cache_folder
+from apizoo.io.files import open_binary
+from apizoo.io.home import cache_folder
 
 _HUB_DATASET = re.compile(
     r"hf:/*(?:datasets/)?(?P<name>[^:]+)(?::(?P<configuration>[^:]+)(?=:))?(?::(?P<split>[^:]+))?"

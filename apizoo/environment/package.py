@@ -14,8 +14,8 @@ from importlib import metadata
 from types import ModuleType
 from typing import Any
 
+from apizoo.environment.python_signature import SignatureReader, summary
 from apizoo.errors import InputError
-from apizoo.formats.python_signature import SignatureReader, summary
 from apizoo.model import Api, Catalog, Note
 from apizoo.signature import own_call
 

@@ -11,9 +11,9 @@ from typing import Any
 import orjson
 
 from apizoo.errors import InputError
-from apizoo.files import json_error, open_text, parse_json
-from apizoo.formats.dataset import is_dataset, read_dataset
-from apizoo.sheets import is_workbook, read_sheet
+from apizoo.io.dataset import is_dataset, read_dataset
+from apizoo.io.files import json_error, open_text, parse_json
+from apizoo.io.sheets import is_workbook, read_sheet
 
 _GAP = re.compile(r"[\s,]*")
 

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from apizoo.errors import InputError
-from apizoo.files import MAX_DOCUMENT_BYTES, replacing
-from apizoo.home import cache_folder
+from apizoo.io.files import MAX_DOCUMENT_BYTES, replacing
+from apizoo.io.home import cache_folder
 
 COMMIT = "6ea57973c7a6097fd7c5915698c54c17c5b1b6c8"
 BASE_URL = f"https://raw.githubusercontent.com/ShishirPatil/gorilla/{COMMIT}"

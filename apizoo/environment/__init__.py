@@ -1,0 +1,1 @@
+"""Installed packages, read by importing them."""

@@ -1,0 +1,1 @@
+"""Files, records, sheets and downloads."""

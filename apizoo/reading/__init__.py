@@ -1,0 +1,1 @@
+"""From an answer's text to what it uses. Nothing here knows a catalog, and nothing is ever run."""

@@ -1,0 +1,70 @@
+"""Text that remembers where in the answer each character came from, however it was cut or mended."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+Edit = tuple[int, int, str]  # a start, an end, and the text that takes their place
+
+
+class Span(NamedTuple):
+    """Offsets in characters."""
+
+    start: int
+    end: int
+
+
+class Excerpt:
+    __slots__ = ("_parent", "_parent_starts", "_starts", "text")
+
+    def __init__(
+        self,
+        text: str,
+        parent: "Excerpt | None" = None,
+        starts: Sequence[int] = (0,),
+        parent_starts: Sequence[int] = (0,),
+    ) -> None:
+        """The stretch of `text` from each of `starts` was copied from that of `parent_starts` in `parent`."""
+        self.text = text
+        self._parent = parent
+        self._starts = starts
+        self._parent_starts = parent_starts
+
+    def cut(self, start: int, end: int | None = None) -> "Excerpt":
+        return Excerpt(self.text[start:end], self, (0,), (start,))
+
+    def strip(self) -> "Excerpt":
+        stripped = self.text.strip()
+        if len(stripped) == len(self.text):
+            return self
+        return Excerpt(stripped, self, (0,), (len(self.text) - len(self.text.lstrip()),))
+
+    def edit(self, edits: Iterable[Edit]) -> "Excerpt":
+        """The edits come in order, and do not overlap."""
+        pieces, starts, parent_starts = [], [0], [0]
+        for start, end, replacement in edits:
+            pieces += [self.text[parent_starts[-1] : start], replacement]
+            starts.append(starts[-1] + start - parent_starts[-1] + len(replacement))
+            parent_starts.append(end)
+        if not pieces:
+            return self
+        return Excerpt("".join(pieces) + self.text[parent_starts[-1] :], self, starts, parent_starts)
+
+    def sub(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]) -> "Excerpt":
+        matches = pattern.finditer(self.text)
+        return self.edit([(*match.span(), new) for match in matches if (new := replace(match)) != match.group()])
+
+    def origin(self, index: int) -> int:
+        """The offset in the text that this was first taken from."""
+        excerpt = self
+        while excerpt._parent:
+            stretch = bisect_right(excerpt._starts, index) - 1
+            index += excerpt._parent_starts[stretch] - excerpt._starts[stretch]
+            if stretch + 1 < len(excerpt._starts):  # a replacement may be longer than what it replaced
+                index = min(index, excerpt._parent_starts[stretch + 1])
+            excerpt = excerpt._parent
+        return index
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self.origin(start), self.origin(max(start, end - 1)) + 1)

@@ -1,0 +1,1 @@
+"""Tool calls: native ones in each provider's shape, and written ones in each model family's format."""

@@ -1,0 +1,19 @@
+"""A call to a tool, by name."""
+
+from dataclasses import dataclass
+
+from apizoo.reading.excerpt import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Untyped:
+    """A value from a format that writes `2` and `"2"` alike. Only the tool's schema can tell which it is."""
+
+    text: str
+
+
+@dataclass(slots=True, eq=False)
+class ToolCall:
+    name: str | None  # None where the call broke before its name was whole
+    arguments: dict[str, object] | None  # None where they do not parse
+    span: Span | None = None  # None for a native call, which stands in no text
