@@ -6,6 +6,8 @@ The names in `__all__` are the public API. Each is imported on first use, so tha
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from bench.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from apizoo import InputError, add_catalog, load_catalog
     from bench.catalogs.diff import diff_catalogs
@@ -29,8 +31,6 @@ if TYPE_CHECKING:
     from bench.runs.settings import RunSettings
     from bench.strategies.ask import ask
     from bench.strategies.grounded import ask_grounded
-
-__version__ = "0.1.0"
 
 _MODULES = {
     "apizoo": ("InputError", "add_catalog", "load_catalog"),

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench.runs.settings import DEFAULT_MODEL
+from bench.models.spec import DEFAULT_MODEL
 from benchmarks.processes import bench, measure
 
 TASKS, BATCH, TOKENS = 96, 16, 64

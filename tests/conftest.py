@@ -69,7 +69,7 @@ def serve():
 def classifier(monkeypatch):
     """Puts doubles in place of every NLI model and of the embedder."""
     double = WordClassifier()
-    monkeypatch.setattr("bench.models.entailment.LazyClassifier.classify", lambda _, pairs: double.classify(pairs))
+    monkeypatch.setattr("bench.models.lazy_classifier.LazyClassifier.classify", lambda _, pairs: double.classify(pairs))
     monkeypatch.setattr("bench.models.embedders.LocalEmbedder.embed", lambda _, texts: WordEmbedder().embed(texts))
     return double
 

@@ -8,7 +8,7 @@ from typing import Any
 from apizoo.formats.apibench import read_apibench
 from apizoo.io.records import read_records
 from apizoo.model import Catalog, Hub
-from apizoo.shipped import HUBS, blank_hub, hub_marks
+from apizoo.shipped_data import HUBS, blank_hub, hub_marks
 
 
 def is_hub_rows(document: Any) -> bool:

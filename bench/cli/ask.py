@@ -11,7 +11,7 @@ from bench.cli.output import JsonOption, say, say_json, warn
 from bench.cli.parsing import Argument, Option
 from bench.detectors.settings import DEFAULT_THRESHOLD, DETECTORS, DetectorSettings
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
-from bench.runs.settings import DEFAULT_MODEL
+from bench.models.spec import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from bench.strategies.grounded import GroundedAnswer

@@ -7,7 +7,7 @@ from apizoo.io.files import open_text
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
 from bench.cli.output import INCOMPLETE, JsonOption, say, say_json, warn
 from bench.cli.parsing import Option
-from bench.runs.settings import DEFAULT_MODEL
+from bench.models.spec import DEFAULT_MODEL
 
 ProblemOption = Annotated[str, Option(help="A PDDL problem file; or, without --domain, blocks or cleaning.")]
 DomainOption = Annotated[Path | None, Option(help="A PDDL domain file.")]

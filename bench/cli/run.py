@@ -12,7 +12,8 @@ from bench.cli.output import (
 from bench.cli.parsing import Option
 from bench.cli.terminal import resumable_progress, show_results
 from bench.models.embedders import DEFAULT_EMBEDDER
-from bench.runs.settings import DEFAULT_MODEL, DEFAULT_RETRIEVERS, RunSettings
+from bench.models.spec import DEFAULT_MODEL
+from bench.runs.settings import DEFAULT_RETRIEVERS, RunSettings
 from bench.strategies import STRATEGIES
 from retrievers import RETRIEVERS
 

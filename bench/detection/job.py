@@ -18,10 +18,10 @@ from bench.detectors.settings import DetectorSettings, batch_size
 from bench.detectors.table import Toolkit, build_detector
 from bench.models import ModelSpec
 from bench.models.backends import LazyModel, choose_backend
+from bench.models.spec import DEFAULT_MODEL
 from bench.runs.cell import Progress
 from bench.runs.folder import DEFAULT_OUT, json_line, slug
 from bench.runs.journal import JournalledModel, model_identity
-from bench.runs.settings import DEFAULT_MODEL
 from retrievers import Search
 
 DEFAULT_QA_MODEL = "google/flan-t5-base"  # chat models of its size cannot draw a question

@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bench.models.entailment import Entailment, LazyClassifier, Pair
+from bench.models.entailment import Entailment, Pair
+from bench.models.lazy_classifier import LazyClassifier
 from bench.runs.entry_log import EntryLog, entry_key
 from bench.runs.folder import holding
 from retrievers import Passage, Search

@@ -14,7 +14,8 @@ from bench.detectors.settings import DEFAULT_NLI_MODEL, DetectorSettings
 from bench.detectors.weights import load_weights
 from bench.models import Model
 from bench.models.embedders import make_embedder
-from bench.models.entailment import Classifier, LazyClassifier
+from bench.models.entailment import Classifier
+from bench.models.lazy_classifier import LazyClassifier
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,14 @@
-"""Backends by name, and the choice among them."""
+"""Choosing a backend, and loading a model with it."""
 
 import importlib.util
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain
-from pkgutil import resolve_name
-from typing import Any
 
 from bench.errors import ModelError
 from bench.models.protocol import Failure, Model, Reply, Request
-
-_CLASSES = {
-    "vllm": "bench.models.vllm_engine:VllmModel",
-    "openai": "bench.models.openai_server:ServerModel",
-    "transformers": "bench.models.transformers_engine:TransformersModel",
-}
-BACKENDS = tuple(_CLASSES)
-
-
-@dataclass(frozen=True)
-class ModelSpec:
-    name: str
-    backend: str
-    base_urls: tuple[str, ...] = ()
-    options: dict[str, Any] = field(default_factory=dict)  # passed to the engine, or in each request's body
-    concurrency: int | None = None  # requests in flight, or the batch size
-    timeout: float = 600.0
-    ray: str | None = None  # a cluster's address, or "local"
-    replicas: int = 1
+from bench.models.spec import ModelSpec
+from bench.models.table import BACKENDS, open_backend
 
 
 def choose_backend(asked: str | None, base_urls: Sequence[str] = ()) -> str:
@@ -49,8 +29,11 @@ def choose_backend(asked: str | None, base_urls: Sequence[str] = ()) -> str:
 
 def load_model(spec: ModelSpec) -> Model:
     backend = choose_backend(spec.backend, spec.base_urls)
-    model: Model = resolve_name("bench.models.ray_replicas:RayModel" if spec.ray else _CLASSES[backend])(spec)
-    return model
+    if spec.ray:
+        from bench.models.ray_replicas import RayModel
+
+        return RayModel(spec)
+    return open_backend(backend, spec)
 
 
 class LazyModel:

@@ -19,18 +19,3 @@ class Classifier(Protocol):
 
     def classify(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Entailment]]:
         """One result for each pair, as each completes, in any order."""
-
-
-class LazyClassifier:
-    """Loads on the first pair, so that a finished job loads nothing."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self._classifier: Classifier | None = None
-
-    def classify(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Entailment]]:
-        if pairs:
-            from bench.models.nli_engine import TransformersClassifier
-
-            self._classifier = self._classifier or TransformersClassifier(self.name)
-            yield from self._classifier.classify(pairs)

@@ -13,10 +13,10 @@ from typing import Any
 import openai
 
 from bench.errors import ModelError
-from bench.models.backends import ModelSpec
 from bench.models.openai_wire import GRAMMAR_FIELDS, NO_LOGPROBS, NO_PROMPT_LOGPROBS, endpoint, read_reply, request_body
 from bench.models.protocol import Failure, Reply, Request
 from bench.models.server_faults import Fault, check_address, classify, without_secrets
+from bench.models.spec import ModelSpec
 
 logger = logging.getLogger(__name__)
 

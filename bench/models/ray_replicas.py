@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bench.errors import ModelError
-from bench.models.backends import ModelSpec, load_model
 from bench.models.protocol import Failure, Reply, Request
+from bench.models.spec import ModelSpec
+from bench.models.table import open_backend
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ class Replica:
     def generate(self, requests: list[Request]) -> Iterator[Reply | Failure | ModelError]:
         """Results stream back one by one, so a replica's death loses only what it had not finished."""
         try:
-            self._model = self._model or load_model(self._spec)
+            self._model = self._model or open_backend(self._spec.backend, self._spec)
             # Ray sends values into this generator, which `yield from` would pass on to the model's.
             for result in self._model.generate(requests):  # noqa: UP028
                 yield result

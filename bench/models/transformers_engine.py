@@ -11,9 +11,9 @@ import torch
 import transformers
 
 from bench.errors import ModelError
-from bench.models.backends import ModelSpec
 from bench.models.chat import ChatEncoder
 from bench.models.protocol import Failure, Reply, Request
+from bench.models.spec import ModelSpec
 
 _BATCH_SIZE = 16
 _BATCH_TOKENS = 16_384  # long prompts go in smaller batches

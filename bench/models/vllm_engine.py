@@ -7,9 +7,9 @@ from itertools import count
 from typing import Any
 
 from bench.errors import ModelError
-from bench.models.backends import ModelSpec
 from bench.models.chat import ChatEncoder
 from bench.models.protocol import Failure, Reply, Request
+from bench.models.spec import ModelSpec
 
 _IN_FLIGHT = 1024  # more than the engine runs at once, so that it always has the next request at hand
 

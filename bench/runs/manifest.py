@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any
 
 from apizoo.errors import InputError
-from bench import __version__
 from bench.runs.folder import FORMAT_VERSION, RunFolder
+from bench.version import __version__
 
 
 def make_manifest(

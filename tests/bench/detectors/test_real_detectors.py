@@ -13,7 +13,7 @@ from bench.detectors.grounding import perplexity
 from bench.detectors.protocol import Case
 from bench.detectors.self_check import SelfCheck
 from bench.models import Request
-from bench.models.entailment import LazyClassifier
+from bench.models.lazy_classifier import LazyClassifier
 from support.data import SMALL_MODEL, read_lines, write_lines
 from support.texts import BRIDGE, FAITHFUL, FALSE_SENTENCE, PLANTED
 
