@@ -10,11 +10,13 @@ from bench.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from apizoo import InputError, add_catalog, load_catalog
+    from bench.asking.grounded import ask_grounded
+    from bench.asking.verified_call import ask
     from bench.catalogs.diff import diff_catalogs
     from bench.catalogs.validate import validate_catalog
     from bench.catalogs.write_tasks import write_tasks
-    from bench.detection.fit import fit_detector
-    from bench.detection.job import detect
+    from bench.detectors.jobs.fit import fit_detector
+    from bench.detectors.jobs.score import detect
     from bench.detectors.settings import DetectorSettings
     from bench.detectors.sources import open_search
     from bench.judge import Judge, Judgement
@@ -23,22 +25,20 @@ if TYPE_CHECKING:
     from bench.planning.verify import verify_plan
     from bench.reports.compare import compare
     from bench.reports.report import report
+    from bench.reports.results import Results
     from bench.runs.export import export_answers
-    from bench.runs.results import Results
     from bench.runs.retrieval import retrieve
     from bench.runs.runner import run
     from bench.runs.scoring import rejudge, score
     from bench.runs.settings import RunSettings
-    from bench.strategies.ask import ask
-    from bench.strategies.grounded import ask_grounded
 
 _MODULES = {
     "apizoo": ("InputError", "add_catalog", "load_catalog"),
     "bench.catalogs.diff": ("diff_catalogs",),
     "bench.catalogs.validate": ("validate_catalog",),
     "bench.catalogs.write_tasks": ("write_tasks",),
-    "bench.detection.fit": ("fit_detector",),
-    "bench.detection.job": ("detect",),
+    "bench.detectors.jobs.fit": ("fit_detector",),
+    "bench.detectors.jobs.score": ("detect",),
     "bench.detectors.settings": ("DetectorSettings",),
     "bench.detectors.sources": ("open_search",),
     "bench.judge": ("Judge", "Judgement"),
@@ -48,13 +48,13 @@ _MODULES = {
     "bench.reports.compare": ("compare",),
     "bench.reports.report": ("report",),
     "bench.runs.export": ("export_answers",),
-    "bench.runs.results": ("Results",),
+    "bench.reports.results": ("Results",),
     "bench.runs.retrieval": ("retrieve",),
     "bench.runs.runner": ("run",),
     "bench.runs.scoring": ("rejudge", "score"),
     "bench.runs.settings": ("RunSettings",),
-    "bench.strategies.ask": ("ask",),
-    "bench.strategies.grounded": ("ask_grounded",),
+    "bench.asking.verified_call": ("ask",),
+    "bench.asking.grounded": ("ask_grounded",),
 }
 
 __all__ = [

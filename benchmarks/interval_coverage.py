@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from apizoo import load_catalog
-from bench.leaderboard.statistics import FEW_CLUSTERS, clustered, effective_clusters, wilson
+from bench.stats.intervals import FEW_CLUSTERS, clustered, effective_clusters, wilson
 
 TRIALS = 1000
 MEANS, CORRELATIONS = (0.1, 0.5, 0.8), (0.1, 0.5, 0.9)

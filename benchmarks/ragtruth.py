@@ -10,9 +10,9 @@ from typing import Any
 
 from bench import DetectorSettings, detect
 from bench.cli.terminal import progress_bar, show_table
-from bench.detection.answers import Answer, read_answers
+from bench.detectors.jobs.answers import Answer, read_answers
 from bench.detectors.wording import absent_share
-from bench.leaderboard.discrimination import best_threshold, discrimination
+from bench.stats.discrimination import best_threshold, discrimination
 
 FOLDER = Path("results/runs/ragtruth")
 TASKS = ("qa", "summary")

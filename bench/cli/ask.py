@@ -14,7 +14,7 @@ from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
 from bench.models.spec import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from bench.strategies.grounded import GroundedAnswer
+    from bench.asking.grounded import GroundedAnswer
 
 
 def command(
@@ -60,7 +60,7 @@ def command(
                 question, catalog, asked, choice, as_json, max_rounds=max_rounds, max_tokens=max_tokens, **finding
             )
             return
-        from bench.strategies.grounded import ask_grounded, default_detector
+        from bench.asking.grounded import ask_grounded, default_detector
 
         name = detector or default_detector(has_sources)
         answer = ask_grounded(

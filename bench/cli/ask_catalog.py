@@ -10,7 +10,7 @@ from bench.models import Model
 
 
 def ask_for_call(question: str, catalog: str, model: Model, choice: str | None, as_json: bool, **options: Any) -> None:
-    from bench.strategies.ask import ask
+    from bench.asking.verified_call import ask
 
     def choose(choices: Sequence[Api]) -> Api | None:
         reply = choice

@@ -47,7 +47,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Score answers or prose for hallucination, with no catalog. Given labels or a run, say how well that works."""
-    from bench.detection.job import default_model, detect
+    from bench.detectors.jobs.score import default_model, detect
     from retrievers import SearchError
 
     settings = DetectorSettings(

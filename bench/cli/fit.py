@@ -23,7 +23,7 @@ def command(
     """Fit the combined detector on your own labelled answers."""
     from dataclasses import asdict
 
-    from bench.detection.fit import fit_detector
+    from bench.detectors.jobs.fit import fit_detector
 
     with resumable_progress() as progress:
         weights = fit_detector(

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 
 from bench.cli.output import say
-from bench.leaderboard.tables import printable
+from bench.reports.tables import printable
 
 
 def say_highlighted(pieces: Iterable[tuple[str, bool]], separator: str = " ", indent: str = "") -> None:

@@ -6,7 +6,7 @@ import sys
 from typing import Annotated, Any
 
 from bench.cli.parsing import Option
-from bench.leaderboard.tables import printable
+from bench.reports.tables import printable
 
 INCOMPLETE = 1
 USAGE = 2

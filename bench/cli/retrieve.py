@@ -3,8 +3,8 @@ from typing import Annotated
 from bench.cli.output import CatalogOption, JsonOption, TasksOption, say, say_json
 from bench.cli.parsing import Option
 from bench.cli.terminal import show_table
-from bench.leaderboard.tables import percent
 from bench.models.embedders import DEFAULT_EMBEDDER
+from bench.reports.tables import percent
 from retrievers import RETRIEVERS
 
 

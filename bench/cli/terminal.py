@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from bench.cli.output import INCOMPLETE, RESUME, say, say_json, warn
 from bench.errors import ModelError
-from bench.leaderboard.boards import FOOTNOTE, boards
-from bench.leaderboard.tables import printable
+from bench.reports.boards import FOOTNOTE, boards
+from bench.reports.tables import printable
 
 if TYPE_CHECKING:
-    from bench.runs.results import Results
+    from bench.reports.results import Results
 
 _LOG_SECONDS = 15
 

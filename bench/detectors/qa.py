@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from apizoo.reading.answer import Answer
-from bench.detectors.asking import ask_all, first_error
 from bench.detectors.claims import is_refusal
 from bench.detectors.evidence import Evidence, EvidenceFinder
+from bench.detectors.prompting import ask_all, first_error
 from bench.detectors.protocol import Case, Checked, Detection
 from bench.detectors.wording import Vocabulary
 from bench.models import Failure, Model, Reply

@@ -5,8 +5,8 @@ import math
 import string
 from collections.abc import Iterable, Sequence
 
-from bench.detectors.asking import ask_all, first_error
 from bench.detectors.claims import Claim, claims_of
+from bench.detectors.prompting import ask_all, first_error
 from bench.detectors.protocol import Case, Checked, Detection
 from bench.detectors.sources import excerpt
 from bench.errors import ModelError

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import z3
 
-from bench.planning.grounding import GroundStep
+from bench.planning.binding import GroundStep
 from bench.planning.model import Atom, Condition
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.planning.grounding import GroundStep, MalformedStepError, ground
+from bench.planning.binding import GroundStep, MalformedStepError, ground
 from bench.planning.model import Atom, Condition, Problem
 from bench.planning.pddl import read_problem
 from bench.planning.solver import Conflict, first_conflict

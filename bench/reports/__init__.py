@@ -1,1 +1,1 @@
-"""Reports over stored runs: files to publish, and paired comparisons."""
+"""From stored runs to ranked rows, files to publish and paired comparisons."""

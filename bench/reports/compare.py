@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from apizoo import InputError
-from bench.leaderboard.statistics import mcnemar, sign_flip
-from bench.runs.folder import RunFolder, find_runs
+from bench.stats.paired import mcnemar, sign_flip
+from bench.store.folder import RunFolder, find_runs
 
 
 def compare(first: str | Path, second: str | Path) -> dict[str, Any]:

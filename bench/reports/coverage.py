@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from bench.runs.folder import RunFolder
+from bench.store.folder import RunFolder
 
 _STEPS = 50
 _FEWEST = 0.05  # of the tasks: the accuracy of fewer answers is noise

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.io.files import write_text
-from bench.leaderboard.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
-from bench.leaderboard.rows import SETTINGS, leaderboard_rows, row_of
+from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
 from bench.reports.coverage import coverage_curve
-from bench.runs.folder import RunFolder, Sample
+from bench.reports.rows import SETTINGS, leaderboard_rows, row_of
+from bench.store.folder import RunFolder, Sample
 
 _PAGE = Path(__file__).with_name("page")
 _MAX_ANSWERS = 60_000  # in all, shared evenly among the runs: a browser must hold them

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.io.files import write_text
-from bench.leaderboard.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
-from bench.leaderboard.rows import LABELS, row_of, write_leaderboard
-from bench.leaderboard.statistics import wilson
-from bench.leaderboard.tables import Row, markdown_table, markdown_text, write_csv
+from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
 from bench.reports.html import write_html
-from bench.runs.folder import find_runs
-from bench.runs.results import Results
+from bench.reports.results import Results
+from bench.reports.rows import LABELS, row_of, write_leaderboard
+from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
+from bench.stats.intervals import wilson
+from bench.store.folder import find_runs
 
 _DOMAIN_COLUMNS = (
     *(*LABELS, "domain", "status", "n", "accuracy", "accuracy_low", "accuracy_high", "exact"),

@@ -1,1 +1,1 @@
-"""Runs: asking a model or reading recorded answers, judging, and the folder that keeps it all."""
+"""Runs: asking a model or reading recorded answers, judging, and counting."""

@@ -1,7 +1,7 @@
 """One cell of a grid: one model, catalog, retriever and strategy."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -12,19 +12,18 @@ from apizoo import InputError, Task
 from apizoo.model import digest
 from bench.detectors.settings import DEFAULT_THRESHOLD
 from bench.models import Failure, Model, Request
+from bench.progress import Progress
 from bench.prompts import PromptTemplate
 from bench.prompts.documentation import as_tool, show_api
-from bench.runs.folder import RunFolder, Sample
-from bench.runs.journal import JournalledModel, model_identity
 from bench.runs.manifest import make_manifest
-from bench.runs.results import write_cell
 from bench.runs.retrieval import EMBEDDING_RETRIEVERS, retrieve_for
 from bench.runs.settings import RunSettings
 from bench.runs.suite import Suite
+from bench.runs.writing import write_cell
+from bench.store.folder import RunFolder, Sample
+from bench.store.journal import JournalledModel, model_identity
 from bench.strategies import Outcome, Strategy, StrategyContext, build_strategy
 from retrievers import Embedder
-
-Progress = Callable[[str, int, int], None]
 
 _NOT_ASKED = "the run stopped before this task was answered"
 _PACKAGES = ("torch", "transformers", "vllm", "openai", "sentence-transformers", "rank-bm25", "faiss-cpu")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from apizoo import InputError
 from apizoo.io.files import replacing
-from bench.runs.folder import RunFolder, find_runs
+from bench.store.folder import RunFolder, find_runs
 
 _PARQUET_COLUMNS = (
     "task_id",

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from apizoo.errors import InputError
-from bench.runs.folder import FORMAT_VERSION, RunFolder
+from bench.store.folder import FORMAT_VERSION, RunFolder
 from bench.version import __version__
 
 

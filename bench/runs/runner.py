@@ -9,14 +9,16 @@ from apizoo import InputError
 from apizoo.model import digest
 from bench.models.backends import LazyModel, choose_backend
 from bench.models.embedders import make_embedder
+from bench.progress import Progress
 from bench.prompts import load_template
-from bench.runs.cell import Cell, Progress
-from bench.runs.folder import DEFAULT_OUT, RunFolder, cell_folders, slug
+from bench.reports.results import Results
+from bench.runs.cell import Cell
 from bench.runs.manifest import refuse_changes
-from bench.runs.results import Results, finish
 from bench.runs.retrieval import check_questions, check_retriever
 from bench.runs.settings import RunSettings
 from bench.runs.suite import Suite
+from bench.runs.writing import finish
+from bench.store.folder import DEFAULT_OUT, RunFolder, cell_folders, slug
 from bench.strategies import STRATEGIES
 
 

@@ -9,10 +9,11 @@ from typing import Any
 from apizoo import InputError
 from apizoo.formats.responses import read_responses
 from apizoo.model import digest
-from bench.runs.folder import DEFAULT_OUT, RunFolder, Sample, cell_folders, find_runs, slug
+from bench.reports.results import Results
 from bench.runs.manifest import make_manifest, refuse_changes
-from bench.runs.results import Results, finish, write_cell
 from bench.runs.suite import Suite
+from bench.runs.writing import finish, write_cell
+from bench.store.folder import DEFAULT_OUT, RunFolder, Sample, cell_folders, find_runs, slug
 
 _GORILLA_NAME = re.compile(r"response_[a-z]+_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
 

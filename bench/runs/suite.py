@@ -11,7 +11,7 @@ from bench.catalogs.baselines import baselines
 from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Judge, Judgement
 from bench.judge.strict import ToolCalls
-from bench.runs.folder import Sample
+from bench.store.folder import Sample
 
 RULES = ("strict", "gorilla")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from bench.reports.coverage import coverage_curve
-from bench.runs.folder import RunFolder
+from bench.store.folder import RunFolder
 from support.data import read_csv, read_lines
 from support.running import SAID, as_scripted, run_arguments
 from support.server import completion, doubting, part_to_check

@@ -1,8 +1,6 @@
 from pathlib import Path
 
-import pytest
-
-from bench import Judge, ask, load_catalog
+from bench import Judge, load_catalog
 from bench.models import Failure, Request
 from bench.strategies.catalog_verifier import CatalogVerifier
 from bench.strategies.loop import Refinement
@@ -67,31 +65,3 @@ def test_a_repair_run_shares_its_first_round_and_resumes(cli, serve):
     mended = read_lines(next(Path("out").glob("*repair/samples.jsonl")))[3]
     assert [each["verdict"] for each in mended["rounds"]] == ["hallucinated", "correct"]
     assert "login')" not in mended["rounds"][0]["feedback"].partition("Problem")[2]
-
-
-def test_ask_puts_a_question_where_several_apis_fit():
-    model, catalog = ScriptedModel(lambda request: "statistics.stdev(xs)"), load_catalog("starter")
-    unclear = ask("the standard deviation", catalog, model, retriever="bm25")
-    assert ({api.id for api in unclear.choices}, model.batches) == ({"statistics.stdev", "statistics.pstdev"}, [])
-    assert ask("the standard deviation of a sample", catalog, model, retriever="bm25").verified
-
-
-@pytest.mark.parametrize(
-    ("stdin", "more", "requests"), [("", (), 0), ("2\n", (), 1), ("", ("--choice", "statistics.pstdev"), 1)]
-)
-def test_ask_on_the_command_line(cli, serve, stdin, more, requests):
-    server = serve(lambda body: "statistics.pstdev(xs)")
-    outcome = cli(
-        "ask",
-        "the standard deviation",
-        "--catalog",
-        "starter",
-        "--retriever",
-        "bm25",
-        "--base-url",
-        server.url,
-        *more,
-        stdin=stdin,
-    )
-    assert (outcome.status, "Did you mean" in outcome.out, len(server.requests)) == (0, not more, requests)
-    assert ("statistics.pstdev(xs)" in outcome.out) == bool(requests)

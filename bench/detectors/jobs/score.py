@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.io.files import replacing
-from bench.detection.answers import Answer, read_answers
-from bench.detection.evaluation import evaluate
-from bench.detection.journal import Journal, journal_path, open_journal
-from bench.detection.outputs import check_outputs
 from bench.detectors.claims import claims_of
 from bench.detectors.documents import read_document
+from bench.detectors.jobs.answers import Answer, read_answers
+from bench.detectors.jobs.evaluation import evaluate
+from bench.detectors.jobs.journal import Journal, journal_path, open_journal
+from bench.detectors.jobs.outputs import check_outputs
 from bench.detectors.protocol import Detection, Detector
 from bench.detectors.settings import DetectorSettings, batch_size
 from bench.detectors.table import Toolkit, build_detector
 from bench.models import ModelSpec
 from bench.models.backends import LazyModel, choose_backend
 from bench.models.spec import DEFAULT_MODEL
-from bench.runs.cell import Progress
-from bench.runs.folder import DEFAULT_OUT, json_line, slug
-from bench.runs.journal import JournalledModel, model_identity
+from bench.progress import Progress, in_batches
+from bench.store.folder import DEFAULT_OUT, json_line, slug
+from bench.store.journal import JournalledModel, model_identity
 from retrievers import Search
 
 DEFAULT_QA_MODEL = "google/flan-t5-base"  # chat models of its size cannot draw a question
@@ -74,22 +74,22 @@ def detect(
             "or use --detector self-check"
         )
     with (
-        open_journal(kept) as paid,
+        open_journal(kept) as results,
         closing(LazyModel(spec)) as loaded,
         closing(JournalledModel(loaded, model_identity(spec), kept)) as asked,
     ):
-        scorer = build_detector(Toolkit(settings, asked, paid.classifier))
+        scorer = build_detector(Toolkit(settings, asked, results.classifier))
         size = batch_size(spec.backend if settings.name in ("self-check", "qa") else "transformers")
         detections: list[Detection] = []
-        progress(settings.name, 0, len(rows))
-        for start in range(0, len(rows), size):
-            batch = rows[start : start + size] = [_with_search(row, search, paid) for row in rows[start : start + size]]
-            detections += _detect_batch(scorer, batch, settings.needs_reference)
-            progress(settings.name, len(detections), len(rows))
-        written = [_row(row, detection, settings) for row, detection in zip(rows, detections, strict=True)]
+        searched: list[Answer] = []
+        for batch in in_batches(rows, size, settings.name, progress):
+            with_search = [_with_search(row, search, results) for row in batch]
+            searched += with_search
+            detections += _detect_batch(scorer, with_search, settings.needs_reference)
+        written = [_row(row, detection, settings) for row, detection in zip(searched, detections, strict=True)]
         with replacing(target) as stream:
             stream.writelines(map(json_line, written))
-    scored = [(row, each.score) for row, each in zip(rows, detections, strict=True) if not each.error]
+    scored = [(row, each.score) for row, each in zip(searched, detections, strict=True) if not each.error]
     return Detections(target, written, evaluate(scored, settings.name, settings.threshold))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from bench.leaderboard.rows import SETTINGS, leaderboard_rows
-from bench.leaderboard.tables import Row, percent, with_interval
+from bench.reports.rows import SETTINGS, leaderboard_rows
+from bench.reports.tables import Row, percent, with_interval
 
 FOOTNOTE = (
     "Rates in %, with 95% Wilson intervals, which speak for more questions about these APIs.\n"

@@ -9,8 +9,8 @@ from typing import Any
 
 from bench.models.entailment import Entailment, Pair
 from bench.models.lazy_classifier import LazyClassifier
-from bench.runs.entry_log import EntryLog, entry_key
-from bench.runs.folder import holding
+from bench.store.entry_log import EntryLog, entry_key
+from bench.store.folder import holding
 from retrievers import Passage, Search
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bench.detectors.asking import ask_all, first_error
 from bench.detectors.chunks import Span
 from bench.detectors.claims import CITATION, DONT_KNOW, claims_of
+from bench.detectors.prompting import ask_all, first_error
 from bench.detectors.protocol import Case, Detection, Detector
 from bench.errors import ModelError
 from bench.models import Model, Reply

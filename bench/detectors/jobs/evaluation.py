@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bench.detection.answers import Answer
+from bench.detectors.jobs.answers import Answer
 from bench.detectors.wording import absent_share
-from bench.leaderboard.discrimination import best_threshold, discrimination
+from bench.stats.discrimination import best_threshold, discrimination
 
 
 def evaluate(scored: Sequence[tuple[Answer, float]], detector: str, threshold: float) -> list[dict[str, Any]]:

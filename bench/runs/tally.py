@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bench.judge.verdict import WITHOUT_A_CALL
-from bench.leaderboard.statistics import FEW_CLUSTERS, clustered, effective_clusters, wilson
+from bench.stats.intervals import FEW_CLUSTERS, clustered, effective_clusters, wilson
 
 _VERDICTS = ("correct", "inaccurate", "hallucinated")
 _MOST_INVENTED = 20

@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from apizoo import InputError
-from bench.detection.answers import Answer, read_answers
-from bench.detection.journal import journal_path, open_journal
-from bench.detection.outputs import check_outputs
 from bench.detectors.evidence import EvidenceFinder
+from bench.detectors.jobs.answers import Answer, read_answers
+from bench.detectors.jobs.journal import journal_path, open_journal
+from bench.detectors.jobs.outputs import check_outputs
 from bench.detectors.settings import COMBINED_MODELS, batch_size
 from bench.detectors.signals import Measured, measure, signal_names
 from bench.detectors.weights import Weights
-from bench.leaderboard.discrimination import best_threshold
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
-from bench.runs.cell import Progress
+from bench.progress import Progress, in_batches
+from bench.stats.discrimination import best_threshold
 
 _INVERSE_PENALTY = 0.3
 _FEWEST = 5  # of each label
@@ -45,12 +45,10 @@ def fit_detector(
     _check_labels([bool(row.label) for row in rows], answers)
     finder, size = EvidenceFinder(make_embedder(embedder, embedder_url)), batch_size("transformers")
     measured: list[list[Measured]] = []
-    with open_journal(kept) as paid:
-        classifiers = [*map(paid.classifier, nli_models)]
-        progress("fit", 0, len(rows))
-        for start in range(0, len(rows), size):
-            measured += measure([row.case for row in rows[start : start + size]], finder, classifiers)
-            progress("fit", len(measured), len(rows))
+    with open_journal(kept) as results:
+        classifiers = [*map(results.classifier, nli_models)]
+        for batch in in_batches(rows, size, "fit", progress):
+            measured += measure([row.case for row in batch], finder, classifiers)
     usable = [(row, claims) for row, claims in zip(rows, measured, strict=True) if claims]
     _check_labels([bool(row.label) for row, _ in usable], answers)
     weights = _fitted(usable, Weights(tuple(nli_models), embedder, {}, 0.0, len(usable), command))

@@ -10,8 +10,8 @@ from bench.cli.highlight import say_highlighted
 from bench.detectors.settings import COMBINED_MODELS
 from bench.detectors.weights import SHIPPED, load_weights
 from bench.detectors.wording import absent_share
-from bench.leaderboard.discrimination import best_threshold, discrimination
 from bench.models.embedders import DEFAULT_EMBEDDER
+from bench.stats.discrimination import best_threshold, discrimination
 from support.data import SHARED, needs_shared, read_lines, write_json, write_lines
 from support.running import as_scripted, run_arguments
 from support.server import doubting, part_to_check

@@ -1,28 +1,14 @@
 """Writing what a run or a scoring found: its samples, its summary and its leaderboard."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bench.leaderboard.rows import leaderboard_rows, write_leaderboard
-from bench.leaderboard.tally import Tally
-from bench.runs.folder import RunFolder, Sample
+from bench.reports.results import Results
+from bench.reports.rows import write_leaderboard
 from bench.runs.suite import Suite
-
-
-@dataclass(frozen=True)
-class Results:
-    folder: Path
-    summaries: list[dict[str, Any]]  # one for each cell, as in its `summary.json`
-
-    @property
-    def complete(self) -> bool:
-        return all(summary["complete"] for summary in self.summaries)
-
-    @property
-    def leaderboard(self) -> list[dict[str, Any]]:
-        return leaderboard_rows(self.summaries)
+from bench.runs.tally import Tally
+from bench.store.folder import RunFolder, Sample
 
 
 def write_cell(

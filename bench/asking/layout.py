@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from bench.asking.revision import Sentence
 from bench.detectors.chunks import Span
 from bench.detectors.claims import DONT_KNOW
-from bench.strategies.revision import Sentence
 
 ON_DOUBT = ("regenerate", "hedge", "withhold")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from bench.leaderboard.tables import Row, write_csv
+from bench.reports.tables import Row, write_csv
 
 LABELS = ("model", "catalog", "retriever", "strategy", "rules")
 SETTINGS = (

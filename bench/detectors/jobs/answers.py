@@ -10,9 +10,9 @@ from apizoo import InputError
 from apizoo.io.records import Record, read_records
 from apizoo.model import digest
 from bench.detectors.chunks import Span
+from bench.detectors.jobs.run_cases import judged_cases
 from bench.detectors.protocol import Case
-from bench.runs.folder import find_runs
-from bench.runs.threshold import judged_cases
+from bench.store.folder import find_runs
 
 HALVES = ("even", "odd")
 

@@ -7,6 +7,9 @@ from typing import Any
 
 from apizoo import InputError
 from apizoo.reading.answer import Answer
+from bench.asking.layout import ON_DOUBT, Piece, laid_out
+from bench.asking.numbered_sources import NumberedSources
+from bench.asking.revision import Reviser, Sentence, whole_sentences
 from bench.detectors.claims import DONT_KNOW
 from bench.detectors.protocol import Case
 from bench.detectors.settings import DetectorSettings
@@ -15,9 +18,6 @@ from bench.detectors.table import Toolkit, build_detector
 from bench.detectors.wording import Vocabulary
 from bench.errors import ModelError
 from bench.models import Failure, Model, Request
-from bench.strategies.layout import ON_DOUBT, Piece, laid_out
-from bench.strategies.numbered_sources import NumberedSources
-from bench.strategies.revision import Reviser, Sentence, whole_sentences
 from retrievers import Passage, Search
 from retrievers.search import LocalSearch
 

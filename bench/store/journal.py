@@ -10,7 +10,7 @@ from typing import Any
 from bench.models import ModelSpec
 from bench.models.protocol import Failure, Model, Reply, Request
 from bench.models.spec import answer_changing
-from bench.runs.entry_log import EntryLog, entry_key
+from bench.store.entry_log import EntryLog, entry_key
 
 
 def model_identity(spec: ModelSpec) -> str:

@@ -1,1 +1,0 @@
-"""From samples to figures, and from figures to ranked rows."""

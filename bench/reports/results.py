@@ -1,0 +1,21 @@
+"""What a run, a scoring or a report gives back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bench.reports.rows import leaderboard_rows
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path
+    summaries: list[dict[str, Any]]  # one for each cell, as in its `summary.json`
+
+    @property
+    def complete(self) -> bool:
+        return all(summary["complete"] for summary in self.summaries)
+
+    @property
+    def leaderboard(self) -> list[dict[str, Any]]:
+        return leaderboard_rows(self.summaries)
