@@ -16,6 +16,17 @@ WITHOUT_A_CALL = ("no_call", "syntax_error", "abstained")
 _SERVING = ("exact", "equivalent", "exists")
 
 
+@dataclass(frozen=True, slots=True)
+class FindingStandIn:
+    status: Literal["real", "invented", "misused", "unchecked"]
+    reason: str
+    name: str
+    line: int | None
+    column: int | None
+    suggestions: tuple[str, ...] = ()
+    explanation: str = ""
+
+
 @dataclass(slots=True)
 class Judgement:
     verdict: Verdict
@@ -26,6 +37,9 @@ class Judgement:
     invented: str | None = None
     suggestions: tuple[str, ...] = ()  # the real names nearest to `invented`
     stale: bool = False  # the invention existed in the catalog's older version
+    findings: tuple[FindingStandIn, ...] = ()
+    unchecked: bool = False
+    verified: bool = False
 
     @property
     def exists(self) -> bool:
