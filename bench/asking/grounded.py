@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from apizoo import InputError
-from apizoo.reading.answer import Answer
 from bench.asking.layout import ON_DOUBT, Piece, laid_out
 from bench.asking.numbered_sources import NumberedSources
 from bench.asking.revision import Reviser, Sentence, whole_sentences
@@ -131,7 +130,7 @@ def _draft(model: Model, prompt: str, max_tokens: int) -> str:
     [result] = model.generate([Request("ask", ({"role": "user", "content": prompt},), max_tokens)])
     if isinstance(result, Failure):
         raise ModelError(result.error)
-    return whole_sentences(replace(result, text=Answer.of(result.text).text))
+    return whole_sentences(replace(result, text=result.answer.text))
 
 
 def _words(sentences: Sequence[Sentence]) -> int:

@@ -10,6 +10,7 @@ from apizoo.reading.answer import Answer
 from bench.catalogs.leaks import leaked_name
 from bench.catalogs.smoke import task_for
 from bench.models import Failure, Model, Request
+from bench.models.messages import text_message
 from bench.prompts.documentation import show_api
 
 _INSTRUCTION = (
@@ -69,7 +70,7 @@ def write_tasks(
 def _request(key: str, api: Api, turn: int) -> Request:
     texts = (_INSTRUCTION, *_EXAMPLE, show_api(api))
     roles = ("system", "user", "assistant", "user")
-    messages = tuple({"role": role, "content": text} for role, text in zip(roles, texts, strict=True))
+    messages = tuple(text_message(role, text) for role, text in zip(roles, texts, strict=True))
     return Request(key, messages, _MAX_TOKENS, _VARIED_TEMPERATURE if turn else 0.0, seed=turn)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from apizoo.reading.answer import Answer
 from bench.detectors.claims import is_refusal
 from bench.detectors.evidence import Evidence, EvidenceFinder
 from bench.detectors.prompting import ask_all, first_error
@@ -47,7 +46,7 @@ class QuestionAnswering:
 
 
 def _said(result: Reply | Failure) -> str:
-    return Answer.of(result.text).text.strip().partition("\n")[0] if isinstance(result, Reply) else ""
+    return result.answer.text.strip().partition("\n")[0] if isinstance(result, Reply) else ""
 
 
 def _is_unanswered(answer: str) -> bool:

@@ -62,7 +62,8 @@ class ChatEncoder:
             if messages[0]["role"] != "system" or len(messages) < 2:
                 raise ModelError(f"the model's chat template refuses the prompt: {error}") from None
             # Some templates have no system role.
-            joined = messages[1] | {"content": f"{messages[0]['content']}\n\n{messages[1]['content']}"}
+            joined = messages[1].copy()
+            joined["content"] = f"{messages[0]['content']}\n\n{joined['content']}"
             return self._apply([joined, *messages[2:]], **options)
 
 

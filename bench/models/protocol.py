@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-Message = dict[str, str]
+from apizoo.reading.answer import Answer
+from bench.models.messages import Message as Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +34,15 @@ class Reply:
     top_logprobs: tuple[tuple[str, float], ...] = ()  # first tokens with their natural logarithms of probability
     scored_logprobs: tuple[float, ...] = ()  # one for each token of `scored` that has a token before it
 
+    @property
+    def answer(self) -> Answer:
+        """Its text, with any reasoning split off."""
+        return Answer.of(self.text)
+
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """One request got no reply. The others go on."""
+    """One request got no reply. The others are not affected."""
 
     key: str
     error: str

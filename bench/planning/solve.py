@@ -5,6 +5,7 @@ from pathlib import Path
 
 from apizoo import InputError
 from bench.models import Failure, Model, Reply, Request
+from bench.models.messages import Message
 from bench.planning.model import Problem
 from bench.planning.pddl import read_problem
 from bench.planning.verify import PlanVerdict, check_plan
@@ -65,7 +66,7 @@ def solve_plan(
 ) -> Solution:
     """A plan that never passes comes back with `verified` false."""
     task = read_problem(domain, problem)
-    messages = (
+    messages: tuple[Message, ...] = (
         {"role": "system", "content": _INSTRUCTION},
         {"role": "user", "content": f"{task.description}\nWrite the plan."},
     )

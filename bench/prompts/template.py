@@ -9,7 +9,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from apizoo.errors import InputError
 from apizoo.io.files import read_text
-from bench.models.protocol import Message
+from bench.models.messages import Message, text_message
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.jinja"))}
 
@@ -62,4 +62,4 @@ class PromptTemplate:
         except (TemplateError, TypeError, ValueError) as error:
             raise InputError(f"the template cannot be filled in: {error}", self.name) from None
         started = texts.pop()[1] if texts[-1][0] == "assistant" else ""
-        return tuple({"role": role, "content": text.strip()} for role, text in texts if text.strip()), started
+        return tuple(text_message(role, text.strip()) for role, text in texts if text.strip()), started

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from apizoo import InputError
-from apizoo.reading.answer import Answer
-from bench.models.protocol import Failure, Model, Reply, Request
+from bench.models.protocol import Failure, Message, Model, Reply, Request
 from bench.strategies.protocol import Outcome, Round
 
 FEEDBACK_LEVELS = ("explained", "bare")
@@ -72,7 +71,7 @@ class Refinement:
 
 
 def with_feedback(request: Request, refused: Round) -> Request:
-    turns = (
+    turns: tuple[Message, ...] = (
         {"role": "assistant", "content": _said(refused.reply)},
         {"role": "user", "content": refused.feedback or ""},
     )
@@ -84,5 +83,5 @@ def is_repeat(reply: Reply, earlier: Sequence[Round]) -> bool:
 
 
 def _said(reply: Reply) -> str:
-    texts = [Answer.of(reply.text).text.strip(), *map(json.dumps, reply.tool_calls)]
+    texts = [reply.answer.text.strip(), *map(json.dumps, reply.tool_calls)]
     return "\n".join(filter(None, texts)) or "(no answer)"
