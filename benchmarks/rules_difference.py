@@ -10,7 +10,7 @@ HUBS = ("torchhub", "huggingface", "tensorflowhub")
 
 
 def main() -> None:
-    pairs: Counter[tuple[str, str, str]] = Counter()
+    pairs: Counter[tuple[str | None, ...]] = Counter()
     for hub in HUBS:
         strict, gorilla = (Suite.load(f"apibench/{hub}", rules=rules) for rules in ("strict", "gorilla"))
         for file in recorded_answers(hub):

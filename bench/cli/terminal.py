@@ -19,7 +19,7 @@ _LOG_SECONDS = 15
 
 def show_results(results: "Results", as_json: bool, *, incomplete_fails: bool = True) -> None:
     if as_json:
-        only = results.summaries[0] if len(results.summaries) == 1 else {}
+        only = dict(results.summaries[0]) if len(results.summaries) == 1 else {}
         say_json(only | {"out": str(results.folder), "complete": results.complete, "runs": results.summaries})
     else:
         for board in boards(results.summaries):

@@ -3,17 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 from bench.reports.rows import SETTINGS, leaderboard_rows
 from bench.reports.tables import Row, percent, with_interval
+from bench.store.format import Summary
 
 FOOTNOTE = (
-    "Rates in %, with 95% Wilson intervals, which speak for more questions about these APIs.\n"
-    "Hallucinated means not in the catalog, which is not always the same as not existing."
+    "Rates in %, with 95% Wilson intervals, which estimate the rate on more questions about these APIs.\n"
+    "Hallucinated means not in the catalog, which is not always the same as not existing.\n"
+    "Unchecked means that the answer uses something, and none of it could be checked."
 )
-CLUSTERED_FOOTNOTE = "Clustered intervals resample whole reference APIs, and so speak for other APIs like these."
-_RATES = {"no call": "no_call", "syntax": "syntax_error"}
+CLUSTERED_FOOTNOTE = (
+    "Clustered intervals resample whole reference APIs, and so estimate the rate on other APIs like these."
+)
+_RATES = {"no call": "no_call", "syntax": "syntax_error", "unchecked": "unchecked"}
 _RATES_IF_ANY = {"abstained": "abstained", "cut off": "cut_off", "recall": "retriever_recall"}
 
 
@@ -26,7 +29,7 @@ class Board:
     notes: list[str]
 
 
-def boards(summaries: Iterable[dict[str, Any]], *, clustered: bool = False) -> list[Board]:
+def boards(summaries: Iterable[Summary], *, clustered: bool = False) -> list[Board]:
     rows = leaderboard_rows(summaries, baselines=True)
     return [
         _board(list(group), clustered) for _, group in groupby(rows, lambda row: (row["catalog"], row["signature"]))

@@ -13,7 +13,7 @@ def compare(first: str | Path, second: str | Path) -> dict[str, Any]:
     """Differences are the second's rate minus the first's."""
     runs = [_single_run(path) for path in (first, second)]
     summaries = [run.summary() for run in runs]
-    rules = [summary["signature"].rpartition("-t")[0] for summary in summaries]
+    rules = [run.signature().judging for run in runs]
     if rules[0] != rules[1]:
         raise InputError(
             f"the runs differ in catalog, rules or judge version ({rules[0]} and {rules[1]}); `rejudge` one of them"
@@ -58,6 +58,9 @@ def _single_run(path: str | Path) -> RunFolder:
     return runs[0]
 
 
-def _verdicts(run: RunFolder) -> dict[str, tuple[str, str, str, str]]:
-    judged = (sample for sample in run.samples() if sample["verdict"])
-    return {each["task_id"]: (each["verdict"], each["reason"], each["reference"], each["question"]) for each in judged}
+def _verdicts(run: RunFolder) -> dict[str, tuple[str, str | None, str, str]]:
+    return {
+        each["task_id"]: (each["verdict"], each["reason"], each["reference"], each["question"])
+        for each in run.samples()
+        if each["verdict"]
+    }

@@ -6,13 +6,13 @@ import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from apizoo.io.files import write_text
 from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
 from bench.reports.coverage import coverage_curve
 from bench.reports.rows import SETTINGS, leaderboard_rows, row_of
-from bench.store.folder import RunFolder, Sample
+from bench.store.folder import RunFolder
+from bench.store.format import Sample, Summary
 
 _PAGE = Path(__file__).with_name("page")
 _MAX_ANSWERS = 60_000  # in all, shared evenly among the runs: a browser must hold them
@@ -32,7 +32,7 @@ _FIELDS = (
 )
 
 
-def write_html(runs: Sequence[RunFolder], summaries: Sequence[dict[str, Any]], path: Path) -> None:
+def write_html(runs: Sequence[RunFolder], summaries: Sequence[Summary], path: Path) -> None:
     texts: dict[str, int] = {}  # questions, calls and prompts recur, so each is stored once
     answers = []
     for number, run in enumerate(runs):
@@ -43,7 +43,7 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[dict[str, Any]], p
         "rows": leaderboard_rows(summaries, baselines=True),
         "runs": [
             row
-            | {key: summary[key] for key in ("correct", "inaccurate", "hallucinated", "tasks", "most_invented")}
+            | {key: summary.get(key) for key in ("correct", "inaccurate", "hallucinated", "tasks", "most_invented")}
             | {"coverage": coverage_curve(run) if summary["strategy"] == "abstain" else []}
             for row, summary, run in zip(rows, summaries, runs, strict=True)
         ],
@@ -66,7 +66,8 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[dict[str, Any]], p
 
 def _texts(sample: Sample) -> list[str]:
     calls = [json.dumps(call) for call in sample["tool_calls"]]
-    shown = sample | {
+    shown: dict[str, object] = {
+        **sample,
         "verdict": sample["verdict"] or "error",
         "explanation": sample["explanation"] or sample["error"],
         "response": "\n".join(filter(None, [sample["response"], *calls])),

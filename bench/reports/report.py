@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from apizoo.io.files import write_text
 from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
@@ -12,6 +11,7 @@ from bench.reports.rows import LABELS, row_of, write_leaderboard
 from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
 from bench.stats.intervals import wilson
 from bench.store.folder import find_runs
+from bench.store.format import Summary
 
 _DOMAIN_COLUMNS = (
     *(*LABELS, "domain", "status", "n", "accuracy", "accuracy_low", "accuracy_high", "exact"),
@@ -30,7 +30,7 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     return Results(root, summaries)
 
 
-def _domain_rows(summary: dict[str, Any]) -> Iterable[Row]:
+def _domain_rows(summary: Summary) -> Iterable[Row]:
     for domain, counts in summary["domains"].items():
         n = counts["correct"] + counts["inaccurate"] + counts["hallucinated"]
         row = row_of(summary) | {"domain": domain, "n": n, "exact": counts["exact"] / n}
@@ -40,7 +40,7 @@ def _domain_rows(summary: dict[str, Any]) -> Iterable[Row]:
         yield row
 
 
-def _markdown(summaries: list[dict[str, Any]]) -> str:
+def _markdown(summaries: list[Summary]) -> str:
     sections = ["# Leaderboard\n", f"{FOOTNOTE}\n{CLUSTERED_FOOTNOTE}\n"]
     for board in boards(summaries, clustered=True):
         sections += [f"## {markdown_text(board.title)}\n", markdown_table(board.header, board.cells)]

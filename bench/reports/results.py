@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from bench.reports.rows import leaderboard_rows
+from bench.store.format import Summary
 
 
 @dataclass(frozen=True)
 class Results:
     folder: Path
-    summaries: list[dict[str, Any]]  # one for each cell, as in its `summary.json`
+    summaries: list[Summary]  # one for each cell, as in its `summary.json`
 
     @property
     def complete(self) -> bool:

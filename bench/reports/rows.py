@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from bench.reports.tables import Row, write_csv
+from bench.store.format import Summary
 
 LABELS = ("model", "catalog", "retriever", "strategy", "rules")
-SETTINGS = (
+_ADJACENT_SETTINGS = (
     *("backend", "top_k", "max_tokens", "temperature", "seed", "prompt", "tools"),
-    *("embedder", "engine_options", "max_rounds", "feedback", "threshold"),
+    *("embedder", "engine_options", "max_rounds", "feedback"),
 )
+SETTINGS = (*_ADJACENT_SETTINGS, "threshold")
 # A column keeps its place from release to release, so a new one goes last.
 COLUMNS = (
     *(*LABELS, "rank", "status", "n", "errors"),
@@ -20,38 +21,39 @@ COLUMNS = (
     *("accuracy_clustered_low", "accuracy_clustered_high"),
     *("hallucination_clustered_low", "hallucination_clustered_high", "effective_clusters", "few_clusters"),
     *("no_call", "syntax_error", "abstained", "cut_off", "stale", "retriever_recall"),
-    *("prompt_tokens", "completion_tokens", "seconds", "complete", *SETTINGS[:-1], "signature", "command", "threshold"),
+    *("prompt_tokens", "completion_tokens", "seconds", "complete", *_ADJACENT_SETTINGS, "signature", "command"),
+    *("threshold", "unchecked"),
 )
 BASELINES = {"constant": "baseline: best constant answer", "random": "baseline: random catalog entry"}
 
 
-def leaderboard_rows(summaries: Iterable[dict[str, Any]], *, baselines: bool = False) -> list[Row]:
+def leaderboard_rows(summaries: Iterable[Summary], *, baselines: bool = False) -> list[Row]:
     """Rows in groups of one signature, each from its best accuracy down."""
     groups = defaultdict(list)
     for summary in summaries:
         groups[summary["catalog"], summary["signature"]].append(summary)
     rows = []
     for _, group in sorted(groups.items(), key=lambda item: (item[0][0], item[1][0]["rules"] != "strict", item[0][1])):
-        ranked = [summary["accuracy"] for summary in group if _is_ranked(summary)]
+        ranked = [summary["accuracy"] or 0 for summary in group if _is_ranked(summary)]
         for summary in sorted(group, key=lambda each: (not _is_ranked(each), -(each["accuracy"] or 0))):
-            rank = 1 + sum(other > summary["accuracy"] for other in ranked) if _is_ranked(summary) else None
+            rank = 1 + sum(other > (summary["accuracy"] or 0) for other in ranked) if _is_ranked(summary) else None
             rows.append(row_of(summary) | {"rank": rank})
         if baselines:
             rows += _baseline_rows(group[0])
     return rows
 
 
-def row_of(summary: dict[str, Any]) -> Row:
+def row_of(summary: Summary) -> Row:
     marks = {"incomplete": not summary["complete"], "smoke test": summary["smoke_test"], "subset": summary["subset"]}
     status = ", ".join(mark for mark, holds in marks.items() if holds) or "complete"
     return {name: summary.get(name) for name in COLUMNS} | {"status": status}
 
 
-def _is_ranked(summary: dict[str, Any]) -> bool:
+def _is_ranked(summary: Summary) -> bool:
     return bool(summary["complete"] and not summary["smoke_test"])
 
 
-def _baseline_rows(summary: dict[str, Any]) -> list[Row]:
+def _baseline_rows(summary: Summary) -> list[Row]:
     shared = dict.fromkeys(COLUMNS) | {name: summary[name] for name in ("catalog", "rules", "signature")}
     shared |= {"status": "baseline", "n": summary["tasks"], "hallucination": 0.0}
     return [
@@ -60,6 +62,6 @@ def _baseline_rows(summary: dict[str, Any]) -> list[Row]:
     ]
 
 
-def write_leaderboard(summaries: Sequence[dict[str, Any]], path: Path, *, baselines: bool = False) -> None:
+def write_leaderboard(summaries: Sequence[Summary], path: Path, *, baselines: bool = False) -> None:
     only_scored = not any(summary.get("backend") for summary in summaries)
     write_csv(leaderboard_rows(summaries, baselines=baselines), COLUMNS, path, light=only_scored)

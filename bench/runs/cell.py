@@ -6,12 +6,12 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 from apizoo import InputError, Task
 from apizoo.model import digest
 from bench.detectors.settings import DEFAULT_THRESHOLD
 from bench.models import Failure, Model, Request
+from bench.models.messages import Message
 from bench.progress import Progress
 from bench.prompts import PromptTemplate
 from bench.prompts.documentation import as_tool, show_api
@@ -20,9 +20,11 @@ from bench.runs.retrieval import EMBEDDING_RETRIEVERS, retrieve_for
 from bench.runs.settings import RunSettings
 from bench.runs.suite import Suite
 from bench.runs.writing import write_cell
-from bench.store.folder import RunFolder, Sample
+from bench.store.folder import RunFolder
+from bench.store.format import Attempt, Manifest, Sample, Settings, Summary
 from bench.store.journal import JournalledModel, model_identity
 from bench.strategies import Outcome, Strategy, StrategyContext, build_strategy
+from bench.strategies.protocol import Round
 from retrievers import Embedder
 
 _NOT_ASKED = "the run stopped before this task was answered"
@@ -52,9 +54,13 @@ class Cell:
         return self.suite.catalog.tasks[: self.settings.limit]
 
     @cached_property
-    def manifest(self) -> dict[str, Any]:
+    def manifest(self) -> Manifest:
         asked = self.settings
-        settings = dict(zip(("model", "catalog", "retriever", "strategy"), self.labels, strict=True)) | {
+        settings: Settings = {
+            "model": self.model,
+            "catalog": self.suite.catalog.name,
+            "retriever": self.retriever,
+            "strategy": self.strategy,
             "backend": self.backend,
             "limit": len(self.tasks) if len(self.tasks) < len(self.suite.tasks) else None,
             "top_k": None if self.retriever in ("none", "all") else asked.top_k,
@@ -101,20 +107,21 @@ class Cell:
 
     def run(
         self, folder: RunFolder, model: Model, embedder: Embedder, borrowed: Sequence[Path], progress: Progress
-    ) -> dict[str, Any]:
+    ) -> Summary:
         retrieved = self._retrieved(folder, embedder)
         requests = list(self._requests(retrieved))
         outcomes: dict[str, Outcome] = {}
         identity = model_identity(self.settings.model_spec(self.model, self.backend))
         journal = JournalledModel(model, identity, folder.journal, borrowed)
 
-        def write() -> dict[str, Any]:
+        def write() -> Summary:
             rows = zip(self.tasks, requests, retrieved, strict=True)
             samples = (self._sample(task, request, found, outcomes.get(task.id)) for task, request, found in rows)
             return write_cell(folder, self.suite, self.manifest, samples, journal.seconds)
 
-        if folder.has_paid_answers and folder.is_run:
-            self.manifest.update({name: folder.manifest()[name] for name in ("created", "versions")})
+        if folder.has_replies and folder.is_run:
+            first = folder.manifest()
+            self.manifest.update({"created": first["created"], "versions": first["versions"]})
         else:
             write()  # so that a run that is killed shows as incomplete
         label = " ".join(self.labels[1:])
@@ -131,8 +138,8 @@ class Cell:
         return write()
 
     def _retrieved(self, folder: RunFolder, embedder: Embedder) -> list[list[str]]:
-        """Kept with the run, so that going on needs no embedder and cannot change a prompt."""
-        stored = folder.read("retrieved.json") if folder.has_paid_answers else None
+        """Kept with the run, so that resuming needs no embedder and cannot change a prompt."""
+        stored = folder.read("retrieved.json") if folder.has_replies else None
         if stored is None:
             found = retrieve_for(self.suite, self.tasks, self.retriever, self.settings.top_k, embedder)
             stored = {task.id: apis for task, apis in zip(self.tasks, found, strict=True)}
@@ -149,30 +156,39 @@ class Cell:
             yield Request(task.id, messages, asked.max_tokens, asked.temperature, asked.seed, tools, started)
 
     def _sample(self, task: Task, request: Request, retrieved: list[str], outcome: Outcome | None) -> Sample:
-        result = outcome.result if outcome else Failure(task.id, _NOT_ASKED)
-        started = [{"role": "assistant", "content": request.started}] if request.started else []
-        asked: Sample = {"prompt": [*request.messages, *started], "retrieved": retrieved}
-        if self.retriever != "none":
-            asked["retrieved_reference"] = any(self.suite.is_reference(api, task) for api in retrieved)
+        outcome = outcome or Outcome(task.id, Failure(task.id, _NOT_ASKED))
+        result = outcome.result
         if isinstance(result, Failure):
-            return self.suite.sample(task, None, error=result.error) | asked
-        assert outcome
-        sample = self.suite.sample(task, result.text, result.tool_calls, abstained=outcome.abstained) | asked
-        sample |= {"finish_reason": result.finish_reason, "reasoning": result.reasoning}
+            sample = self.suite.sample(task, None, error=result.error)
+        else:
+            sample = self.suite.sample(task, result.text, result.tool_calls, abstained=outcome.abstained)
+        started: list[Message] = [{"role": "assistant", "content": request.started}] if request.started else []
+        sample["prompt"], sample["retrieved"] = [*request.messages, *started], retrieved
+        if self.retriever != "none":
+            sample["retrieved_reference"] = any(self.suite.is_reference(api, task) for api in retrieved)
+        if isinstance(result, Failure):
+            return sample
+        sample["finish_reason"], sample["reasoning"] = result.finish_reason, result.reasoning
         replies = [reply for each in outcome.rounds for reply in (each.reply, *each.checks)] or [result]
-        for name in ("prompt_tokens", "completion_tokens"):
-            counts = [getattr(reply, name) for reply in replies]
-            sample[name] = None if None in counts else sum(counts)
+        sample["prompt_tokens"] = _total([reply.prompt_tokens for reply in replies])
+        sample["completion_tokens"] = _total([reply.completion_tokens for reply in replies])
         if outcome.rounds:
-            rounds = [
-                {
-                    "response": each.reply.text,
-                    "tool_calls": list(each.reply.tool_calls),
-                    "feedback": each.feedback,
-                    "repeated": each.repeated,
-                    **({} if each.doubt is None else {"doubt": each.doubt}),
-                }
-                for each in outcome.rounds
-            ]
-            sample |= {"verified": outcome.verified, "rounds": self.suite.judge_rounds(task, rounds)}
+            sample["verified"] = outcome.verified
+            sample["rounds"] = self.suite.judge_rounds(task, [*map(_attempt, outcome.rounds)])
         return sample
+
+
+def _total(counts: list[int | None]) -> int | None:
+    return None if None in counts else sum(filter(None, counts))
+
+
+def _attempt(asked: Round) -> Attempt:
+    attempt: Attempt = {
+        "response": asked.reply.text,
+        "tool_calls": list(asked.reply.tool_calls),
+        "feedback": asked.feedback,
+        "repeated": asked.repeated,
+    }
+    if asked.doubt is not None:
+        attempt["doubt"] = asked.doubt
+    return attempt

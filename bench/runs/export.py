@@ -28,7 +28,7 @@ def _gorilla(run: RunFolder) -> Path:
         for sample in run.samples():
             if not sample["error"]:
                 task_id = sample["task_id"]
-                row = {
+                row: dict[str, object] = {
                     "question_id": int(task_id) if task_id.isdecimal() and task_id == str(int(task_id)) else task_id,
                     "text": sample["response"] or "",
                     "answer_id": task_id,
@@ -43,13 +43,17 @@ def _parquet(run: RunFolder) -> Path:
     from datasets import Dataset
 
     rows = [
-        {name: sample[name] and sample[name].encode(errors="backslashreplace").decode() for name in _PARQUET_COLUMNS}
+        {name: _encodable(sample.get(name)) for name in _PARQUET_COLUMNS}
         | {"tool_calls": json.dumps(sample["tool_calls"])}
         for sample in run.samples()
     ]
     with replacing(path := run.path / "samples.parquet") as stream:
         Dataset.from_list(rows).to_parquet(stream)
     return path
+
+
+def _encodable(text: object) -> str | None:
+    return None if text is None else str(text).encode(errors="backslashreplace").decode()
 
 
 _WRITERS = {"gorilla": _gorilla, "parquet": _parquet}

@@ -3,16 +3,21 @@
 import sys
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any
+from typing import Literal
 
 from apizoo.errors import InputError
-from bench.store.folder import FORMAT_VERSION, RunFolder
+from bench.store.folder import RunFolder
+from bench.store.format import FORMAT_VERSION, Manifest, Settings
 from bench.version import __version__
 
 
 def make_manifest(
-    kind: str, settings: dict[str, Any], hashes: dict[str, str], sources: dict[str, Any], packages: tuple[str, ...] = ()
-) -> dict[str, Any]:
+    kind: Literal["run", "score"],
+    settings: Settings,
+    hashes: dict[str, str],
+    sources: dict[str, str | None],
+    packages: tuple[str, ...] = (),
+) -> Manifest:
     return {
         "format_version": FORMAT_VERSION,
         "kind": kind,
@@ -38,15 +43,15 @@ def _versions(packages: tuple[str, ...]) -> dict[str, str]:
     return versions
 
 
-def refuse_changes(folder: RunFolder, manifest: dict[str, Any]) -> None:
+def refuse_changes(folder: RunFolder, manifest: Manifest) -> None:
     """Answers in a folder all come from one experiment. A run that got none may start afresh."""
     if not folder.is_run:
         return
     stored = folder.manifest()
     if stored.get("kind") != manifest["kind"]:
         raise InputError(f"holds the results of `{stored.get('kind')}`; give another --out", folder.path)
-    if folder.has_paid_answers:
-        then, now = stored["settings"], manifest["settings"]
+    if folder.has_replies:
+        then, now = dict(stored["settings"]), manifest["settings"]
         changes = [f"{name} was {then[name]!r}, now {now.get(name)!r}" for name in then if then[name] != now.get(name)]
         changes += [
             f"the {name} changed" for name, value in stored["hashes"].items() if value != manifest["hashes"].get(name)

@@ -13,7 +13,8 @@ from bench.reports.results import Results
 from bench.runs.manifest import make_manifest, refuse_changes
 from bench.runs.suite import Suite
 from bench.runs.writing import finish, write_cell
-from bench.store.folder import DEFAULT_OUT, RunFolder, Sample, cell_folders, find_runs, slug
+from bench.store.folder import DEFAULT_OUT, RunFolder, cell_folders, find_runs, slug
+from bench.store.format import Sample, Settings
 
 _GORILLA_NAME = re.compile(r"response_[a-z]+_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
 
@@ -32,7 +33,6 @@ def score(
 ) -> Results:
     """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names."""
     suite = Suite.load(catalog, tasks, rules, older)
-    labels = {"model": model, "retriever": retriever}
     files = [Path(responses)] if isinstance(responses, str | Path) else [*dict.fromkeys(map(Path, responses))]
     if not files:
         raise InputError("give at least one file of answers with --responses")
@@ -41,8 +41,13 @@ def score(
     folders = cell_folders(root, [[file.stem] for file in files])
     manifests = []
     for file, folder in zip(files, folders, strict=True):
-        settings = _labels(file) | {name: label for name, label in labels.items() if label}
-        settings |= {"catalog": suite.catalog.name, "strategy": "direct"}
+        labels = _labels(file)
+        settings: Settings = {
+            "model": model or labels["model"],
+            "retriever": retriever or labels["retriever"],
+            "catalog": suite.catalog.name,
+            "strategy": "direct",
+        }
         sources = suite.sources | {"responses": str(file), "command": command and _for_one_file(command, file, files)}
         manifests.append(make_manifest("score", settings, {"catalog": suite.catalog.digest}, sources))
         refuse_changes(folder, manifests[-1])
@@ -60,7 +65,7 @@ def _for_one_file(command: str, file: Path, files: list[Path]) -> str:
     return shlex.join(word for word in shlex.split(command) if Path(word) not in others)
 
 
-def _labels(file: Path) -> dict[str, Any]:
+def _labels(file: Path) -> dict[str, str]:
     named = _GORILLA_NAME.fullmatch(file.stem)
     return named.groupdict() if named else {"model": file.stem, "retriever": "unknown"}
 
@@ -86,17 +91,12 @@ def rejudge(
     for stored in find_runs([source]):
         manifest, before = stored.manifest(), stored.summary()
         sources = manifest["sources"]
-        key = (
-            catalog or sources["catalog"],
-            tasks or sources["tasks"],
-            rules or before["rules"],
-            older or sources["older"],
-        )
-        if key[0] is None:
+        if (against := catalog or sources["catalog"]) is None:
             raise InputError("its manifest names no catalog; give one with --catalog", stored.path)
+        key = (against, tasks or sources["tasks"], rules or before["rules"], older or sources["older"])
         suite = suites[key] = suites.get(key) or Suite.load(*key)
         target = RunFolder(root / stored.path.relative_to(source))
-        if out and target.has_paid_answers and target.path.resolve() != stored.path.resolve():
+        if out and target.has_replies and target.path.resolve() != stored.path.resolve():
             raise InputError("holds another run; give another --out", target.path)
         manifest["sources"] = sources | suite.sources
         manifest["hashes"]["catalog"] = suite.catalog.digest
@@ -106,14 +106,8 @@ def rejudge(
 
 
 def _judged_again(suite: Suite, stored: RunFolder) -> Iterator[Sample]:
-    kept = ("prompt", "retrieved", "prompt_tokens", "completion_tokens", "finish_reason")
     for old in stored.samples():
         task = suite.tasks.get(old["task_id"])
         if task is None:
             raise InputError(f"unknown id '{old['task_id']}': no task has it", stored.path / "samples.jsonl")
-        new = old | suite.sample(
-            task, old["response"], old["tool_calls"], old["error"], abstained=old["reason"] == "abstained"
-        )
-        if old.get("rounds"):
-            new["rounds"] = suite.judge_rounds(task, old["rounds"])
-        yield new | {name: old[name] for name in kept}
+        yield suite.judge_again(task, old)

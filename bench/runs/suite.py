@@ -1,9 +1,10 @@
 """A catalog made ready for a run: its tasks checked, its judge built."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from apizoo import Catalog, InputError, Task, load_catalog
 from apizoo.model import digest, domain_key
@@ -11,9 +12,12 @@ from bench.catalogs.baselines import baselines
 from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Judge, Judgement
 from bench.judge.strict import ToolCalls
-from bench.store.folder import Sample
+from bench.store.format import Attempt, Judged, Round, Sample, StoredFinding
+from bench.store.signature import Signature
 
 RULES = ("strict", "gorilla")
+
+_NOT_RECORDED = dict.fromkeys(("prompt", "retrieved", "prompt_tokens", "completion_tokens", "finish_reason"))
 
 
 class Rules(Protocol):
@@ -28,8 +32,9 @@ class Suite:
             catalog = replace(catalog, tasks=smoke_tasks(catalog))
         self.catalog = catalog
         self.rules_name = rules
-        self.sources: dict[str, Any] = {}
+        self.sources: dict[str, str | None] = {}
         self.has_older = older is not None
+        self.gives_findings = rules == "strict"
         self.judge = Judge(catalog, older)
         self.tasks = {task.id: task for task in catalog.tasks}
         self.references = {task.id: self._reference(task) for task in catalog.tasks}
@@ -81,9 +86,8 @@ class Suite:
             self._task_hashes[key] = digest([self.tasks[task_id] for task_id in key])
         return self._task_hashes[key]
 
-    def signature(self, task_ids: list[str]) -> str:
-        """Rows that share it were judged alike on the same tasks."""
-        return f"{self.rules_name}-j{JUDGE_VERSION}-c{self.catalog.digest[:6]}-t{self.tasks_hash(task_ids)[:6]}"
+    def signature(self, task_ids: list[str]) -> Signature:
+        return Signature(self.rules_name, JUDGE_VERSION, self.catalog.digest[:6], self.tasks_hash(task_ids)[:6])
 
     def baselines(self, task_ids: list[str]) -> dict[str, dict[str, Any]]:
         """Under the strict rules only."""
@@ -92,9 +96,9 @@ class Suite:
             self._baselines[key] = baselines(self.judge, [self.tasks[task_id] for task_id in sorted(task_ids)])
         return self._baselines.get(key, {})
 
-    def judge_rounds(self, task: Task, rounds: list[Sample]) -> list[Sample]:
+    def judge_rounds(self, task: Task, rounds: Sequence[Attempt]) -> list[Round]:
         judgements = (self._rules.judge(each["response"], task, each["tool_calls"]) for each in rounds)
-        return [each | {"verdict": j.verdict, "reason": j.reason} for each, j in zip(rounds, judgements, strict=True)]
+        return [{**each, "verdict": j.verdict, "reason": j.reason} for each, j in zip(rounds, judgements, strict=True)]
 
     @cached_property
     def is_smoke_test(self) -> bool:
@@ -109,32 +113,62 @@ class Suite:
         *,
         abstained: bool = False,
     ) -> Sample:
-        """A row of `samples.jsonl`. With an `error` there is no verdict."""
-        judgement = None if error else self._rules.judge(response, task, tool_calls)
+        """A row of `samples.jsonl`, with nothing yet of how the answer was asked for."""
+        return cast(Sample, {**self._judged(task, response, tool_calls, error, abstained), **_NOT_RECORDED})
+
+    def judge_again(self, task: Task, stored: Sample) -> Sample:
+        """The same answer, prompt, rounds and token counts, with the verdicts of this suite."""
+        response, tool_calls = stored["response"], stored["tool_calls"]
+        judged = self._judged(task, response, tool_calls, stored["error"], stored["reason"] == "abstained")
+        sample: Sample = {**stored, **judged}
+        if rounds := stored.get("rounds"):
+            sample["rounds"] = self.judge_rounds(task, rounds)
+        if stored.get("verified"):
+            sample["verified"] = self.judge.judge(response, None, tool_calls).verified
+        return sample
+
+    def _judged(
+        self, task: Task, response: str | None, tool_calls: ToolCalls, error: str | None, abstained: bool
+    ) -> Judged:
+        judgement: Judgement | None = None
         if abstained:
             judgement = Judgement("inaccurate", "abstained", "the model gave no call that it was sure of")
+        elif not error:
+            judgement = self._rules.judge(response, task, tool_calls)
         return {
             "task_id": task.id,
             "response": response,
             "tool_calls": list(tool_calls),
             "error": error,
-            "verdict": judgement and judgement.verdict,
-            "reason": judgement and judgement.reason,
-            "explanation": judgement and judgement.explanation,
-            "call": judgement and judgement.call,
-            "api": judgement and judgement.api,
-            "invented": judgement and judgement.invented,
+            "verdict": judgement.verdict if judgement else None,
+            "reason": judgement.reason if judgement else None,
+            "explanation": judgement.explanation if judgement else None,
+            "call": judgement.call if judgement else None,
+            "api": judgement.api if judgement else None,
+            "invented": judgement.invented if judgement else None,
             "suggestions": list(judgement.suggestions) if judgement else [],
             "stale": bool(judgement and judgement.stale),
+            "findings": _stored_findings(judgement) if judgement else [],
+            "unchecked": bool(judgement and judgement.unchecked),
             "question": task.question,
             "reference": self.references[task.id],
             "domain": self.domain(task),
-            "prompt": None,
-            "retrieved": None,
-            "prompt_tokens": None,
-            "completion_tokens": None,
-            "finish_reason": None,
         }
+
+
+def _stored_findings(judgement: Judgement) -> list[StoredFinding]:
+    return [
+        {
+            "status": finding.status,
+            "reason": finding.reason,
+            "name": finding.name,
+            "line": finding.line,
+            "column": finding.column,
+            "suggestions": list(finding.suggestions),
+            "explanation": finding.explanation,
+        }
+        for finding in judgement.findings
+    ]
 
 
 def _findable(source: str | Path | None) -> str | None:

@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from bench.judge.verdict import WITHOUT_A_CALL
 from bench.stats.intervals import FEW_CLUSTERS, clustered, effective_clusters, wilson
+from bench.store.format import Figures, Intervals, Sample, Verdict
 
 _VERDICTS = ("correct", "inaccurate", "hallucinated")
 _MOST_INVENTED = 20
@@ -22,35 +21,40 @@ class Tally:
         self._by_domain: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
         self._by_round: dict[int, Counter[str]] = defaultdict(Counter)
 
-    def counting(self, samples: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    def counting(self, samples: Iterable[Sample]) -> Iterator[Sample]:
         for sample in samples:
             self.task_ids.append(sample["task_id"])
             if sample["verdict"] is None:
                 self._counts["errors"] += 1
                 self._first_error = self._first_error or sample["error"]
             else:
-                self._count(sample)
+                self._count(sample, sample["verdict"], sample["reason"] or "")
             yield sample
 
-    def _count(self, sample: dict[str, Any]) -> None:
-        counts, index = self._counts, _VERDICTS.index(sample["verdict"])
-        counts[sample["verdict"]] += 1
-        self._reasons[sample["reason"]] += 1
+    def _count(self, sample: Sample, verdict: Verdict, reason: str) -> None:
+        counts, index = self._counts, _VERDICTS.index(verdict)
+        counts[verdict] += 1
+        counts["unchecked"] += sample["unchecked"]
+        self._reasons[reason] += 1
         self._by_reference[sample["reference"]][index] += 1
         self._by_domain[sample["domain"]][index] += 1
-        self._by_domain[sample["domain"]][3] += sample["reason"] == "exact"
+        self._by_domain[sample["domain"]][3] += reason == "exact"
         if sample["invented"]:
             self._invented[sample["invented"]] += 1
             counts["stale"] += sample["stale"]
-        for name in ("prompt_tokens", "completion_tokens", "retrieved_reference"):
-            if sample.get(name) is not None:
-                counts[name] += sample[name]
+        for name, count in (
+            ("prompt_tokens", sample.get("prompt_tokens")),
+            ("completion_tokens", sample.get("completion_tokens")),
+            ("retrieved_reference", sample.get("retrieved_reference")),
+        ):
+            if count is not None:
+                counts[name] += count
         if sample["finish_reason"]:
             counts["cut_off"] += sample["finish_reason"] == "length"
         for number, each in enumerate(sample.get("rounds") or (), 1):
             self._by_round[number].update(["asked", each["verdict"], *["repeated"] * each["repeated"]])
 
-    def summary(self) -> dict[str, Any]:
+    def figures(self) -> Figures:
         """Rates are over `n`, the answers that have a verdict; None where that, or the measure, is missing."""
         counts = self._counts
         n = sum(counts[verdict] for verdict in _VERDICTS)
@@ -60,14 +64,20 @@ class Tally:
 
         return {
             "n": n,
-            **{name: counts[name] for name in (*_VERDICTS, "errors")},
+            "correct": counts["correct"],
+            "inaccurate": counts["inaccurate"],
+            "hallucinated": counts["hallucinated"],
+            "errors": counts["errors"],
             "complete": counts["errors"] == 0,
             "first_error": self._first_error,
             "accuracy": rate(counts["correct"]),
             "exact": rate(self._reasons["exact"]),
             "hallucination": rate(counts["hallucinated"]),
-            **(self._intervals(n) if n else {}),
-            **{reason: rate(self._reasons[reason]) for reason in WITHOUT_A_CALL},
+            **self._intervals(n),
+            "no_call": rate(self._reasons["no_call"]),
+            "syntax_error": rate(self._reasons["syntax_error"]),
+            "abstained": rate(self._reasons["abstained"]),
+            "unchecked": rate(counts["unchecked"]),
             "cut_off": rate(counts.get("cut_off")),
             "retriever_recall": rate(counts.get("retrieved_reference")),
             "stale": counts["stale"],
@@ -82,13 +92,24 @@ class Tally:
             "rounds": [dict(self._by_round[number]) for number in sorted(self._by_round)],
         }
 
-    def _intervals(self, n: int) -> dict[str, Any]:
+    def _intervals(self, n: int) -> Intervals:
+        if not n:
+            return {}
         clusters = [row for _, row in sorted(self._by_reference.items())]
         sizes = [sum(row) for row in clusters]
-        counts = {"accuracy": [row[0] for row in clusters], "hallucination": [row[2] for row in clusters]}
-        intervals: dict[str, Any] = {}
-        for name, wide in zip(counts, clustered(list(counts.values()), sizes), strict=True):
-            intervals[f"{name}_low"], intervals[f"{name}_high"] = wilson(sum(counts[name]), n)
-            intervals[f"{name}_clustered_low"], intervals[f"{name}_clustered_high"] = wide
+        correct, hallucinated = [row[0] for row in clusters], [row[2] for row in clusters]
+        accuracy, hallucination = wilson(sum(correct), n), wilson(sum(hallucinated), n)
+        accuracy_clustered, hallucination_clustered = clustered([correct, hallucinated], sizes)
         effective = effective_clusters(sizes)
-        return intervals | {"effective_clusters": round(effective, 1), "few_clusters": effective < FEW_CLUSTERS}
+        return {
+            "accuracy_low": accuracy[0],
+            "accuracy_high": accuracy[1],
+            "accuracy_clustered_low": accuracy_clustered[0],
+            "accuracy_clustered_high": accuracy_clustered[1],
+            "hallucination_low": hallucination[0],
+            "hallucination_high": hallucination[1],
+            "hallucination_clustered_low": hallucination_clustered[0],
+            "hallucination_clustered_high": hallucination_clustered[1],
+            "effective_clusters": round(effective, 1),
+            "few_clusters": effective < FEW_CLUSTERS,
+        }

@@ -2,43 +2,45 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from bench.reports.results import Results
 from bench.reports.rows import write_leaderboard
 from bench.runs.suite import Suite
 from bench.runs.tally import Tally
-from bench.store.folder import RunFolder, Sample
+from bench.store.folder import RunFolder
+from bench.store.format import Manifest, Sample, Summary
 
 
 def write_cell(
-    folder: RunFolder, suite: Suite, manifest: dict[str, Any], samples: Iterable[Sample], seconds: float | None = None
-) -> dict[str, Any]:
+    folder: RunFolder, suite: Suite, manifest: Manifest, samples: Iterable[Sample], seconds: float | None = None
+) -> Summary:
     """The samples go first: if reading them fails, the folder is as it was."""
     tally = Tally()
     folder.write_samples(tally.counting(samples))
     manifest["hashes"]["tasks"] = suite.tasks_hash(tally.task_ids)
-    summary = {
+    summary: Summary = {
         **manifest["settings"],
         "rules": suite.rules_name,
-        "signature": suite.signature(tally.task_ids),
+        "signature": str(suite.signature(tally.task_ids)),
         "tasks": len(tally.task_ids),
         "subset": len(tally.task_ids) < len(suite.tasks),
         "smoke_test": suite.is_smoke_test,
-        **tally.summary(),
+        **tally.figures(),
         "seconds": None if seconds is None else round(seconds, 1),
         "baselines": suite.baselines(tally.task_ids),
         "command": manifest["sources"].get("command"),
     }
     if not suite.has_older:
         summary["stale"] = None
+    if not suite.gives_findings:
+        summary["unchecked"] = None
     folder.write("manifest.json", manifest)
     folder.write("summary.json", summary)
     write_leaderboard([summary], folder.path / "leaderboard.csv")
     return summary
 
 
-def finish(out: Path, summaries: list[dict[str, Any]], *, is_grid: bool) -> Results:
+def finish(out: Path, summaries: list[Summary], *, is_grid: bool) -> Results:
     if is_grid and summaries:
         write_leaderboard(summaries, out / "leaderboard.csv")
     return Results(out, summaries)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,11 @@ import orjson
 from apizoo.errors import InputError
 from apizoo.io.files import parse_json, read_text, replacing, write_text
 from apizoo.io.records import read_records
+from bench.store.format import FORMAT_VERSION, Manifest, Sample, Summary
+from bench.store.migration import current_manifest, current_sample, current_summary
+from bench.store.signature import Signature
 
-FORMAT_VERSION = 1
 DEFAULT_OUT = Path("results/runs")
-
-Sample = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class RunFolder:
         return (self.path / "manifest.json").is_file()
 
     @property
-    def has_paid_answers(self) -> bool:
+    def has_replies(self) -> bool:
+        """A model has answered at least one of its requests."""
         return self.journal.exists() and self.journal.stat().st_size > 0
 
     def read(self, name: str) -> Any:
@@ -44,30 +45,36 @@ class RunFolder:
     def write(self, name: str, content: Any, indent: int | None = 2) -> None:
         write_text(self.path / name, json.dumps(content, indent=indent) + "\n")
 
-    def manifest(self) -> dict[str, Any]:
+    def manifest(self) -> Manifest:
         manifest = self.read("manifest.json")
         if not isinstance(manifest, dict) or "format_version" not in manifest:
             raise InputError("not a run's folder: it has no run's manifest.json", self.path)
-        if (version := manifest["format_version"]) != FORMAT_VERSION:
+        if (version := manifest["format_version"]) not in range(1, FORMAT_VERSION + 1):
             cause = f"has run format version {version!r}; this release reads up to {FORMAT_VERSION}. Upgrade it"
             raise InputError(cause, self.path / "manifest.json")
         if missing := [key for key in ("settings", "hashes") if not isinstance(manifest.get(key), dict)]:
             raise InputError(f"it has no '{missing[0]}'", self.path / "manifest.json")
-        return manifest
+        return current_manifest(manifest)
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         self.manifest()
         summary = self.read("summary.json")
         if not isinstance(summary, dict) or "signature" not in summary:
             raise InputError("it has no run's summary.json; run its command again", self.path)
-        return summary
+        return current_summary(summary)
+
+    def signature(self) -> Signature:
+        try:
+            return Signature.parse(str(self.summary()["signature"]))
+        except ValueError as error:
+            raise InputError(str(error), self.path / "summary.json") from None
 
     def samples(self) -> Iterator[Sample]:
         path = self.path / "samples.jsonl"
         for record in read_records(path) if path.exists() else ():
             if not {"task_id", "response", "verdict"} <= record.fields.keys():
                 raise record.error("not a sample: it needs task_id, response and verdict")
-            yield record.fields
+            yield current_sample(record.fields)
 
     def write_samples(self, samples: Iterable[Sample]) -> None:
         with replacing(self.path / "samples.jsonl") as stream:
@@ -100,13 +107,13 @@ def holding(lock_path: Path, guarded: Path) -> Iterator[None]:
         lock.release()
 
 
-def json_line(sample: Sample) -> bytes:
+def json_line(row: Mapping[str, object]) -> bytes:
     """Always ASCII, so that no reader's encoding, or its idea of a line break, can split a row."""
     try:
-        line = orjson.dumps(sample)
+        line = orjson.dumps(row)
     except orjson.JSONEncodeError:  # a lone surrogate, or a huge number
         line = b"\xff"
-    return (line if line.isascii() else json.dumps(sample).encode()) + b"\n"
+    return (line if line.isascii() else json.dumps(row).encode()) + b"\n"
 
 
 def find_runs(paths: Iterable[Path | str]) -> list[RunFolder]:

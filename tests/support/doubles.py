@@ -1,10 +1,12 @@
-"""A model, a classifier and an embedder that need no weights."""
+"""A model, a classifier and an embedder that need no weights, and a judge that has changed its mind."""
 
 import re
 import zlib
+from types import SimpleNamespace
 
 import numpy as np
 
+from bench import Judge
 from bench.models import Failure, Reply
 from bench.models.entailment import Entailment
 
@@ -56,3 +58,15 @@ class WordEmbedder:
             for word in re.findall(r"[a-z]+", text.lower()):
                 vectors[row, zlib.crc32(word.encode()) % 256] += 1
         return vectors
+
+
+def change_judgements(monkeypatch, changes):
+    """`changes` gets an answer's text, and gives the attributes of its judgement to replace."""
+    judge = Judge.judge
+
+    def changed(self, answer, *arguments, **options):
+        judgement = judge(self, answer, *arguments, **options)
+        attributes = {name: getattr(judgement, name) for name in dir(judgement) if not name.startswith("_")}
+        return SimpleNamespace(**attributes | changes(answer))
+
+    monkeypatch.setattr(Judge, "judge", changed)

@@ -46,7 +46,8 @@ function columnsFor(rows) {
     { key: `${key}_clustered_low`, title: "clustered", show: (row) => [element("small", {}, interval(row, key, "_clustered"))] },
   ];
   const optional = [
-    rate("no_call", "no call"), rate("syntax_error", "syntax"), rate("abstained", "abstained"), rate("cut_off", "cut off"),
+    rate("no_call", "no call"), rate("syntax_error", "syntax"), { ...rate("unchecked", "unchecked"), showsZero: true },
+    rate("abstained", "abstained"), rate("cut_off", "cut off"),
     rate("retriever_recall", "recall"), count("stale", "stale"), count("errors", "errors"),
     count("prompt_tokens", "tokens in"), count("completion_tokens", "tokens out"), count("seconds", "seconds"),
   ];
@@ -55,7 +56,7 @@ function columnsFor(rows) {
     count("rank", "#"), { ...text("model"), show: (row) => [element("span", { title: row.model }, shortName(row.model))] }, text("retriever"),
     ...overview.settings.filter((name) => varies(rows, name)).map(text), ...(isMarked ? [text("status")] : []),
     count("n", "n"), ...withIntervals("accuracy"), rate("exact", "exact"), ...withIntervals("hallucination"),
-    ...optional.filter((column) => rows.some((row) => row[column.key])),
+    ...optional.filter((column) => rows.some((row) => (column.showsZero ? row[column.key] != null : row[column.key]))),
   ];
 }
 

@@ -61,6 +61,14 @@ def test_model_text_stays_text_everywhere(cli, serve, page):
     )
 
 
+def test_the_leaderboard_shows_the_unchecked_share_even_at_zero(cli, serve, page):
+    cli(*run_arguments(serve(as_scripted)))
+    cli("report", "out", "--out", "report")
+    page.goto(Path("report/report.html").resolve().as_uri())
+    column = page.locator("th").all_inner_texts().index("unchecked")
+    expect(page.locator(f"td:nth-child({column + 1})").first).to_have_text("0.0")
+
+
 def test_accuracy_is_drawn_against_the_share_answered(cli, serve, page):
     def respond(body):
         return doubting(0.9 if "note" in part_to_check(body) else 0.1) if body.get("logprobs") else as_scripted(body)

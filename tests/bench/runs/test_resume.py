@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from bench.store.folder import FORMAT_VERSION, RunFolder
+from bench.store.folder import RunFolder
+from bench.store.format import FORMAT_VERSION
 from support.data import FIXTURES, needs_shared, read_csv, read_lines, write_json
 from support.doubles import WordEmbedder
 from support.running import TOOLS, as_scripted, run_arguments

@@ -1,0 +1,162 @@
+"""The records in a run's folder. Rates are fractions of `n`, and None where the run did not measure them."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+from bench.models.messages import Message
+
+FORMAT_VERSION = 2
+
+Verdict = Literal["correct", "inaccurate", "hallucinated"]
+
+
+class StoredFinding(TypedDict):
+    """What the judge found out about one import, attribute read or call."""
+
+    status: str  # real, invented, misused or unchecked
+    reason: str
+    name: str
+    line: int | None  # from 1, like the column
+    column: int | None
+    suggestions: list[str]
+    explanation: str
+
+
+class Attempt(TypedDict):
+    """One of the answers that a strategy asked for in turn."""
+
+    response: str | None
+    tool_calls: list[Any]
+    feedback: str | None  # why it was refused
+    repeated: bool
+    doubt: NotRequired[float]  # the model's own, under `abstain`
+
+
+class Round(Attempt):
+    verdict: Verdict
+    reason: str
+
+
+class Judged(TypedDict):
+    """An answer with its verdict: the part of a sample that judging again replaces."""
+
+    task_id: str
+    response: str | None
+    tool_calls: list[Any]
+    error: str | None  # the request failed, so there is no verdict
+    verdict: Verdict | None
+    reason: str | None
+    explanation: str | None
+    call: str | None  # the call that decided
+    api: str | None  # the catalog entry that it matched
+    invented: str | None
+    suggestions: list[str]
+    stale: bool  # the invention existed in the catalog's older version
+    findings: list[StoredFinding]  # in the order written
+    unchecked: bool  # the answer uses something, and none of it could be checked
+    question: str
+    reference: str
+    domain: str
+
+
+class Sample(Judged):
+    """A row of `samples.jsonl`. What it adds to `Judged` is None or absent for recorded answers."""
+
+    prompt: list[Message] | None
+    retrieved: list[str] | None
+    prompt_tokens: int | None  # over all rounds, like the next
+    completion_tokens: int | None
+    finish_reason: str | None
+    retrieved_reference: NotRequired[bool]
+    reasoning: NotRequired[str | None]
+    verified: NotRequired[bool | None]  # None where the strategy has no verifier
+    rounds: NotRequired[list[Round]]
+
+
+class Settings(TypedDict):
+    """What changes answers. Recorded answers have only the first four."""
+
+    model: str
+    catalog: str
+    retriever: str
+    strategy: str
+    backend: NotRequired[str]
+    limit: NotRequired[int | None]
+    top_k: NotRequired[int | None]
+    max_tokens: NotRequired[int]
+    temperature: NotRequired[float]
+    seed: NotRequired[int]
+    prompt: NotRequired[str]
+    tools: NotRequired[bool]
+    embedder: NotRequired[str | None]
+    engine_options: NotRequired[dict[str, Any]]
+    max_rounds: NotRequired[int | None]
+    feedback: NotRequired[str | None]
+    threshold: NotRequired[float]
+
+
+class Manifest(TypedDict):
+    """`manifest.json`."""
+
+    format_version: int
+    kind: Literal["run", "score"]
+    created: str
+    settings: Settings
+    hashes: dict[str, str]  # of the catalog, the tasks and, for a run, the prompt
+    sources: dict[str, str | None]  # catalog, tasks, older and command; for recorded answers, also responses
+    versions: dict[str, str]  # of Python and of packages
+
+
+class Intervals(TypedDict, total=False):
+    """95% intervals. Absent where no answer has a verdict."""
+
+    accuracy_low: float
+    accuracy_high: float
+    accuracy_clustered_low: float
+    accuracy_clustered_high: float
+    hallucination_low: float
+    hallucination_high: float
+    hallucination_clustered_low: float
+    hallucination_clustered_high: float
+    effective_clusters: float
+    few_clusters: bool
+
+
+class Figures(Intervals):
+    """What is counted from the samples."""
+
+    n: int  # the answers that have a verdict
+    correct: int
+    inaccurate: int
+    hallucinated: int
+    errors: int
+    complete: bool
+    first_error: str | None
+    accuracy: float | None
+    exact: float | None
+    hallucination: float | None
+    no_call: float | None
+    syntax_error: float | None
+    abstained: float | None
+    unchecked: float | None
+    cut_off: float | None
+    retriever_recall: float | None
+    stale: int | None
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    reasons: dict[str, int]
+    most_invented: dict[str, int]
+    domains: dict[str, dict[str, int]]  # the count of each verdict, and of `exact`
+    rounds: list[dict[str, int]]  # for each round: `asked`, `repeated` and the count of each verdict
+
+
+class Summary(Settings, Figures):
+    """`summary.json`."""
+
+    rules: str
+    signature: str  # a `Signature`, as text
+    tasks: int  # `n` plus `errors`
+    subset: bool
+    smoke_test: bool
+    seconds: float | None
+    baselines: dict[str, dict[str, Any]]  # `constant` and `random`, each with its `accuracy` and `exact`
+    command: str | None
