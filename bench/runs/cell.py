@@ -15,6 +15,7 @@ from bench.models.messages import Message
 from bench.progress import Progress
 from bench.prompts import PromptTemplate
 from bench.prompts.documentation import as_tool, show_api
+from bench.runs.finished import finished_samples, finished_tasks
 from bench.runs.manifest import make_manifest
 from bench.runs.retrieval import EMBEDDING_RETRIEVERS, retrieve_for
 from bench.runs.settings import RunSettings
@@ -108,29 +109,44 @@ class Cell:
     def run(
         self, folder: RunFolder, model: Model, embedder: Embedder, borrowed: Sequence[Path], progress: Progress
     ) -> Summary:
+        """Tasks that the folder has answers for are only judged again.
+
+        They are not replayed from the journal, since a strategy's later requests depend on the release that made them.
+        """
+        is_resumed = folder.has_replies and folder.is_run
+        finished = finished_tasks(folder) if is_resumed else set()
         retrieved = self._retrieved(folder, embedder)
-        requests = list(self._requests(retrieved))
+        requests = {request.key: request for request in self._requests(retrieved, finished)}
         outcomes: dict[str, Outcome] = {}
         identity = model_identity(self.settings.model_spec(self.model, self.backend))
-        journal = JournalledModel(model, identity, folder.journal, borrowed)
+        journal = JournalledModel(model, identity, folder.journal, borrowed if requests else ())
+
+        def samples() -> Iterator[Sample]:
+            stored = finished_samples(folder, [task.id for task in self.tasks if task.id in finished])
+            for task, found in zip(self.tasks, retrieved, strict=True):
+                if task.id in finished:
+                    yield self.suite.judge_again(task, next(stored))
+                else:
+                    yield self._sample(task, requests[task.id], found, outcomes.get(task.id))
 
         def write() -> Summary:
-            rows = zip(self.tasks, requests, retrieved, strict=True)
-            samples = (self._sample(task, request, found, outcomes.get(task.id)) for task, request, found in rows)
-            return write_cell(folder, self.suite, self.manifest, samples, journal.seconds)
+            return write_cell(folder, self.suite, self.manifest, samples(), journal.seconds)
 
-        if folder.has_replies and folder.is_run:
+        if is_resumed:
             first = folder.manifest()
             self.manifest.update({"created": first["created"], "versions": first["versions"]})
         else:
             write()  # so that a run that is killed shows as incomplete
-        label = " ".join(self.labels[1:])
+        label, total = " ".join(self.labels[1:]), len(self.tasks)
+        kept = total - len(requests)
         try:
-            progress(label, 0, len(requests))
+            progress(label, 0, total)
+            if kept:
+                progress(label, kept, total)
             with closing(journal):
-                for outcome in self._strategy.answer(requests, journal):
+                for outcome in self._strategy.answer([*requests.values()], journal) if requests else ():
                     outcomes[outcome.key] = outcome
-                    progress(label, len(outcomes), len(requests))
+                    progress(label, kept + len(outcomes), total)
         except BaseException:
             with suppress(OSError):  # the disk may be why it stopped
                 write()
@@ -146,11 +162,13 @@ class Cell:
             folder.write("retrieved.json", stored, indent=None)
         return [stored[task.id] for task in self.tasks]
 
-    def _requests(self, retrieved: list[list[str]]) -> Iterator[Request]:
+    def _requests(self, retrieved: list[list[str]], finished: set[str]) -> Iterator[Request]:
         catalog, asked = self.suite.catalog, self.settings
         shown = cache(lambda api: show_api(catalog.by_id[api]))
         tool = cache(lambda api: as_tool(catalog.by_id[api]))
         for task, apis in zip(self.tasks, retrieved, strict=True):
+            if task.id in finished:
+                continue
             messages, started = self.template.render(task.question, catalog.library, [*map(shown, apis)])
             tools = tuple(map(tool, apis)) if asked.tools else ()
             yield Request(task.id, messages, asked.max_tokens, asked.temperature, asked.seed, tools, started)

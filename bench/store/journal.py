@@ -1,4 +1,4 @@
-"""Every reply, on disk from the moment it arrives, so that none is lost or paid for twice."""
+"""Every reply, on disk from the moment it arrives, so that none is lost or asked for twice."""
 
 import json
 import time
@@ -27,7 +27,11 @@ class JournalledModel:
         self._log = EntryLog(path)
         self._own = dict(_read_entries(path))
         self._borrowed = {key: entry for other in borrowed for key, entry in _read_entries(other)}
-        self.seconds = 0.0  # that the model took over the replies handed out, now or earlier
+
+    @property
+    def seconds(self) -> float:
+        """What the model took over all the replies in this journal, now or earlier."""
+        return sum(seconds for _, seconds in self._own.values())
 
     def generate(self, requests: Iterable[Request]) -> Iterator[Reply | Failure]:
         missing: dict[str, tuple[str, Request]] = {}
@@ -36,8 +40,7 @@ class JournalledModel:
             if key not in self._own and key in self._borrowed:
                 self._append(key, *self._borrowed[key])
             if key in self._own:
-                reply, seconds = self._own[key]
-                self.seconds += seconds
+                reply, _ = self._own[key]
                 yield replace(reply, key=request.key)
             else:
                 missing[request.key] = key, request
@@ -46,7 +49,6 @@ class JournalledModel:
             if isinstance(result, Reply):
                 seconds = round(-last + (last := time.monotonic()), 6)
                 self._append(missing[result.key][0], result, seconds)
-                self.seconds += seconds
             yield result
 
     def close(self) -> None:
