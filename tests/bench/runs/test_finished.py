@@ -73,7 +73,8 @@ def test_only_the_task_that_failed_goes_to_the_strategy(cli, server):
 def test_a_resume_that_is_killed_keeps_the_finished_answers(cli, serve, server):
     fail_second_task()
     killer = serve(lambda body: process.send_signal(signal.SIGKILL) or "too late")
-    process = subprocess.Popen([sys.executable, "-m", "bench", *map(str, repair(killer))])
+    program = "import bench.cli.app as app, bench.strategies.loop as loop; loop._NOT_VALID = 'No.'; app.main()"
+    process = subprocess.Popen([sys.executable, "-c", program, *map(str, repair(killer))])
     assert process.wait(timeout=100) == -signal.SIGKILL
     assert cli(*repair(server)).json["complete"]
     assert {question_of(request) for request in server.requests} == {"Queue the studio batch job night."}
