@@ -1,8 +1,7 @@
-"""Intervals for a rate, and a paired test. Without SciPy or NumPy, whose imports would outlast most scoring."""
+"""95% intervals for a rate."""
 
 import math
-import random
-import struct
+from collections import Counter
 from collections.abc import Sequence
 
 Interval = tuple[float, float]
@@ -12,13 +11,10 @@ FEW_CLUSTERS = 30
 
 _Z = 1.959963984540054  # 95%
 _RESAMPLES = 1000
-_LANES = struct.Struct(f"<{_RESAMPLES}I")
-# Turns a random byte into a Poisson draw of mean 1: each value has its share of the 256.
-_POISSON = bytes([0] * 94 + [1] * 94 + [2] * 48 + [3] * 15 + [4] * 4 + [5])
 
 
 def wilson(successes: float, trials: float) -> Interval:
-    """Speaks for more questions about the same APIs."""
+    """Wilson's interval, for the rate on more questions about the same APIs."""
     rate, weight = successes / trials, _Z**2 / trials
     centre = (rate + weight / 2) / (1 + weight)
     spread = math.sqrt(rate * (1 - rate) * weight + weight**2 / 4) / (1 + weight)
@@ -31,25 +27,21 @@ def effective_clusters(sizes: Sequence[int]) -> float:
 
 
 def clustered(counts: Sequence[Sequence[int]], sizes: Sequence[int], seed: int = 0) -> list[Interval]:
-    """Speaks for other APIs: a Poisson bootstrap over whole clusters, for each list of successes in `counts`.
+    """For the rate on other APIs: a Poisson bootstrap over whole clusters, for each list of successes in `counts`.
 
     The bootstrap has no width where all clusters agree, so Wilson's interval is a floor.
     """
-    trials, *successes = _resampled_totals([sizes, *counts], random.Random(seed))
+    import numpy as np
+
+    # Each cluster's weight is Poisson(1), so k clusters with the same figures can share one draw from Poisson(k).
+    alike = Counter(zip(sizes, *counts, strict=True))
+    weights = np.random.default_rng(seed).poisson(list(alike.values()), (_RESAMPLES, len(alike)))
+    totals = weights @ np.array(list(alike))
+    trials, *successes = totals[totals[:, 0] > 0].T
     intervals = []
     for observed, resampled in zip(counts, successes, strict=True):
-        rates = sorted(count / total for count, total in zip(resampled, trials, strict=True) if total)
+        rates = sorted((resampled / trials).tolist())
         low, high = wilson(sum(observed), sum(sizes))
-        tail = len(rates) // 40
+        tail = len(rates) // 40  # 2.5%
         intervals.append((min(low, rates[tail - 1]), max(high, rates[-tail])))
     return intervals
-
-
-def _resampled_totals(rows: Sequence[Sequence[int]], generator: random.Random) -> list[tuple[int, ...]]:
-    """Each row's weighted sum in every resample. One long integer holds all resamples, 32 bits each."""
-    totals, lanes = [0] * len(rows), bytearray(_LANES.size)
-    for cluster in zip(*rows, strict=True):
-        lanes[::4] = generator.randbytes(_RESAMPLES).translate(_POISSON)
-        weights = int.from_bytes(lanes, "little")
-        totals = [total + count * weights if count else total for total, count in zip(totals, cluster, strict=True)]
-    return [_LANES.unpack(total.to_bytes(_LANES.size, "little")) for total in totals]

@@ -42,7 +42,8 @@ def test_score_and_check_import_nothing_heavy():
             for line in subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
         }
         assert "bench.judge.strict" in imported
-        assert not imported & {"torch", "transformers", "openai", "numpy", "pandas", "datasets"}
+        assert not imported & {"torch", "transformers", "openai", "pandas", "datasets"}
+        assert arguments[0] == "score" or "numpy" not in imported
 
 
 @needs_shared

@@ -1,5 +1,6 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -26,6 +27,21 @@ def test_clusters_widen_an_interval_and_weaken_a_test():
     assert clustered([[0] * 10], sizes) == [wilson(0, 200)]
     assert (sign_flip([20]), sign_flip([]), mcnemar(0, 0)) == (1, 1, 1)
     assert sign_flip([1] * 20) < 0.001
+
+
+def test_the_bootstrap_agrees_with_scipy():
+    generator = np.random.default_rng(1)
+    sizes = generator.integers(1, 9, 300)
+    counts = generator.binomial(sizes, generator.beta(0.3, 0.5, 300))
+    expected = stats.bootstrap(
+        (counts, sizes),
+        lambda a, b, axis: a.sum(axis) / b.sum(axis),
+        paired=True,
+        method="percentile",
+        random_state=generator,
+    )
+    [interval] = clustered([counts.tolist()], sizes.tolist())
+    assert interval == pytest.approx(expected.confidence_interval, abs=0.008)
 
 
 @needs_shared
