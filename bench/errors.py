@@ -1,4 +1,4 @@
-"""The error for a model that cannot go on. Bad input is `apizoo.InputError`."""
+"""The error for a model that cannot answer any more. Bad input is `apizoo.InputError`."""
 
 
 class ModelError(Exception):

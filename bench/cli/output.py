@@ -10,7 +10,7 @@ from bench.reports.tables import printable
 
 INCOMPLETE = 1
 USAGE = 2
-RESUME = "The answers so far are kept: the same command goes on from here."
+RESUME = "The answers so far are kept: the same command resumes from here."
 
 CatalogOption = Annotated[str, Option(help="A catalog's name, a file, or package:NAME.")]
 TasksOption = Annotated[str | None, Option(help="A task file, in place of the catalog's own tasks.")]

@@ -100,7 +100,7 @@ def _trimmed(text: str, start: int, end: int, is_call: bool = False) -> Chunk | 
 
 
 def _is_code(text: str) -> bool:
-    """A program, or one that was cut off. Prose that opens with a call goes on with words."""
+    """A program, or one that was cut off. Prose that opens with a call continues with words."""
     if (body := _statements(text)) is not None:
         return bool(CALL.search(text)) and any(isinstance(node, ast.Call) for each in body for node in ast.walk(each))
     return bool(_STARTS_AS_CODE.match(text) and CALL.search(text)) and not re.search(r"\)[ ,]+[a-z]+ [a-z]+ ", text)

@@ -183,5 +183,5 @@ class ServerModel:
         if not others:
             raise ModelError(f"{fault.message}. Is the server running?")
         if len(others) < len(self._servers):
-            logger.warning("%s; going on with the other servers", fault.message)
+            logger.warning("%s; continuing with the other servers", fault.message)
         self._servers = others

@@ -9,7 +9,7 @@ from bench.planning.steps import Step
 
 
 @dataclass(frozen=True)
-class GroundStep:
+class BoundStep:
     preconditions: tuple[Condition, ...]
     effects: dict[Atom, bool]
     settled_by: tuple[Atom, ...] = ()  # the facts that gave the parameters which were left out
@@ -21,13 +21,13 @@ class MalformedStepError(Exception):
         self.kind = kind
 
 
-def ground(step: Step, problem: Problem, state: set[Atom]) -> GroundStep:
+def bind_step(step: Step, problem: Problem, state: set[Atom]) -> BoundStep:
     action = problem.actions.get(step.action)
     if action is None:
         raise MalformedStepError(
             "unknown_action", f"there is no action {step.action}; the actions are {', '.join(problem.actions)}"
         )
-    values, settled_by = _bind(step, action, problem, state)
+    values, settled_by = _parameter_values(step, action, problem, state)
     for parameter, name in values.items():
         if name not in problem.objects:
             raise MalformedStepError(
@@ -38,13 +38,15 @@ def ground(step: Step, problem: Problem, state: set[Atom]) -> GroundStep:
             raise MalformedStepError(
                 "wrong_type", f"{action.name} needs a {' or '.join(types)} for {parameter}, and {name} is none"
             )
-    effects = [effect.grounded(values) for effect in action.effects]
+    effects = [effect.bound(values) for effect in action.effects]
     # What a step both deletes and adds stays true.
     changes = {effect.atom: effect.holds for effect in sorted(effects, key=lambda effect: effect.holds)}
-    return GroundStep(tuple(each.grounded(values) for each in action.preconditions), changes, settled_by)
+    return BoundStep(tuple(each.bound(values) for each in action.preconditions), changes, settled_by)
 
 
-def _bind(step: Step, action: Action, problem: Problem, state: set[Atom]) -> tuple[dict[str, str], tuple[Atom, ...]]:
+def _parameter_values(
+    step: Step, action: Action, problem: Problem, state: set[Atom]
+) -> tuple[dict[str, str], tuple[Atom, ...]]:
     missing = len(action.parameters) - len(step.arguments)
     if missing == 0:
         return dict(zip(action.parameters, step.arguments, strict=True)), ()
@@ -63,8 +65,8 @@ def _bind(step: Step, action: Action, problem: Problem, state: set[Atom]) -> tup
 
 
 def _settled(parameter: str, action: Action, problem: Problem, state: set[Atom]) -> tuple[str, list[Atom]] | None:
-    """The one object that meets the preconditions which speak of this parameter alone, with those facts."""
+    """The one object that meets the preconditions which mention this parameter alone, with those facts."""
     own = [each for each in action.preconditions if each.holds and {*each.atom} & {*action.parameters} == {parameter}]
-    facts = {name: [each.grounded({parameter: name}).atom for each in own] for name in problem.objects}
+    facts = {name: [each.bound({parameter: name}).atom for each in own] for name in problem.objects}
     fitting = [(name, atoms) for name, atoms in facts.items() if atoms and state.issuperset(atoms)]
     return fitting[0] if len(fitting) == 1 else None

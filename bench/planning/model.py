@@ -10,7 +10,7 @@ class Condition:
     atom: Atom
     holds: bool = True
 
-    def grounded(self, values: dict[str, str]) -> "Condition":
+    def bound(self, values: dict[str, str]) -> "Condition":
         return Condition(tuple(values.get(term, term) for term in self.atom), self.holds)
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import z3
 
-from bench.planning.binding import GroundStep
+from bench.planning.binding import BoundStep
 from bench.planning.model import Atom, Condition
 
 
@@ -16,10 +16,8 @@ class Conflict:
     set_by: int  # the step whose effect contradicts it, or 0 for the initial state
 
 
-def first_conflict(
-    initial: frozenset[Atom], steps: Sequence[GroundStep], goals: Sequence[Condition]
-) -> Conflict | None:
-    source, demands = _encode(initial, [*steps, GroundStep(tuple(goals), {})])
+def first_conflict(initial: frozenset[Atom], steps: Sequence[BoundStep], goals: Sequence[Condition]) -> Conflict | None:
+    source, demands = _encode(initial, [*steps, BoundStep(tuple(goals), {})])
     solver = z3.SimpleSolver()
     solver.set("core.minimize", True)
     solver.from_string(source)
@@ -44,7 +42,7 @@ def first_conflict(
     return Conflict(*demands[found["need"]], found["effect"]) if found else None
 
 
-def _encode(initial: frozenset[Atom], steps: Sequence[GroundStep]) -> tuple[str, list[tuple[int, Condition]]]:
+def _encode(initial: frozenset[Atom], steps: Sequence[BoundStep]) -> tuple[str, list[tuple[int, Condition]]]:
     """An atom gets a new variable only when a step sets it, which stands in for frame axioms."""
     lines = [f"(declare-const effect_{number} Bool)" for number in range(len(steps) + 1)]
     current: dict[Atom, str] = {}

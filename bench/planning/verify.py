@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.planning.binding import GroundStep, MalformedStepError, ground
+from bench.planning.binding import BoundStep, MalformedStepError, bind_step
 from bench.planning.model import Atom, Condition, Problem
 from bench.planning.pddl import read_problem
 from bench.planning.solver import Conflict, first_conflict
@@ -34,12 +34,12 @@ def verify_plan(domain: str | Path, problem: str | Path, plan: str) -> PlanVerdi
 def check_plan(problem: Problem, text: str) -> PlanVerdict:
     steps = read_plan(text, problem)
     plan = tuple(map(str, steps))
-    grounded, state, malformed = _ground_all(problem, steps)
-    conflict = first_conflict(problem.initial, grounded, () if malformed else problem.goals)
-    if conflict and conflict.step <= len(grounded):
-        return _failed_step(conflict, grounded, plan)
+    bound, state, malformed = _bind_all(problem, steps)
+    conflict = first_conflict(problem.initial, bound, () if malformed else problem.goals)
+    if conflict and conflict.step <= len(bound):
+        return _failed_step(conflict, bound, plan)
     if malformed:
-        number = len(grounded) + 1
+        number = len(bound) + 1
         return PlanVerdict(
             False, f"Step {number}, {plan[number - 1]}: {malformed}.", malformed.kind, number, number, plan=plan
         )
@@ -52,29 +52,29 @@ def check_plan(problem: Problem, text: str) -> PlanVerdict:
     return PlanVerdict(True, f"All {len(steps)} steps apply, and the goal is reached.", plan=plan)
 
 
-def _ground_all(problem: Problem, steps: list[Step]) -> tuple[list[GroundStep], set[Atom], MalformedStepError | None]:
+def _bind_all(problem: Problem, steps: list[Step]) -> tuple[list[BoundStep], set[Atom], MalformedStepError | None]:
     """The steps up to the first malformed one, and the state that their effects lead to."""
-    grounded, state = [], set(problem.initial)
+    bound, state = [], set(problem.initial)
     for step in steps:
         try:
-            grounded.append(ground(step, problem, state))
+            bound.append(bind_step(step, problem, state))
         except MalformedStepError as error:
-            return grounded, state, error
-        for atom, value in grounded[-1].effects.items():
+            return bound, state, error
+        for atom, value in bound[-1].effects.items():
             (state.add if value else state.discard)(atom)
-    return grounded, state, None
+    return bound, state, None
 
 
 def _is_true(atom: Atom, state: set[Atom]) -> bool:
     return atom[1] == atom[2] if atom[0] == "=" else atom in state
 
 
-def _failed_step(conflict: Conflict, grounded: list[GroundStep], plan: tuple[str, ...]) -> PlanVerdict:
+def _failed_step(conflict: Conflict, bound: list[BoundStep], plan: tuple[str, ...]) -> PlanVerdict:
     number = conflict.step
     # A parameter that the state supplied is part of the conflict, and so is the step that brought it about.
     supplying = [
-        next((earlier for earlier in range(number - 1, 0, -1) if atom in grounded[earlier - 1].effects), 0)
-        for atom in grounded[number - 1].settled_by
+        next((earlier for earlier in range(number - 1, 0, -1) if atom in bound[earlier - 1].effects), 0)
+        for atom in bound[number - 1].settled_by
         if {*atom[1:]} & {*conflict.condition.atom[1:]}
     ]
     first = min(filter(None, [conflict.set_by, *supplying, number]))

@@ -1,4 +1,4 @@
-"""Running a grid: each model is loaded once, and each cell goes on from where it stopped."""
+"""Running a grid: each model is loaded once, and each cell resumes where it stopped."""
 
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace

@@ -19,7 +19,7 @@ _JOURNAL = "self_check.jsonl"
 
 
 def fit_threshold(path: str | Path, spec: ModelSpec, out: Path, progress: Progress) -> float:
-    """The model checks that run's answers. Its replies are kept in `out`, so that going on finds the same threshold."""
+    """The model checks that run's answers. Its replies are kept in `out`, so that resuming finds the same threshold."""
     runs = find_runs([path])
     judged = [(case, label) for run in runs for _, case, label in judged_cases(run)]
     if len({label for _, label in judged}) < 2:

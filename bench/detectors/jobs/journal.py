@@ -1,4 +1,4 @@
-"""One file for all that a detector paid for: a model's replies, a classifier's results, a search's passages."""
+"""One file for a detector's costly results: a model's replies, a classifier's results, a search's passages."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager

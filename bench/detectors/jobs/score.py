@@ -1,4 +1,4 @@
-"""Scoring many answers with one detector. The same call goes on from where it stopped."""
+"""Scoring many answers with one detector. The same call resumes where it stopped."""
 
 from collections.abc import Sequence
 from contextlib import closing

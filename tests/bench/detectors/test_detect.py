@@ -121,7 +121,7 @@ def test_an_interrupted_job_goes_on_and_repeats_nothing(cli, classifier, monkeyp
 
     monkeypatch.setattr(classifier, "classify", interrupted)
     stopped = nli(cli, labelled(40))
-    assert (stopped.status, "goes on from here" in stopped.err) == (1, True)
+    assert (stopped.status, "resumes from here" in stopped.err) == (1, True)
     with Path("out.jsonl.journal").open("a") as journal:
         journal.write('{"key": "torn')
     assert nli(cli, labelled(40)).status == 0
