@@ -1,6 +1,5 @@
 """A file of JSON lines that only grows, and outlives a crash in the middle of a line."""
 
-import hashlib
 import json
 import os
 import time
@@ -8,11 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from apizoo.model import digest
+
 _SYNC_SECONDS = 1.0  # a killed process loses nothing; a power cut, this much
 
 
 def entry_key(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
+    return digest(content)[:32]
 
 
 class EntryLog:
