@@ -17,3 +17,14 @@ class ToolCall:
     name: str | None  # None where the call broke before its name was whole
     arguments: dict[str, object] | None  # None where they do not parse
     span: Span | None = None  # None for a native call, which stands in no text
+
+
+@dataclass(frozen=True, slots=True)
+class PythonCalls:
+    """A stretch that a format's markers say holds calls written as Python."""
+
+    span: Span
+
+
+Written = ToolCall | PythonCalls
+Found = tuple[list[Written], int]  # what a format's reader found, and where it stopped
