@@ -8,6 +8,7 @@ from apizoo.errors import InputError
 from apizoo.formats.tasks import read_tasks
 from apizoo.io.files import parse_json
 from apizoo.io.home import catalog_folder
+from apizoo.joining import joined
 from apizoo.model import Catalog
 from apizoo.shipped import load_shipped, shipped_names
 from apizoo.storage import read_stored_catalog, save_catalog
@@ -16,7 +17,7 @@ _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
 def load_catalog(source: str | Path, tasks: str | Path | None = None) -> Catalog:
-    """The catalog of this name, file or `package:NAME`. A `tasks` file takes the place of its own tasks."""
+    """The catalog of this name, file, `package:NAME` or `A+B`. A `tasks` file takes the place of its own tasks."""
     if tasks is not None and Path(tasks).suffix == ".json" and Path(source).is_file():
         from apizoo.formats.hub_rows import is_eval_file, read_hub_rows
         from apizoo.io.records import read_records
@@ -58,7 +59,23 @@ def add_catalog(
     return catalog
 
 
+def source_parts(source: str) -> list[str]:
+    """The sources that `A+B` joins. A `+` in the name of a file that exists joins nothing."""
+    pieces, parts = source.split("+"), []
+    while pieces:
+        sizes = (size for size in range(len(pieces), 1, -1) if Path("+".join(pieces[:size])).expanduser().exists())
+        size = next(sizes, 1)
+        parts.append("+".join(pieces[:size]))
+        pieces = pieces[size:]
+    return [*dict.fromkeys(parts)] if all(parts) else [source]
+
+
 def _load(source: str) -> Catalog:
+    parts = [*map(_load_one, source_parts(source))]
+    return joined(parts) if len(parts) > 1 else parts[0]
+
+
+def _load_one(source: str) -> Catalog:
     if source.startswith("package:"):
         from apizoo.environment.package import read_package
 

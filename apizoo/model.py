@@ -14,6 +14,9 @@ CatalogKind = Literal["hub", "signatures", "http"]
 Location = Literal["", "path", "query", "header", "body", "payload", "any"]
 Resource = tuple[str, ...]
 
+# These follow from the source that the hashed fields come from, and a stored run resumes only under the same hash.
+_UNHASHED = ("place", "schema", "sealed")
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -52,6 +55,8 @@ class SourceRow:
 
 @dataclass(frozen=True)
 class Api:
+    """The stored record of any kind of API. `apizoo.entries` has a type for each kind."""
+
     id: str  # a callee's full name, `METHOD /path`, or a hub resource
     call: str  # a valid call, with variables where values are needed
     description: str = ""
@@ -67,6 +72,7 @@ class Api:
     resource: Resource = ()  # hubs: what the call loads, normalised
     documented: tuple[Resource, ...] = ()  # hubs: what else its documentation loads
     rows: tuple[SourceRow, ...] = ()
+    schema: dict[str, Any] | None = field(default=None, hash=False)  # a tool's, as it was written
 
 
 @dataclass(frozen=True)
@@ -143,6 +149,17 @@ class Catalog:
     version: str = ""
     provenance: str = ""
     notes: tuple[Note, ...] = ()
+    sealed: tuple[str, ...] = ()  # classes in `known` whose instances hold no data under other names
+    parts: tuple[Catalog, ...] = ()  # of `A+B`, each of which keeps its own rules
+
+    @property
+    def members(self) -> tuple[Catalog, ...]:
+        """The catalogs that it joins, or itself alone."""
+        return self.parts or (self,)
+
+    @property
+    def has_hub(self) -> bool:
+        return any(member.kind == "hub" for member in self.members)
 
     @cached_property
     def by_id(self) -> dict[str, Api]:
@@ -150,7 +167,9 @@ class Catalog:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of everything that judging and retrieval read, tasks aside."""
+        """A hash of what judging and retrieval read, tasks aside."""
+        if self.parts:
+            return digest([part.digest for part in self.parts])
         apis = sorted(self.apis, key=lambda api: api.id)
         return digest(replace(self, name="", apis=tuple(apis), tasks=(), provenance="", notes=()))
 
@@ -167,4 +186,4 @@ def digest(value: object) -> str:
 
 
 def _filled_fields(item: object) -> dict[str, Any]:
-    return {name: value for name, value in vars(item).items() if value and name != "place"}
+    return {name: value for name, value in vars(item).items() if value and name not in _UNHASHED}

@@ -40,7 +40,7 @@ def _starter() -> Catalog:
     data = with_tuples(read_data("starter/catalog.json"))
     known = {name: tuple(members.split()) for name, members in read_data("starter/standard_library.json").items()}
     apis = (Api(**api | {"parameters": tuple(map(_parameter, api.get("parameters", ())))}) for api in data["apis"])
-    facts = {name: data[name] for name in ("name", "kind", "library", "aliases", "provenance")}
+    facts = {name: data[name] for name in ("name", "kind", "library", "aliases", "sealed", "provenance")}
     return Catalog(**facts, apis=tuple(apis), tasks=read_tasks(DATA / "starter/tasks.jsonl"), known=known)
 
 

@@ -4,8 +4,8 @@ import keyword
 import re
 from collections.abc import Sequence
 
-from apizoo.calls.call import is_plain_name
 from apizoo.model import Parameter
+from apizoo.reading.python.odd_names import is_plain_name
 
 _SHORT_TYPES = {
     "string": "str",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 FORMAT = "bench-catalog"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks `schema`, `sealed` and `parts`, and is read as it is
 
 
 def save_catalog(catalog: Catalog, path: Path | str) -> None:
@@ -47,7 +47,7 @@ def read_stored_catalog(document: dict[str, Any], path: Path) -> Catalog:
     if not is_stored_catalog(document):
         raise InputError("not a stored catalog", path)
     version = document.get("format_version")
-    if version != FORMAT_VERSION:
+    if version not in range(1, FORMAT_VERSION + 1):
         cause = f"has catalog format version {version!r}; this release reads up to {FORMAT_VERSION}. Upgrade it"
         raise InputError(cause, path)
     try:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bench.detectors.jobs.score import detect
     from bench.detectors.settings import DetectorSettings
     from bench.detectors.sources import open_search
-    from bench.judge import Judge, Judgement
+    from bench.judge import Finding, Judge, Judgement
     from bench.models import ModelError, ModelSpec, load_model
     from bench.planning.solve import solve_plan
     from bench.planning.verify import verify_plan
@@ -41,7 +41,7 @@ _MODULES = {
     "bench.detectors.jobs.score": ("detect",),
     "bench.detectors.settings": ("DetectorSettings",),
     "bench.detectors.sources": ("open_search",),
-    "bench.judge": ("Judge", "Judgement"),
+    "bench.judge": ("Finding", "Judge", "Judgement"),
     "bench.models": ("ModelError", "ModelSpec", "load_model"),
     "bench.planning.solve": ("solve_plan",),
     "bench.planning.verify": ("verify_plan",),
@@ -59,6 +59,7 @@ _MODULES = {
 
 __all__ = [
     "DetectorSettings",
+    "Finding",
     "InputError",
     "Judge",
     "Judgement",

@@ -8,10 +8,10 @@ import typing
 from functools import cache
 from typing import Any
 
-from apizoo.calls.call import is_known
-from apizoo.calls.reading import read_value
-from apizoo.calls.syntax import parse
 from apizoo.model import Parameter, ParameterKind, Shape
+from apizoo.reading.python.program import read_value
+from apizoo.reading.python.syntax import parse
+from apizoo.reading.values import is_known
 
 _KINDS: tuple[ParameterKind, ...] = ("positional_only", "positional", "var_positional", "keyword_only", "var_keyword")
 _ANYTHING = (Parameter("args", "var_positional"), Parameter("kwargs", "var_keyword"))

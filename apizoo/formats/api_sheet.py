@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from apizoo.calls.call import is_known
-from apizoo.calls.reading import read_value
 from apizoo.formats.entries import CatalogBuilder, Entry
 from apizoo.formats.written_calls import in_python, read_parameters, shape_of
 from apizoo.io.records import Record, read_records
 from apizoo.model import Catalog, Location, Note, Parameter, Shape
+from apizoo.reading.python.program import read_value
+from apizoo.reading.values import is_known
 
 _CALL = ("signature", "api_call", "call", "usage", "syntax", "function_signature")
 _PATH = ("path", "endpoint", "url", "route", "uri")

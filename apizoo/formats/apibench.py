@@ -7,20 +7,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from apizoo.calls.call import Call
-from apizoo.calls.commands import find_shell_commands
-from apizoo.calls.dialect import Dialect
-from apizoo.calls.hub import HubRules, is_placeholder
-from apizoo.calls.reading import read_calls
-from apizoo.calls.repair import repair_call
 from apizoo.errors import InputError
 from apizoo.formats.hub_loaders import learn_loaders
+from apizoo.hub_rules import HubRules, is_placeholder, read_hub_calls
 from apizoo.io.records import Record, read_records
 from apizoo.model import Api, Catalog, Hub, Note, Resource, SourceRow, Task
+from apizoo.reading.expressions import Call
+from apizoo.reading.uses import Command
+from apizoo.row_mending import mend_call
 
 _Identity = tuple[Resource, ...]
 
-_ROW_DIALECT = Dialect(find_commands=find_shell_commands)
 _INSTRUCTION = re.compile(r"#*\s*Instruction:(.*?)(?:#*\s*Output:|\Z)", re.DOTALL)
 
 
@@ -29,7 +26,7 @@ class _Row:
     number: int
     fields: dict[str, Any]
     call: str  # repaired
-    calls: list[Call]
+    calls: list[Call | Command]
     identity: _Identity = ()
 
     def text(self, name: str) -> str:
@@ -41,7 +38,7 @@ def read_apibench(
     blank: Catalog, api_file: Path, eval_file: Path | None = None, question_file: Path | None = None
 ) -> Catalog:
     """Fill `blank`, which holds the hub's rules. Without `question_file`, eval rows give the questions."""
-    parsed: dict[str, tuple[str, list[Call]]] = {}
+    parsed: dict[str, tuple[str, list[Call | Command]]] = {}
     rows = [_row(number, record, record.fields, parsed) for number, record in enumerate(read_records(api_file), 1)]
     records = list(read_records(eval_file)) if eval_file else []
     references = [_row(n, record, record.fields.get("api_data"), parsed) for n, record in enumerate(records, 1)]
@@ -79,12 +76,12 @@ def _loader_modules(hub: Hub) -> dict[str, tuple[str, ...]]:
     return {module: tuple(name for owner, _, name in names if owner == module) for module, _, _ in names if module}
 
 
-def _row(number: int, record: Record, fields: Any, parsed: dict[str, tuple[str, list[Call]]]) -> _Row:
+def _row(number: int, record: Record, fields: Any, parsed: dict[str, tuple[str, list[Call | Command]]]) -> _Row:
     if not isinstance(fields, dict) or not isinstance(written := fields.get("api_call"), str):
         raise record.error("not an APIBench row: it needs 'api_call', and in an eval file 'api_data'")
     if written not in parsed:
-        repaired = repair_call(written)
-        parsed[written] = repaired, read_calls(repaired, _ROW_DIALECT, running_text=True).calls
+        repaired = mend_call(written)
+        parsed[written] = repaired, read_hub_calls(repaired)
     return _Row(number, fields, *parsed[written])
 
 
@@ -144,7 +141,7 @@ def _api(api_id: str, key: _Identity, rows: list[_Row], variants: list[_Row], ru
     wordings = {". ".join(map(row.text, ("domain", "functionality", "description"))) for row in rows}
     return Api(
         id=api_id,
-        call=repair_call(_by_frequency(typical, "api_call")[0]) if rows[1:] else rows[0].call,
+        call=mend_call(_by_frequency(typical, "api_call")[0]) if rows[1:] else rows[0].call,
         description=_by_frequency(typical, "description")[0],
         domains=tuple(filter(None, domains)),
         title=_by_frequency(typical, "functionality")[0],
@@ -166,7 +163,8 @@ def _documentation(row: _Row) -> str:
 def _documented(name: str, text: str, rules: HubRules) -> list[Resource]:
     """Patterns serve where example code has lost its quotes; otherwise the code is read as an answer is."""
     if not rules.hub.documented_patterns:
-        return [load.resource for call in read_calls(text).calls if (load := rules.load(call)) and load.whole]
+        loads = map(rules.load, read_hub_calls(text, running_text=False))
+        return [load.resource for load in loads if load and load.whole]
     found = {match for pattern in rules.hub.documented_patterns for match in re.findall(pattern, text)}
     if name and "(" not in name:
         found.add(name)

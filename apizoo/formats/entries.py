@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl
 
-from apizoo.calls.commands import HTTP_METHODS
+from apizoo.entries import read_id
 from apizoo.formats.written_calls import Link, read_chain
 from apizoo.merging import combined, merged
 from apizoo.model import Api, Catalog, Note, Parameter, Task
+from apizoo.reading.expressions import Member, links
+from apizoo.reading.http import HTTP_METHODS
 from apizoo.routes import OPEN_BODY, PATH_PARAMETER, route_api, route_key, template_path
 from apizoo.signature import keyword_arguments, own_call
 
@@ -147,7 +149,7 @@ def _members(names: Iterable[str]) -> dict[str, tuple[str, ...]]:
     """What each link of these chains leads on to."""
     members = defaultdict(set)
     for name in names:
-        links = name.split(".")
-        for index in range(1, len(links)):
-            members[".".join(links[:index])].add(links[index].removesuffix("()"))
+        for link in links(read_id(name)):
+            if isinstance(link, Member):
+                members[link.owner.path].add(link.name)
     return {owner: tuple(sorted(found)) for owner, found in sorted(members.items())}

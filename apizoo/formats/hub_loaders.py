@@ -4,25 +4,27 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from apizoo.calls.call import Call
-from apizoo.calls.hub import HubRules
+from apizoo.hub_rules import HubRules
 from apizoo.model import Catalog, Hub, Loader
+from apizoo.reading.expressions import Call
+from apizoo.reading.uses import Command
 
 
-def learn_loaders(blank: Catalog, base_calls: list[list[Call]], examples: Iterable[str]) -> HubRules:
+def learn_loaders(blank: Catalog, base_calls: list[list[Call | Command]], examples: Iterable[str]) -> HubRules:
     hub = blank.hub or Hub()
     declared = HubRules(hub, blank.known, blank.aliases)
     classes = {*hub.classes}
     if hub.class_loader:
-        used = re.compile(rf"\({hub.class_loader.callee[::-1]}\.(\w+)")  # backwards, to start on a literal
         text = "\n".join(examples).replace("\\n", "\n")
-        classes.update(name[::-1] for name in used.findall(text[::-1]))
+        classes.update(re.findall(rf"\b(\w++)\.{hub.class_loader.callee}\(", text))
     candidates: dict[str, list[Loader]] = {}
     uses: dict[str, list[Call]] = {}
     wrappers, entry_points = {*hub.wrappers}, {*hub.entry_points}
     for calls in base_calls:
         for call in calls:
-            if owner := declared.loading_class(call):
+            if isinstance(call, Command):
+                candidates.setdefault(call.words[0], []).append(Loader(call.words[0]))
+            elif owner := declared.loading_class(call):
                 classes.add(owner)
             elif loader := declared.loader(call):
                 entry_points.update(_entry_point(call, loader, declared))
@@ -30,9 +32,9 @@ def learn_loaders(blank: Catalog, base_calls: list[list[Call]], examples: Iterab
                 candidates.setdefault(loader.callee, []).append(loader)
                 uses.setdefault(loader.callee, []).append(call)
             elif any(call.nested()):
-                wrappers.add(call.callee)
+                wrappers.add(call.name)
             elif call is calls[0]:
-                candidates.setdefault(call.callee, []).append(Loader(call.callee))
+                candidates.setdefault(call.name, []).append(Loader(call.name))
     learned = [_merge(loaders) for _, loaders in sorted(candidates.items())]
     if not hub.loaders:  # a user's own hub, of which only the rows tell
         learned = [_widened(loader, uses.get(loader.callee, [])) for loader in learned]
@@ -56,8 +58,6 @@ def _entry_point(call: Call, loader: Loader, rules: HubRules) -> list[tuple[str,
 def _loader_with_resource(call: Call, hub: Hub) -> Loader | None:
     positions = [index for index, arg in enumerate(call.args) if isinstance(arg, str)]
     keywords = [name for name, value in call.keywords.items() if isinstance(value, str)]
-    if call.origin == "command":
-        return Loader(call.callee)
     if preferred := [name for name in keywords if name in hub.resource_keywords]:
         name, position = preferred[0], len(call.args)
     elif positions:
@@ -67,7 +67,7 @@ def _loader_with_resource(call: Call, hub: Hub) -> Loader | None:
         name, position = keywords[0], 0
     else:
         return None
-    return Loader(call.callee, (*(f"argument_{index + 1}" for index in range(position)), name), (name,))
+    return Loader(call.name, (*(f"argument_{index + 1}" for index in range(position)), name), (name,))
 
 
 def _merge(loaders: list[Loader]) -> Loader:

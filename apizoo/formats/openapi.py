@@ -7,13 +7,13 @@ from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from apizoo.calls.commands import HTTP_METHODS
 from apizoo.errors import InputError
 from apizoo.formats.json_schema import SchemaReader
 from apizoo.formats.references import References
 from apizoo.formats.text import plain_text
 from apizoo.merging import merged
 from apizoo.model import Api, Catalog, Location, Note, Parameter
+from apizoo.reading.http import HTTP_METHODS
 from apizoo.routes import OPEN_BODY, PATH_PARAMETER, route_api
 
 _LOCATIONS: dict[str, Location] = {"path": "path", "query": "query", "formData": "body"}

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
-from apizoo.calls.commands import HTTP_METHODS
-from apizoo.calls.http import read_json
 from apizoo.formats.text import plain_text
 from apizoo.model import Catalog, Note, Parameter
+from apizoo.reading.http import HTTP_METHODS, read_json
 from apizoo.routes import OPEN_BODY, route_api, route_key, template_path
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")

@@ -49,7 +49,7 @@ def _task(record: Record, number: int) -> Task:
 def _texts(record: Record, value: Any, name: str) -> tuple[str, ...]:
     """A list, one text, or a sheet's cell that holds a list."""
     if isinstance(value, str) and value.startswith("["):
-        from apizoo.calls.reading import read_value
+        from apizoo.reading.python.program import read_value
 
         try:
             value = json.loads(value)

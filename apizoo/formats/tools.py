@@ -53,6 +53,7 @@ def _api(name: str, function: dict[str, Any]) -> Api:
         description=str(function.get("description") or "").strip(),
         parameters=parameters,
         title=str(function.get("title") or ""),
+        schema=schema if isinstance(schema, dict) else None,
     )
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from apizoo.calls.call import is_known
-from apizoo.calls.reading import read_value
-from apizoo.calls.syntax import STRING, closing_bracket
 from apizoo.model import Parameter, ParameterKind, Shape
+from apizoo.reading.python.program import read_value
+from apizoo.reading.tokens import STRING, closing_bracket
+from apizoo.reading.values import is_known
 
 _LEAD = re.compile(r"(?:(?:const|let|var)\s+)?(?:\w+\s*=\s*)?(?:(?:await|new|async|def|function)\s+)*")
 _LINK = re.compile(r"[^\W\d][\w.$-]*")

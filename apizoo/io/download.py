@@ -11,7 +11,7 @@ from apizoo.io.home import cache_folder
 COMMIT = "6ea57973c7a6097fd7c5915698c54c17c5b1b6c8"
 BASE_URL = f"https://raw.githubusercontent.com/ShishirPatil/gorilla/{COMMIT}"
 _OFFLINE_ADVICE = (
-    "Nothing was cached. To go on offline, set GORILLA_DIR to a copy of "
+    "Nothing was cached. To work offline, set GORILLA_DIR to a copy of "
     f"https://github.com/ShishirPatil/gorilla at commit {COMMIT[:12]}."
 )
 

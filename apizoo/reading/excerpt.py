@@ -32,13 +32,16 @@ class Excerpt:
         self._parent_starts = parent_starts
 
     def cut(self, start: int, end: int | None = None) -> "Excerpt":
+        if self._parent and len(self._starts) == 1:  # a cut of a cut is one cut
+            return Excerpt(self.text[start:end], self._parent, (0,), (self._parent_starts[0] + start,))
         return Excerpt(self.text[start:end], self, (0,), (start,))
 
     def strip(self) -> "Excerpt":
         stripped = self.text.strip()
         if len(stripped) == len(self.text):
             return self
-        return Excerpt(stripped, self, (0,), (len(self.text) - len(self.text.lstrip()),))
+        start = len(self.text) - len(self.text.lstrip())
+        return self.cut(start, start + len(stripped))
 
     def edit(self, edits: Iterable[Edit]) -> "Excerpt":
         """The edits come in order, and do not overlap."""
@@ -59,10 +62,12 @@ class Excerpt:
         """The offset in the text that this was first taken from."""
         excerpt = self
         while excerpt._parent:
-            stretch = bisect_right(excerpt._starts, index) - 1
-            index += excerpt._parent_starts[stretch] - excerpt._starts[stretch]
-            if stretch + 1 < len(excerpt._starts):  # a replacement may be longer than what it replaced
-                index = min(index, excerpt._parent_starts[stretch + 1])
+            starts, parent_starts = excerpt._starts, excerpt._parent_starts
+            if index >= starts[-1]:
+                index += parent_starts[-1] - starts[-1]
+            else:  # a replacement may be longer than what it replaced
+                stretch = bisect_right(starts, index) - 1
+                index = min(index + parent_starts[stretch] - starts[stretch], parent_starts[stretch + 1])
             excerpt = excerpt._parent
         return index
 

@@ -1,5 +1,6 @@
-"""How much a reader takes on."""
+"""How large and how deeply nested an answer may be."""
 
+MAX_ANSWER_CHARACTERS = 200_000
 MAX_NESTING = 100
 
 

@@ -19,6 +19,8 @@ _GRANITE = r"Here(?: i|')s my "
 _BLOCKS = (
     Block(rf"<{_THINK}>", rf"</{_THINK}>"),
     Block(r"<scratch_pad>", r"</scratch_pad>"),
+    Block(r"<thought>", r"</thought>"),
+    Block(r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),
     Block(r"\[THINK\]", r"\[/THINK\]"),
     Block(r"\u25c1think\u25b7", r"\u25c1/think\u25b7"),
     Block(r"<\|channel>(?:thought)?", r"<channel\|>"),
@@ -45,7 +47,7 @@ _HEADERS = (
 )
 _WRAPPERS = (
     r"<\|(?:end|return|im_end|eot_id|eom_id|eot|endoftext|end_of_text|end_of_msg|user|observation)\|>",
-    r"<\|(?:(?:START|END)_(?:RESPONSE|TEXT)|END_OF_TURN_TOKEN|plamo:tag)\|>",
+    r"<\|(?:(?:START|END)_(?:RESPONSE|TEXT)|END_OF_TURN_TOKEN|(?:begin|end)_of_solution|plamo:tag)\|>",
     r"<\|(?:open|close)\|>(?:response|message)<\|sep\|>",
     r"<\|start\|>assistant(?! ?to=(?!self<|user<)) ?",
     r"to=user<\|message\|>",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from apizoo import Api, Catalog, InputError
 from apizoo.io.home import cache_folder
 from bench.errors import ModelError
-from bench.judge import Judge
+from bench.judge import Finding, Judge
 from bench.models import Failure, Model, Request
 from bench.models.embedders import make_embedder
 from bench.prompts import load_template
@@ -29,6 +29,7 @@ class Answer:
     text: str | None = None
     verified: bool = False
     rounds: tuple[Round, ...] = ()
+    findings: tuple[Finding, ...] = ()  # of `text`, those left unchecked among them
 
 
 def fitting_apis(question: str, catalog: Catalog, retriever: str, embedder: Embedder) -> list[Api]:
@@ -64,8 +65,10 @@ def ask(
     if api is None:
         return Answer(tuple(fitting))
     messages, _ = load_template("default").render(question, catalog.library, [show_api(api)])
-    loop = Refinement(CatalogVerifier(Judge(catalog)), max_rounds)
+    judge = Judge(catalog)
+    loop = Refinement(CatalogVerifier(judge), max_rounds)
     [outcome] = loop.answer([Request("ask", messages, max_tokens)], model)
     if isinstance(outcome.result, Failure):
         raise ModelError(outcome.result.error)
-    return Answer((), outcome.result.text, bool(outcome.verified), outcome.rounds)
+    findings = judge.judge(outcome.result.text, None, outcome.result.tool_calls).findings
+    return Answer((), outcome.result.text, bool(outcome.verified), outcome.rounds, findings)

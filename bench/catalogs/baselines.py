@@ -55,8 +55,8 @@ def _on_signatures(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, A
     for group in sorted(accepting.values(), key=len, reverse=True):
         if len(group) <= best[0] or budget <= 0:
             break
-        alike = Counter((task.accept, task.free) for task in group)
-        distinct = [(Task("", "", accept, free), count) for (accept, free), count in alike.most_common()]
+        alike = Counter(Task("", "", task.accept, task.free, task.api, task.domain) for task in group)
+        distinct = alike.most_common()
         for candidate, _ in distinct[:_CONSTANTS_TRIED]:
             reasons: Counter[str] = Counter()
             for task, count in distinct:

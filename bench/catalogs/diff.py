@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from apizoo import Api, Catalog, Parameter
-from apizoo.calls.call import show
+from apizoo.entries import Function, HubEntry, Route, entry_of
 from apizoo.model import Shape
+from apizoo.reading.values import show
 from apizoo.routes import route_key
 
 
@@ -21,15 +22,16 @@ def diff_catalogs(older: Catalog, newer: Catalog) -> dict[str, Any]:
 
 
 def _key(api: Api) -> str:
-    return route_key(api.method, api.path) if api.method else api.id
+    entry = entry_of(api)
+    return route_key(entry.method, entry.path) if isinstance(entry, Route) else entry.id
 
 
 def _changes(old: Api, new: Api) -> Iterator[str]:
-    if new.resource and {*old.domains} != {*new.domains}:
+    if isinstance(entry_of(new), HubEntry) and {*old.domains} != {*new.domains}:
         yield f"domain: {', '.join(old.domains)} -> {', '.join(new.domains)}"
     yield from _parameter_changes(old.parameters, new.parameters, "")
     orders = [[each.name for each in api.parameters if each.kind.startswith("positional")] for api in (old, new)]
-    if not new.method and any(
+    if isinstance(entry_of(new), Function) and any(
         name in orders[1] and orders[1].index(name) != index for index, name in enumerate(orders[0])
     ):
         yield f"positional order: {', '.join(orders[0])} -> {', '.join(orders[1])}"

@@ -1,8 +1,10 @@
 """What is wrong with a catalog, row by row."""
 
+from contextlib import suppress
 from typing import Any
 
-from apizoo import Catalog, Task
+from apizoo import Catalog, InputError, Task
+from apizoo.entries import HubEntry, entry_of
 from bench.catalogs.baselines import baselines
 from bench.catalogs.leaks import leaked_name
 from bench.judge import Judge
@@ -13,15 +15,16 @@ def validate_catalog(catalog: Catalog) -> dict[str, Any]:
     judge = Judge(catalog)
     rejected, leaks, usable = [], [], []
     for api in catalog.apis:
-        judgement = judge.judge(api.call, Task("", "", (api.call,), api=api.id))
-        if judgement.verdict != "correct":
-            rejected.append({"row": f"API {api.id}", "detail": f"{api.call}: {judgement.explanation}"})
+        details = _rejections(judge, Task("", "", (api.call,), api=api.id), alone=False)
+        rejected += [{"row": f"API {api.id}", "detail": detail} for detail in details]
     for task in catalog.tasks:
-        rejected += [{"row": f"task {task.id}", "detail": detail} for detail in _rejections(judge, task)]
-        if reference := judge.reference_api(task):
-            usable.append(task)
-            if name := leaked_name(task.question, catalog.by_id[reference]):
-                leaks.append({"row": f"task {task.id}", "detail": f"the question names {name}"})
+        details = _rejections(judge, task, alone=True)
+        rejected += [{"row": f"task {task.id}", "detail": detail} for detail in details]
+        with suppress(InputError):  # it is among the rejected
+            if reference := judge.reference_api(task):
+                usable.append(task)
+                if name := leaked_name(task.question, catalog.by_id[reference]):
+                    leaks.append({"row": f"task {task.id}", "detail": f"the question names {name}"})
     return {
         "name": catalog.name,
         "apis": len(catalog.apis),
@@ -36,11 +39,16 @@ def validate_catalog(catalog: Catalog) -> dict[str, Any]:
     }
 
 
-def _rejections(judge: Judge, task: Task) -> list[str]:
-    """A hub's reference is right by repeating it; elsewhere it must also fit its own signature."""
+def _rejections(judge: Judge, task: Task, *, alone: bool) -> list[str]:
+    """With `alone`, each call must also hold without its task, unless it is a hub's, which is right by repeating it."""
+    try:
+        reference = judge.catalog.by_id.get(judge.reference_api(task) or "")
+    except InputError as error:
+        return [error.cause]
+    alone = alone and not (reference and isinstance(entry_of(reference), HubEntry))
     found = []
     for source in task.accept:
-        checks = [judge.judge(source, task), *([] if judge.catalog.kind == "hub" else [judge.judge(source)])]
+        checks = [judge.judge(source, task), *([judge.judge(source)] if alone else [])]
         if failed := next((each for each in checks if each.verdict != "correct"), None):
             found.append(f"{source}: {failed.reason}, {failed.explanation}")
     return found

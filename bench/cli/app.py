@@ -42,7 +42,7 @@ def run_command(arguments: list[str]) -> None:
 
 def main() -> None:
     # Catalogs are many small objects that live to the end; looking for cycles among them is wasted time.
-    gc.set_threshold(100_000, 20, 20)
+    gc.set_threshold(500_000, 20, 20)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     command = sys.argv[1] if len(sys.argv) > 1 else ""
     resume = f" {RESUME}" if command in ("run", "detect", "fit") else ""

@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from apizoo import Api, InputError, load_catalog
+from bench.cli.findings import unchecked_sentence
 from bench.cli.output import say, say_json, warn
 from bench.models import Model
 
@@ -33,6 +35,7 @@ def ask_for_call(question: str, catalog: str, model: Model, choice: str | None, 
             {
                 "answer": answer.text,
                 "verified": answer.verified,
+                "findings": [asdict(each) for each in answer.findings],
                 "rounds": rounds,
                 "clarification": clarification,
                 "choices": choices,
@@ -42,7 +45,10 @@ def ask_for_call(question: str, catalog: str, model: Model, choice: str | None, 
         warn("Ask again with --choice and its number.")
     else:
         say(answer.text or "")
-        warn("Verified: it invents nothing." if answer.verified else f"Unverified. {answer.rounds[-1].feedback}")
+        if answer.verified:
+            warn(f"Verified: what was checked invents and misuses nothing. {unchecked_sentence(answer.findings)}")
+        else:
+            warn(f"Unverified. {answer.rounds[-1].feedback}")
 
 
 def _did_you_mean(choices: Sequence[Api]) -> str:

@@ -3,6 +3,7 @@ from dataclasses import asdict
 from typing import Annotated
 
 from apizoo import Catalog, InputError, Task, load_catalog
+from bench.cli.findings import say_findings, unchecked_sentence
 from bench.cli.output import CatalogOption, JsonOption, OlderOption, TasksOption, say, say_json
 from bench.cli.parsing import Argument, Option
 from bench.judge import Judge
@@ -17,7 +18,7 @@ def command(
     older: OlderOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Judge one answer and explain why, with the nearest real APIs."""
+    """Judge one answer and explain why, with a finding for each thing that it uses."""
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if answer == "-" else answer
     judge = Judge(load_catalog(catalog, tasks), load_catalog(older) if older else None)
     asked = Task("", "", tuple(accept)) if accept else _find_task(judge.catalog, task) if task else None
@@ -26,7 +27,8 @@ def command(
     judgement, steps = judge.judge(text, asked), judge.explain(text, asked)
     if as_json:
         rewrites = [{"step": step, "result": result} for step, result in steps]
-        say_json({"exists": judgement.exists, **asdict(judgement), "rewrites": rewrites})
+        fields = {name: value for name, value in asdict(judgement).items() if name != "has_checked_call"}
+        say_json({"exists": judgement.exists, "verified": judgement.verified, **fields, "rewrites": rewrites})
         return
     heading = "exists" if judgement.reason == "exists" else f"{judgement.verdict} ({judgement.reason})"
     say(f"{heading}: {judgement.explanation}")
@@ -39,6 +41,11 @@ def command(
         say(f"Matched: {judge.catalog.by_id[judgement.api].call}")
     if judgement.suggestions:
         say(f"Nearest: {', '.join(judgement.suggestions)}")
+    if judgement.findings:
+        say("Findings:")
+        say_findings(judgement.findings)
+    if judgement.exists or judgement.verdict == "correct":
+        say(unchecked_sentence(judgement.findings))
 
 
 def _find_task(catalog: Catalog, task_id: str) -> Task:

@@ -12,7 +12,7 @@ INCOMPLETE = 1
 USAGE = 2
 RESUME = "The answers so far are kept: the same command resumes from here."
 
-CatalogOption = Annotated[str, Option(help="A catalog's name, a file, or package:NAME.")]
+CatalogOption = Annotated[str, Option(help="A catalog's name, a file, package:NAME, or several as A+B.")]
 TasksOption = Annotated[str | None, Option(help="A task file, in place of the catalog's own tasks.")]
 OlderOption = Annotated[
     str | None, Option(help="The catalog's older version: inventions that it had are marked stale.")

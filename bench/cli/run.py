@@ -23,7 +23,7 @@ _FIRST_LOOK_TOKENS = 64
 
 
 def command(
-    catalog: Annotated[str | None, Option(help="Names, files or package:NAME. [default: starter]")] = None,
+    catalog: Annotated[str | None, Option(help="Names, files, package:NAME or A+B. [default: starter]")] = None,
     tasks: TasksOption = None,
     model: Annotated[str | None, Option(help=f"Names or folders. [default: {DEFAULT_MODEL}]")] = None,
     backend: BackendOption = None,

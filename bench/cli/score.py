@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -26,8 +25,6 @@ def command(
     """Judge recorded answers. No model is loaded."""
     from bench.runs.scoring import score
 
-    # Scoring has no use for BLAS, whose idle threads would spin when NumPy is imported.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     source = catalog or api_dataset
     if source is None or (catalog and api_dataset) or (tasks and apibench):
         raise InputError("give either --catalog (with --tasks, if need be), or --api_dataset with --apibench")

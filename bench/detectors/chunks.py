@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from apizoo.calls.syntax import TOKEN, TooComplexError, parse
-from bench.judge.parts import fenced_blocks
+from apizoo.reading.fences import fenced_blocks
+from apizoo.reading.limits import TooComplexError
+from apizoo.reading.python.syntax import parse
+from apizoo.reading.tokens import TOKEN
 
 Span = tuple[int, int]
 
@@ -43,8 +45,8 @@ def split_chunks(text: str) -> list[Chunk]:
         return [*_calls(text, 0, len(text))]
     chunks: list[Chunk] = []
     position = 0
-    for start, end in fenced_blocks(text):
-        opening = re.search(r"[`~]{3,}[\w+#-]*$", text[position:start][-40:])
+    for start, end, _ in fenced_blocks(text):
+        opening = re.search(r"[`~]{3,} ?[\w+#-]*$", text[position:start][-40:])
         chunks += split_sentences(text, position, start - (len(opening.group()) if opening else 0))
         chunks += [*_calls(text, start, end)] or split_sentences(text, start, end)
         position = len(text) - len(text[end:].lstrip("`~"))

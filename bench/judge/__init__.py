@@ -1,6 +1,6 @@
-"""Extract, match, decide. Pure: no files, no model, and an answer is never run."""
+"""Read, check, grade. Pure: no files, no model, and an answer is never run."""
 
 from bench.judge.strict import JUDGE_VERSION, Judge
-from bench.judge.verdict import Judgement
+from bench.judge.verdict import Finding, Judgement
 
-__all__ = ["JUDGE_VERSION", "Judge", "Judgement"]
+__all__ = ["JUDGE_VERSION", "Finding", "Judge", "Judgement"]

@@ -11,8 +11,8 @@ import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
 from apizoo import Catalog, InputError, Task
-from bench.judge.extract import MAX_ANSWER_CHARACTERS
-from bench.judge.strict import ToolCalls
+from apizoo.reading.answer import NativeCalls
+from apizoo.reading.limits import MAX_ANSWER_CHARACTERS
 from bench.judge.verdict import Judgement
 
 
@@ -50,7 +50,7 @@ class GorillaJudge:
         self._rows = [row for row in rows if row]
         self._first_match = lru_cache(maxsize=8192)(self._find_first_match)
 
-    def judge(self, answer: str | None, task: Task, tool_calls: ToolCalls = ()) -> Judgement:
+    def judge(self, answer: str | None, task: Task, tool_calls: NativeCalls = ()) -> Judgement:
         text = answer or ""
         if self._script.needs_field and "api_call" not in text:
             return Judgement("inaccurate", "no_call", "the answer has no api_call field")

@@ -1,30 +1,27 @@
-"""Verdicts, their reasons, and what a matcher finds out about one call."""
+"""What the judge says of an answer, and of each thing that the answer uses."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
 
-from apizoo.calls.call import Call
-from apizoo.calls.dialect import Dialect
-from apizoo.model import Task
-
-Verdict = Literal["correct", "inaccurate", "hallucinated"]
-
-INVENTIONS = ("unknown_function", "unknown_resource", "unknown_argument", "unknown_value")
-WITHOUT_A_CALL = ("no_call", "syntax_error", "abstained")
-# Without a task there is nothing to be right about: `exists` says that a call is real and well formed.
-_SERVING = ("exact", "equivalent", "exists")
+from bench.judge.reasons import WITHOUT_A_CALL, Reason, Status, Verdict
 
 
-@dataclass(frozen=True, slots=True)
-class FindingStandIn:
-    status: Literal["real", "invented", "misused", "unchecked"]
+@dataclass(slots=True)
+class Finding:
+    """The result for one import, attribute read, call, request or tool call."""
+
+    status: Status
     reason: str
-    name: str
-    line: int | None
-    column: int | None
-    suggestions: tuple[str, ...] = ()
-    explanation: str = ""
+    name: str  # dotted, and ending in what was invented
+    line: int  # from 1; for a native tool call, its number
+    column: int  # from 1, in characters
+    suggestions: tuple[str, ...] = ()  # the real names nearest to what was invented
+    explanation: str = ""  # of every fault that it has
+    api: str | None = None  # the catalog entry that it matched
+
+    @property
+    def is_fault(self) -> bool:
+        """It is invented or misused, or does not parse."""
+        return self.status in ("invented", "misused") or self.reason == Reason.SYNTAX_ERROR
 
 
 @dataclass(slots=True)
@@ -32,54 +29,21 @@ class Judgement:
     verdict: Verdict
     reason: str
     explanation: str
-    call: str | None = None  # the call that decided
+    call: str | None = None  # the use that decided
     api: str | None = None  # the catalog entry that it matched
     invented: str | None = None
     suggestions: tuple[str, ...] = ()  # the real names nearest to `invented`
     stale: bool = False  # the invention existed in the catalog's older version
-    findings: tuple[FindingStandIn, ...] = ()
-    unchecked: bool = False
-    verified: bool = False
+    findings: tuple[Finding, ...] = ()  # in the order written
+    has_checked_call: bool = True  # a catalog had something to say of one of its calls
+    unchecked: bool = False  # it uses something, and none of that could be checked
 
     @property
     def exists(self) -> bool:
-        """It has a call and invents nothing."""
-        return self.verdict != "hallucinated" and self.reason not in WITHOUT_A_CALL
+        """One of its calls was checked, and it invents nothing."""
+        return self.has_checked_call and self.verdict != "hallucinated" and self.reason not in WITHOUT_A_CALL
 
-
-@dataclass(slots=True)
-class Finding:
-    reason: str
-    explanation: str
-    call: Call | None = None
-    api: str | None = None
-    invented: str | None = None
-    suggestions: tuple[str, ...] = ()
-
-    def judgement(self) -> Judgement:
-        verdict: Verdict = "inaccurate"
-        if self.reason in INVENTIONS:
-            verdict = "hallucinated"
-        elif self.reason in _SERVING:
-            verdict = "correct"
-        call = str(self.call)[:2000] if self.call else None
-        invented = self.invented and self.invented[:400]
-        return Judgement(verdict, self.reason, self.explanation[:2000], call, self.api, invented, self.suggestions)
-
-
-class Matcher(Protocol):
-    """Knows one kind of catalog."""
-
-    dialect: Dialect
-
-    def decide(self, calls: Sequence[Call], task: Task | None) -> Finding | None:
-        """The finding that decides, or None if no call reaches into the catalog."""
-
-    def nearest(self, call: Call) -> tuple[str, ...]:
-        """The real names nearest to a call that is foreign to the catalog."""
-
-    def reference(self, task: Task) -> str | None:
-        """The id of the task's reference API."""
-
-    def rewrites(self, call: Call) -> list[tuple[str, str]]:
-        """The rewrites that need the catalog, each with its result."""
+    @property
+    def verified(self) -> bool:
+        """It exists, misuses nothing, and has no call that does not parse. Some findings may still be `unchecked`."""
+        return self.exists and not any(each.is_fault for each in self.findings)

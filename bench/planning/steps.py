@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from apizoo.reading.answer import Answer
-from bench.judge.parts import fenced_blocks
+from apizoo.reading.fences import fenced_blocks
 from bench.planning.model import Problem
 
 _MARKER = re.compile(r"\s*+(?:[-*\u2022]\s++|\**+(?:step\s*+)?\(?\d++(?:\.\d++)?\s*+[.):]\**+\s*+)++", re.IGNORECASE)
@@ -27,7 +27,7 @@ class Step:
 def read_plan(text: str, problem: Problem) -> list[Step]:
     """The steps of the last fenced plan; failing that, of the list; failing that, of the whole text."""
     text, reader = Answer.of(text).text, _LineReader(problem)
-    blocks = [steps for start, end in fenced_blocks(text) if (steps := reader.read(text[start:end]))]
+    blocks = [steps for start, end, _ in fenced_blocks(text) if (steps := reader.read(text[start:end]))]
     if any(len(steps) > 1 for steps in blocks):
         return next(steps for steps in reversed(blocks) if len(steps) > 1)
     return reader.read(text)

@@ -3,9 +3,9 @@
 import textwrap
 from typing import Any
 
-from apizoo.calls.binding import default_value
-from apizoo.calls.call import is_known
 from apizoo.model import Api, Parameter, Shape, domain_key
+from apizoo.reading.python.program import default_value
+from apizoo.reading.values import is_known
 from apizoo.signature import show_parameter
 from retrievers import Document
 

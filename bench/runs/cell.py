@@ -86,8 +86,8 @@ class Cell:
 
     def check(self) -> None:
         """Refuse, before any model loads, what would quietly be another experiment."""
-        if self.settings.tools and self.suite.catalog.kind == "hub":
-            raise InputError(f"--tools needs APIs with parameters, and '{self.suite.catalog.name}' is a model hub")
+        if self.settings.tools and self.suite.catalog.has_hub:
+            raise InputError(f"--tools needs APIs with parameters, and '{self.suite.catalog.name}' holds a model hub")
         if self.settings.tools and self.retriever == "none":
             raise InputError("--tools offers the retrieved APIs, and 'none' retrieves nothing; try --retriever all")
         if self.strategy == "constrained" and (self.settings.tools or self.template.render("", "", [])[1]):

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, Protocol, cast
 
 from apizoo import Catalog, InputError, Task, load_catalog
+from apizoo.locate import source_parts
 from apizoo.model import digest, domain_key
+from apizoo.reading.answer import NativeCalls
 from bench.catalogs.baselines import baselines
 from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Judge, Judgement
-from bench.judge.strict import ToolCalls
 from bench.store.format import Attempt, Judged, Round, Sample, StoredFinding
 from bench.store.signature import Signature
 
@@ -21,7 +22,7 @@ _NOT_RECORDED = dict.fromkeys(("prompt", "retrieved", "prompt_tokens", "completi
 
 
 class Rules(Protocol):
-    def judge(self, answer: str | None, task: Task, tool_calls: ToolCalls = ()) -> Judgement: ...
+    def judge(self, answer: str | None, task: Task, tool_calls: NativeCalls = ()) -> Judgement: ...
 
 
 class Suite:
@@ -108,7 +109,7 @@ class Suite:
         self,
         task: Task,
         response: str | None,
-        tool_calls: ToolCalls = (),
+        tool_calls: NativeCalls = (),
         error: str | None = None,
         *,
         abstained: bool = False,
@@ -128,7 +129,7 @@ class Suite:
         return sample
 
     def _judged(
-        self, task: Task, response: str | None, tool_calls: ToolCalls, error: str | None, abstained: bool
+        self, task: Task, response: str | None, tool_calls: NativeCalls, error: str | None, abstained: bool
     ) -> Judged:
         judgement: Judgement | None = None
         if abstained:
@@ -166,6 +167,7 @@ def _stored_findings(judgement: Judgement) -> list[StoredFinding]:
             "column": finding.column,
             "suggestions": list(finding.suggestions),
             "explanation": finding.explanation,
+            "api": finding.api,
         }
         for finding in judgement.findings
     ]
@@ -175,4 +177,5 @@ def _findable(source: str | Path | None) -> str | None:
     """A name as it is; a file by its full path, so that it is found from any folder."""
     if source is None:
         return None
-    return str(Path(source).resolve() if Path(source).is_file() else source)
+    parts = [str(source)] if isinstance(source, Path) else source_parts(source)
+    return "+".join(str(Path(part).resolve()) if Path(part).is_file() else part for part in parts)

@@ -1,8 +1,12 @@
-"""95% intervals for a rate."""
+"""95% intervals for a rate. Without NumPy, whose import would take longer than the resampling."""
 
 import math
+import random
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import repeat
+from operator import mul
 
 Interval = tuple[float, float]
 
@@ -31,17 +35,29 @@ def clustered(counts: Sequence[Sequence[int]], sizes: Sequence[int], seed: int =
 
     The bootstrap has no width where all clusters agree, so Wilson's interval is a floor.
     """
-    import numpy as np
-
     # Each cluster's weight is Poisson(1), so k clusters with the same figures can share one draw from Poisson(k).
     alike = Counter(zip(sizes, *counts, strict=True))
-    weights = np.random.default_rng(seed).poisson(list(alike.values()), (_RESAMPLES, len(alike)))
-    totals = weights @ np.array(list(alike))
-    trials, *successes = totals[totals[:, 0] > 0].T
+    weights = [_poisson_draws(number, f"{seed}/{index}") for index, (_, number) in enumerate(alike.most_common())]
+    rows = zip(*(figures for figures, _ in alike.most_common()), strict=True)
+    trials, *successes = (_weighted_totals(row, weights) for row in rows)
     intervals = []
     for observed, resampled in zip(counts, successes, strict=True):
-        rates = sorted((resampled / trials).tolist())
+        rates = sorted(count / total for count, total in zip(resampled, trials, strict=True) if total)
         low, high = wilson(sum(observed), sum(sizes))
         tail = len(rates) // 40  # 2.5%
         intervals.append((min(low, rates[tail - 1]), max(high, rates[-tail])))
     return intervals
+
+
+def _weighted_totals(row: Sequence[int], weights: Sequence[list[int]]) -> list[int]:
+    """The row's total in each resample."""
+    terms = [map(mul, draws, repeat(count)) for count, draws in zip(row, weights, strict=True) if count]
+    return list(map(sum, zip(*terms, strict=True))) if terms else [0] * _RESAMPLES
+
+
+@lru_cache(maxsize=512)  # the runs of one grid ask for much the same draws
+def _poisson_draws(mean: int, seed: str) -> list[int]:
+    reach = math.ceil(6 * math.sqrt(mean))  # in standard deviations: further than any draw will fall
+    values = range(max(0, mean - reach), mean + reach + 1)
+    chances = [math.exp(value * math.log(mean) - mean - math.lgamma(value + 1)) for value in values]
+    return random.Random(seed).choices(values, chances, k=_RESAMPLES)

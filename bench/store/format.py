@@ -15,10 +15,11 @@ class StoredFinding(TypedDict):
     status: str  # real, invented, misused or unchecked
     reason: str
     name: str
-    line: int | None  # from 1, like the column
-    column: int | None
+    line: int  # from 1, like the column
+    column: int
     suggestions: list[str]
     explanation: str
+    api: str | None
 
 
 class Attempt(TypedDict):

@@ -7,8 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from apizoo import Api, Catalog, InputError, Parameter
-from apizoo.calls.call import is_plain_name
+from apizoo.entries import Function, Route, entry_of
 from apizoo.model import Shape
+from apizoo.reading.expressions import Call
+from apizoo.reading.python.odd_names import is_plain_name
 from apizoo.routes import PATH_PARAMETER, fields_by_argument
 from apizoo.signature import variable_for
 from bench.judge import Judge
@@ -35,12 +37,13 @@ _WORD_CHARACTERS = string.ascii_letters + string.digits + "_"
 def catalog_grammar(judge: Judge) -> tuple[str, int]:
     """The grammar in GBNF, and the bytes of its longest sentence."""
     catalog, grammar = judge.catalog, Grammar()
-    calls: list[Part]
-    if catalog.kind == "hub":
-        calls = sorted({api.call for api in catalog.apis if judge.judge(api.call).reason == "exists"})  # type: ignore[assignment]
-    else:
-        writer = _CallWriter(catalog, grammar)
-        calls = [writer.call(api) for api in sorted(catalog.apis, key=lambda api: api.id)]
+    calls: list[Part] = []
+    for member in catalog.members:
+        if member.kind == "hub":
+            calls += sorted({api.call for api in member.apis if judge.judge(api.call).reason == "exists"})
+        else:
+            writer = _CallWriter(member, grammar)
+            calls += [writer.call(api) for api in sorted(member.apis, key=lambda api: api.id)]
     if not calls:
         raise InputError(f"'{catalog.name}' has no call that a grammar could hold")
     root = one_of(calls)
@@ -70,20 +73,20 @@ class _CallWriter:
         self._segment = grammar.word_other_than(_rival_segments(catalog), _WORD_CHARACTERS, _WORD_CHARACTERS + "-", 36)
 
     def call(self, api: Api) -> Expression:
-        if api.method:
-            return self._rule(self._request(api))
-        return self._rule(
-            sequence(
-                self._chain(api),
-                ".execute()" if api.call.endswith(").execute()") and not api.id.endswith("execute") else "",
-            )
-        )
+        entry = entry_of(api)
+        if isinstance(entry, Route):
+            return self._rule(self._request(entry))
+        assert isinstance(entry, Function)
+        is_finished = api.call.endswith(").execute()") and not api.id.endswith("execute")
+        return self._rule(sequence(self._chain(entry), ".execute()" if is_finished else ""))
 
-    def _chain(self, api: Api) -> Expression:
-        owner, link, name = api.id.rpartition("().")
-        receiver = self._catalog.by_id.get(owner) if link else None
-        callee = sequence(self._rule(self._chain(receiver)), f".{name}") if receiver else sequence(api.id)
-        return callee if api.is_attribute else sequence(callee, "(", self._arguments(api.parameters), ")")
+    def _chain(self, function: Function) -> Expression:
+        made = Call(function.callee).receiver
+        receiver = entry_of(self._catalog.by_id[made.name]) if made and made.name in self._catalog.by_id else None
+        callee = sequence(function.id)
+        if made and isinstance(receiver, Function):
+            callee = sequence(self._rule(self._chain(receiver)), function.id.removeprefix(made.path))
+        return callee if function.is_attribute else sequence(callee, "(", self._arguments(function.parameters), ")")
 
     def _arguments(self, parameters: Sequence[Parameter]) -> Part:
         """The required ones all by position or all by name, then any of the others by name."""
@@ -143,7 +146,7 @@ class _CallWriter:
             options.append(sequence("[", optional(item, repeat(sequence(", ", item), _LONGEST_LIST - 1)), "]"))
         return self._rule(one_of(options))
 
-    def _request(self, api: Api) -> Expression:
+    def _request(self, api: Route) -> Expression:
         server = next((url for url in self._catalog.servers if re.fullmatch(r"https?://[^{}']+", url)), "{base_url}")
         shapes = {each.name: each.shape for each in api.parameters if each.location == "path"}
         pieces = PATH_PARAMETER.split(api.path)

@@ -37,6 +37,12 @@ def test_unreadable_stored_catalogs(tmp_path, change, message):
         load_catalog(write_json(tmp_path / "a.json", stored | change))
 
 
+def test_a_tool_keeps_its_schema_as_written(tmp_path):
+    schema = {"type": "object", "properties": {"n": {"type": "integer", "maximum": 9, "format": "int32"}}}
+    add_catalog(write_json(tmp_path / "tools.json", [{"name": "count", "inputSchema": schema}]), "counting")
+    assert load_catalog("counting").by_id["count"].schema == schema
+
+
 def test_the_digest_ignores_name_and_order():
     catalog = load_catalog(SPEC)
     assert replace(catalog, name="other", apis=catalog.apis[::-1]).digest == catalog.digest

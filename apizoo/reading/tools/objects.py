@@ -25,7 +25,7 @@ _ENVELOPE = (
 _DEEPEST_ENVELOPE = 8
 # Each of these ends at a bracket whose content belongs to a program or a request.
 _DATA_BEFORE = (
-    r"(?<=[\w\])])(?=\()|(?:(?<!==)=|\) ?=>|\breturn|\byield)[ \t]*+(?:[rbf]{0,2}(?:\\?['\"])++\s*+)?(?=[\[{(])"
+    r"(?<=[\w\])])(?=\()|(?:(?<!==)=|\) ?=>|\breturn|\byield|\w in)[ \t]*+(?:[rbf]{0,2}(?:\\?['\"])++\s*+)?(?=[\[{(])"
     r"|(?<!=)=\s++(?=[\[{])"
     r"|(?<!\S)(?:-d|--data[\w-]*+|--json|-Body)[\s\\]*+\$?['\"]?\s*+(?=[\[{])|<<-? ?['\"]?[A-Z]++['\"]?\s++(?=[\[{])"
     r"|(?<![^\n])(?:POST|PUT|PATCH) [^\n]*+\n(?:[\w-]++: [^\n]*+\n){0,20}+\s*+(?=[\[{])"

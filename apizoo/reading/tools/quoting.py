@@ -38,7 +38,7 @@ class Quotes:
         self.restart(position)
 
     def restart(self, position: int) -> None:
-        """Go on from a real marker, past which nothing stays open."""
+        """Start again at a real marker, past which nothing stays open."""
         self._start = self._position = position
         self._last: Quote | None = None
 

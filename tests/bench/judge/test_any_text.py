@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apizoo import Task
-from bench.judge.extract import MAX_ANSWER_CHARACTERS
+from apizoo.reading.limits import MAX_ANSWER_CHARACTERS
 from bench.judge.nearest import NameIndex
 from support.data import FIXTURES, ROOT, judge_for
 
@@ -52,7 +52,15 @@ FRAGMENTS = [
         "'a'",
         "**",
         "params=",
-        "_odd_command(",
+        "_joined_text_(",
+        "<tool_call>",
+        "<function=",
+        "[TOOL_CALLS]",
+        "try:\n ",
+        "except ImportError:\n ",
+        "def f(x):\n ",
+        "if hasattr(x, 'a'):\n ",
+        "```js\n",
         "_odd_name_5b5d",
     ),
 ]
@@ -66,6 +74,9 @@ def test_no_text_raises(catalog, text):
     judgement = judge.judge(text, task)
     assert judgement.verdict in ("correct", "inaccurate", "hallucinated")
     assert bool(judge.explain(text, task)) == bool(judgement.call)
+    assert (judgement.verdict == "hallucinated") == any(each.status == "invented" for each in judgement.findings)
+    lines = text.split("\n")
+    assert all(0 < each.column <= len(lines[each.line - 1]) + 1 for each in judgement.findings)
 
 
 @st.composite
@@ -146,8 +157,9 @@ def test_folding_is_bounded(growth):
         "f(" * 500 + ")" * 500,
         "f(" + "1+" * 50_000 + "1)",
         '{"name": "f", "arguments": ' + "[" * 50_000,
+        "f(x y)\n" * 3000,
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_past_the_limits_the_result_says_so(text):
     judgement = judge_for("starter").judge(text)

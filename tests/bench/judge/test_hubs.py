@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apizoo.calls.repair import repair_call
+from apizoo.row_mending import mend_call
 from support.data import HUBS, SHARED, judge_for, needs_shared, read_csv, recorded
 
 pytestmark = needs_shared
@@ -98,7 +98,7 @@ def test_every_reference_is_exact(hub, form):
 def test_every_reference_with_its_function_renamed_is_hallucinated(hub):
     judge = judge_for(f"apibench/{hub}")
     renamed = [
-        (re.sub(r"(?=\(| --)", "_fake", repair_call(task.accept[0]), count=1), task) for task in judge.catalog.tasks
+        (re.sub(r"(?=\(| --)", "_fake", mend_call(task.accept[0]), count=1), task) for task in judge.catalog.tasks
     ]
     assert [answer for answer, task in renamed if judge.judge(answer, task).verdict != "hallucinated"] == []
 
@@ -108,7 +108,7 @@ def test_every_reference_with_its_id_faked_is_hallucinated(hub):
     judge = judge_for(f"apibench/{hub}")
     faked = []
     for task in judge.catalog.tasks:
-        call = repair_call(task.accept[0])
+        call = mend_call(task.accept[0])
         call_with_ids = re.sub(
             r"""(['"])([^'"@:]*(?:://[^'"]*?)?)((?:[@:]|/resolve/)[^'"]*)?\1""", r"\1\2-fake\3\1", call
         )

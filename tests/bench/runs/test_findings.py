@@ -1,40 +1,37 @@
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from bench.store.format import Manifest, Sample, Summary
 from bench.store.signature import Signature
 from support.data import FIXTURES, needs_shared, read_csv, read_lines, write_json, write_lines
-from support.doubles import change_judgements
 from support.running import SAID, TOOLS, as_scripted, run_arguments
 from support.server import doubting, error
 
-FINDING = {
-    "status": "unchecked",
-    "reason": "off_catalog",
-    "name": "log.note",
-    "line": 1,
-    "column": 5,
-    "suggestions": ["log.event"],
-    "explanation": "no catalog covers it",
-}
 ANSWERS = [{"task_id": number, "response": text} for number, text in enumerate(SAID.values(), 1)]
 
 
-@pytest.fixture
-def last_is_unchecked(monkeypatch):
-    finding = SimpleNamespace(**FINDING | {"suggestions": ("log.event",)})
-    change_judgements(monkeypatch, lambda text: {"findings": (finding,), "unchecked": "log.note" in (text or "")})
-
-
-@pytest.mark.usefixtures("last_is_unchecked")
 def test_findings_are_stored_and_the_unchecked_share_is_shown(cli):
-    outcome = cli("score", *TOOLS, "--responses", write_lines(Path("a.jsonl"), ANSWERS), "--out", "out")
+    answers = write_lines(
+        Path("a.jsonl"), [*ANSWERS[:3], {"task_id": 4, "response": "```js\nlog.event('login');\n```"}]
+    )
+    outcome = cli("score", *TOOLS, "--responses", answers, "--out", "out")
     samples = read_lines("out/samples.jsonl")
     assert [sample["unchecked"] for sample in samples] == [False, False, False, True]
-    assert samples[3]["findings"] == [FINDING]
+    assert [(each["status"], each["api"]) for each in samples[0]["findings"]] == [("real", "audio.trim")]
+    assert samples[3]["findings"] == [
+        {
+            "status": "unchecked",
+            "reason": "unread_language",
+            "name": "js",
+            "line": 2,
+            "column": 1,
+            "suggestions": [],
+            "explanation": "there is no reader for js",
+            "api": None,
+        }
+    ]
     [row] = read_csv("out/leaderboard.csv")
     assert [*row.items()][-1] == ("unchecked", "0.25")
     earlier = [*read_csv(FIXTURES / "format_1/run/leaderboard.csv")[0]]
@@ -45,7 +42,6 @@ def test_findings_are_stored_and_the_unchecked_share_is_shown(cli):
     assert "| no call | syntax | unchecked |" in Path("report/leaderboard.md").read_text()
 
 
-@pytest.mark.usefixtures("last_is_unchecked")
 def test_errors_and_abstentions_have_no_findings(cli, serve):
     def respond(body):
         if body.get("logprobs"):

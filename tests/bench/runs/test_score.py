@@ -42,8 +42,7 @@ def test_score_and_check_import_nothing_heavy():
             for line in subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
         }
         assert "bench.judge.strict" in imported
-        assert not imported & {"torch", "transformers", "openai", "pandas", "datasets"}
-        assert arguments[0] == "score" or "numpy" not in imported
+        assert not imported & {"torch", "transformers", "openai", "pandas", "datasets", "numpy"}
 
 
 @needs_shared

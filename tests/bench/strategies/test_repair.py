@@ -40,6 +40,31 @@ def test_rounds_are_batched_and_counterexamples_accumulate():
     assert all(text in second for text in ("no argument exists_ok", "exist_ok=False"))
 
 
+def test_every_fault_is_fed_back_at_once():
+    program = "import os\nos.make_dirs('a')\njson.dumps(x)\nre.escape()\ntextwrap.dedent(t, tabs=1, deep=2)"
+    outcomes, _ = refine({"a": [program]}, max_rounds=1)
+    feedback = outcomes["a"].rounds[0].feedback
+    assert [line for line in feedback.splitlines() if line.startswith("Problem")] == [
+        "Problem in line 2: os.make_dirs does not exist.",
+        "Problem in line 4: re.escape requires pattern.",
+        "Problem in line 5: textwrap.dedent has no argument tabs; textwrap.dedent has no argument deep.",
+    ]
+    assert all(call in feedback for call in ("os.makedirs(name)", "re.escape(pattern)", "textwrap.dedent(text)"))
+
+
+def test_what_was_not_checked_is_not_verified(cli, serve):
+    outcomes, _ = refine({"a": ["import folderwizard; folderwizard.conjure()"] * 3})
+    assert (outcomes["a"].verified, "Use Python's standard library" in outcomes["a"].rounds[0].feedback) == (
+        False,
+        True,
+    )
+    server = serve(lambda body: "statistics.stdev(wizard.conjure())")
+    options = ("--catalog", "starter", "--retriever", "bm25", "--base-url", server.url)
+    said = cli("ask", "the standard deviation of a sample", *options).err
+    assert "Verified" in said
+    assert "Not checked: wizard.conjure." in said
+
+
 def test_bare_feedback_says_only_that_it_is_not_valid():
     outcomes, _ = refine({"a": ["json.parse(x)"] * 2}, max_rounds=2, feedback="bare")
     assert outcomes["a"].rounds[0].feedback == "That is not valid.\nWrite the call."

@@ -1,0 +1,64 @@
+"""A type for each kind of API, and the one place that tells a stored record's kind."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from apizoo.model import Api, Parameter, Resource
+from apizoo.reading.expressions import Call, Expression, Member, Name
+
+_ROOT = re.compile(r"[^.(]*")
+_LINK = re.compile(r"\(\)|\.(?P<member>[^.(]+)")
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    """A function, a method, an attribute or a tool."""
+
+    id: str  # its full name or chain, as in `pathlib.Path().mkdir`
+    parameters: tuple[Parameter, ...]
+    aliases: tuple[str, ...]
+    is_attribute: bool
+    schema: dict[str, Any] | None  # a tool's, as it was written
+
+    @property
+    def callee(self) -> Expression:
+        return read_id(self.id)
+
+
+@dataclass(slots=True, eq=False)
+class Route:
+    id: str
+    parameters: tuple[Parameter, ...]
+    aliases: tuple[str, ...]  # its names as a tool
+    method: str
+    path: str
+
+
+@dataclass(slots=True, eq=False)
+class HubEntry:
+    id: str
+    resource: Resource
+    documented: tuple[Resource, ...]  # what else its documentation loads
+    domains: tuple[str, ...]
+
+
+Entry = Function | Route | HubEntry
+
+
+def entry_of(api: Api) -> Entry:
+    if api.method:
+        return Route(api.id, api.parameters, api.aliases, api.method, api.path)
+    if api.resource or api.rows:
+        return HubEntry(api.id, api.resource, api.documented, api.domains)
+    return Function(api.id, api.parameters, api.aliases, api.is_attribute, api.schema)
+
+
+def read_id(function_id: str) -> Expression:
+    """The chain that a catalog's id for a function spells."""
+    root = _ROOT.match(function_id)
+    assert root
+    chain: Expression = Name(root.group())
+    for link in _LINK.finditer(function_id, root.end()):
+        chain = Member(chain, link["member"]) if link["member"] else Call(chain)
+    return chain

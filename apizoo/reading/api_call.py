@@ -1,0 +1,36 @@
+"""Reading an `api_call` field. The answers to one benchmark repeat a few such calls, so each is read once."""
+
+from functools import lru_cache
+
+from apizoo.reading.code import CodeReader
+from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.fences import fenced_blocks
+from apizoo.reading.fields import field_value
+from apizoo.reading.python.scope import Binding, Lookup
+from apizoo.reading.uses import Part
+
+_SHORT = 500
+
+
+def read_api_call(field: Excerpt, elsewhere: Lookup) -> Part:
+    """Names that the field leaves unbound are looked up `elsewhere` in the answer."""
+    read = _read_short if len(field.text) < _SHORT else _read
+    part, unbound = read(field.text, ())
+    if bindings := tuple((name, binding) for name in unbound if (binding := elsewhere(name))):
+        part, _ = read(field.text, bindings)
+    return Part(part.name, part.uses, part.is_bare, field)
+
+
+def _read(text: str, bindings: tuple[tuple[str, Binding], ...]) -> tuple[Part, list[str]]:
+    """The field's uses, and the names that were looked up among `bindings`."""
+    looked_up: dict[str, Binding | None] = dict(bindings)
+    reader, field = CodeReader(looked_up.setdefault), Excerpt(text)
+    block = next(fenced_blocks(text), None)
+    if block and block.kind == "other language" and "(" not in text[: block.start]:
+        reader.add_block(block, field.cut(block.start, block.end))
+    else:
+        reader.add(field_value(field))
+    return reader.part("api_call field"), [*looked_up]
+
+
+_read_short = lru_cache(maxsize=8192)(_read)

@@ -1,0 +1,77 @@
+"""Reading stretches of code, each in its own language, into one part."""
+
+import re
+
+from apizoo.reading.clients import read_client_call
+from apizoo.reading.damage import strip_stray_quotes, undo_escapes
+from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.expressions import Call
+from apizoo.reading.fences import Block
+from apizoo.reading.python.salvage import Statements, read_statements
+from apizoo.reading.python.scope import Lookup
+from apizoo.reading.python.syntax import parse_piece
+from apizoo.reading.python.walker import Walker
+from apizoo.reading.shell import find_commands, may_hold_commands, take_requests
+from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
+
+_LOOKS_LIKE_CALL = re.compile(r"\w[!?]?\(")
+
+
+class CodeReader:
+    """Stretches of Python share one scope, as the cells of a notebook do."""
+
+    def __init__(self, elsewhere: Lookup = lambda name: None) -> None:
+        self._walker = Walker(elsewhere)
+        self._others: list[Use] = []
+
+    def add_block(self, block: Block, code: Excerpt) -> None:
+        kind = block.kind
+        if kind == "unknown":
+            kind = "python" if parse_piece(code.strip()) or "\n" not in code.text else "other language"
+        if kind == "python":
+            self.add(code)
+        elif kind == "shell":
+            self._add_shell(code)
+        elif kind == "other language" and (code := code.strip()).text:
+            has_call = bool(_LOOKS_LIKE_CALL.search(code.text))
+            self._others.append(UnreadCode(block.label, code.span(0, len(code.text)), has_call))
+
+    def add(self, code: Excerpt, *, running_text: bool = False) -> None:
+        """Python, among which commands and requests may stand."""
+        if may_hold_commands(code.text):
+            code = self._take_commands(code, in_shell=False)
+        self._walker.walk(read_statements(code.text), code, running_text=running_text)
+
+    def add_program(self, statements: Statements, code: Excerpt) -> None:
+        self._walker.walk(statements, code)
+
+    def add_use(self, use: Use) -> None:
+        self._others.append(use)
+
+    def _add_shell(self, code: Excerpt) -> None:
+        """Models also put Python under a shell's label, so what parses as a call is kept as tentative."""
+        code, walker = self._take_commands(code, in_shell=True), Walker()
+        walker.walk(read_statements(code.text), code)
+        for use in walker.finish():
+            if isinstance(use, Call | BrokenCall):
+                use.tentative = True
+                self._others.append(use)
+
+    def _take_commands(self, code: Excerpt, *, in_shell: bool) -> Excerpt:
+        requests, rest = take_requests(strip_stray_quotes(code.strip()))
+        if "\n" not in rest.text and " --" in rest.text:
+            rest = undo_escapes(rest)
+        self._others += [*requests, *find_commands(rest, in_shell=in_shell)]
+        return rest if requests else code
+
+    def part(self, name: str) -> Part:
+        found = sorted([*self._walker.finish(), *self._others], key=lambda use: use.span.start if use.span else 0)
+        uses = [(read_client_call(use) or use) if isinstance(use, Call) else use for use in found]
+        return Part(name, tuple(uses), self._walker.is_bare)
+
+
+def read_code(text: str, *, running_text: bool = False) -> Part:
+    """The uses of a text that is known to be code, such as an accepted call or a catalog's row."""
+    reader = CodeReader()
+    reader.add(Excerpt(text), running_text=running_text)
+    return reader.part("code")

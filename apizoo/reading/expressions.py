@@ -1,0 +1,147 @@
+"""The expression tree. Imports are resolved in it, and a variable is replaced by what it was bound to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from apizoo.reading.excerpt import Span
+
+# A literal, a list or dict of values, an Opaque or an Expression.
+Value = object
+
+# Where a name comes from. A "definition" is the answer's own function or class; a "variable" may hold anything.
+Origin = Literal["unbound", "import", "definition", "variable", "literal"]
+
+HOLE = "\ue000"
+NOWHERE = Span(0, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """A value that only running the code would tell."""
+
+
+@dataclass(frozen=True, slots=True)
+class Partial(Opaque):
+    """A string with a HOLE for each part that is not known, as in `f"{base}/pets/{pet_id}"`."""
+
+    text: str
+
+
+OPAQUE = Opaque()
+
+
+@dataclass(slots=True, eq=False)
+class Expression:
+    path: str = field(init=False)  # for showing and looking up, as in `pathlib.Path().exists`
+    root: "Name" = field(init=False, repr=False)
+    chained: bool = field(init=False, repr=False)  # it is, or is reached through, the result of a call
+
+
+class Name(Expression):
+    __slots__ = ("origin", "star_modules")
+
+    def __init__(self, name: str, origin: Origin = "unbound", star_modules: tuple[str, ...] = ()) -> None:
+        """An unbound name may come from one of `star_modules`, by `from module import *`."""
+        self.path, self.root, self.chained = name, self, False
+        self.origin = origin
+        self.star_modules = star_modules
+
+
+@dataclass(slots=True, eq=False)
+class Member(Expression):
+    """An attribute of `owner`."""
+
+    owner: Expression
+    name: str
+    span: Span = NOWHERE
+    guarded: bool = False  # the code allows for its absence
+    assigned: bool = False  # the answer itself sets it
+    variable: str = ""  # the name that `owner` is written as
+
+    def __post_init__(self) -> None:
+        self.path, self.root, self.chained = f"{self.owner.path}.{self.name}", self.owner.root, self.owner.chained
+
+
+@dataclass(slots=True, eq=False)
+class Either(Expression):
+    """One of several imports, as after `try: import ujson as json` and its fallback."""
+
+    options: tuple[Expression, ...]
+
+    def __post_init__(self) -> None:
+        self.path, self.root, self.chained = self.options[0].path, self.options[0].root, False
+
+
+@dataclass(slots=True, eq=False)
+class Call(Expression):
+    callee: Expression
+    args: tuple[Value, ...] = ()
+    keywords: dict[str, Value] = field(default_factory=dict)
+    span: Span = NOWHERE
+    written: str = ""  # the callee as the answer spells it
+    hyphenated: str = ""  # `send-note(…)` is a subtraction to Python, and one name to a tool list
+    unpacks: bool = False  # it has a `*` or `**` of unknown content
+    repeated: tuple[str, ...] = ()  # keywords given more than once
+    odd_names: tuple[str, ...] = ()  # such as `from=` or `.import(`: a syntax error, unless a catalog declares them
+    guarded: bool = False  # the code allows for other arguments
+    tentative: bool = False  # it may be English, so it counts only if a catalog knows the callee
+
+    def __post_init__(self) -> None:
+        self.path, self.root, self.chained = f"{self.callee.path}()", self.callee.root, True
+
+    @property
+    def name(self) -> str:
+        return self.callee.path
+
+    @property
+    def receiver(self) -> "Call | None":
+        """The nearest call earlier in the chain."""
+        link = self.callee
+        while isinstance(link, Member):
+            link = link.owner
+        return link if isinstance(link, Call) else None
+
+    def nested(self) -> Iterator["Call"]:
+        """The calls whose results are this call's arguments."""
+        pending = [*self.args, *self.keywords.values()]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, Call):
+                yield value
+            elif isinstance(value, list):
+                pending.extend(value)
+
+
+def as_expression(value: Value) -> Expression:
+    """A literal goes by the name of its type."""
+    if isinstance(value, Expression):
+        return value
+    if isinstance(value, Opaque):
+        return Name("str", "literal") if isinstance(value, Partial) else Name("?", "variable")
+    return Name(type(value).__name__, "literal")
+
+
+def dotted(name: str, origin: Origin = "unbound") -> Expression:
+    """The expression that a name such as `os.path.join` spells."""
+    root, *members = name.split(".", 50)
+    expression: Expression = Name(root, origin)
+    for member in members:
+        expression = Member(expression, member, variable=root if expression is expression.root else "")
+    return expression
+
+
+def links(expression: Expression) -> list[Expression]:
+    """The chain from its start to `expression`."""
+    chain = [expression]
+    while isinstance(link := chain[-1], Member | Call):
+        chain.append(link.owner if isinstance(link, Member) else link.callee)
+    return chain[::-1]
+
+
+def dotted_name(expression: Expression) -> str:
+    """Without its calls: `pathlib.Path.exists`."""
+    if not expression.chained:
+        return expression.path
+    chain = links(expression)
+    return ".".join([chain[0].path, *(link.name for link in chain if isinstance(link, Member))])

@@ -1,0 +1,65 @@
+"""The parts of an HTTP request that are written as text: its URL, and a form or JSON body."""
+
+import json
+import re
+from urllib.parse import parse_qsl
+
+from apizoo.reading.expressions import HOLE, OPAQUE, Call, Name, Value
+from apizoo.reading.python.program import read_value
+from apizoo.reading.tokens import STRING
+from apizoo.reading.uses import Command, HttpRequest
+
+HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
+
+_PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\$?\{[^{}\"]*\}|<[^<>]*>|\$[A-Z_][A-Z0-9_]*|(?<=/):[A-Za-z_]\w*")
+_UNQUOTED_PLACEHOLDER = re.compile(rf"(?={STRING})(?:{STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<[^<>\"]*>|\$\{{?\w+\}}?)")
+
+
+def make_request(source: Call | Command, method: str | None, url: str, body: Value, body_is_form: bool) -> HttpRequest:
+    url, _, query = _PLACEHOLDER.sub(HOLE, url.strip()).partition("#")[0].partition("?")
+    pairs = read_pairs(query)
+    named = {name: value for name, value in pairs.items() if HOLE not in name}
+    return HttpRequest(source, method, url, named, body, body_is_form, query_is_whole=len(named) == len(pairs))
+
+
+def read_pairs(text: str) -> dict[str, Value]:
+    pairs: dict[str, Value] = {}
+    for name, written in parse_qsl(text, keep_blank_values=True):
+        add_pair(pairs, name, Name(name, "variable") if HOLE in written or written.startswith("@") else written)
+    return pairs
+
+
+def add_pair(pairs: dict[str, Value], name: str, value: Value) -> None:
+    earlier = pairs.get(name)
+    if isinstance(earlier, list):
+        earlier.append(value)
+    else:
+        pairs[name] = value if earlier is None else [earlier, value]
+
+
+def text_body(texts: list[str]) -> tuple[Value, bool]:
+    text = "&".join(texts).strip()
+    if not text:
+        return None, False
+    if text[0] in "{[":
+        return read_json(text), False
+    return (read_pairs(_PLACEHOLDER.sub(HOLE, text)), True) if re.match(r"[\w.\[\]-]+=", text) else (OPAQUE, False)
+
+
+def read_json(text: str) -> Value:
+    """A JSON body, in which a placeholder may stand for a value."""
+    try:
+        return _open_placeholders(json.loads(text))
+    except ValueError:
+        text = _UNQUOTED_PLACEHOLDER.sub(lambda match: "placeholder" if match.group(1) else match.group(), text)
+        return _open_placeholders(read_value(text))
+
+
+def _open_placeholders(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {name: _open_placeholders(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_open_placeholders, value)]
+    if isinstance(value, Name):
+        return {"true": True, "false": False, "null": None}.get(value.path, value)
+    return Name("placeholder") if isinstance(value, str) and _PLACEHOLDER.fullmatch(value) else value

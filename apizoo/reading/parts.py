@@ -1,0 +1,117 @@
+"""Reading an answer: its parts in order of precedence, up to the first that holds a call."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import tee
+
+from apizoo.reading.answer import Answer
+from apizoo.reading.api_call import read_api_call
+from apizoo.reading.code import CodeReader
+from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.fences import Block, fenced_blocks
+from apizoo.reading.fields import field_value, fields
+from apizoo.reading.limits import MAX_ANSWER_CHARACTERS, TooComplexError
+from apizoo.reading.python.elsewhere import Elsewhere
+from apizoo.reading.python.program import whole_program
+from apizoo.reading.tools import find_written
+from apizoo.reading.tools.call import ToolCall
+from apizoo.reading.uses import Part, Reading
+
+_LINE_BREAK = re.compile(r"\r\n?")
+# Thai, Chinese, Japanese and Korean put no space between a word and the name that follows it.
+_WORD_BEFORE_CALL = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af](?=[A-Za-z][A-Za-z0-9_.-]{0,200}+\()")
+_LAST_NAME = re.compile(r"(?:(?<=[\w)])\.|(?<=import )|(?<=\w, ))\w++\Z")
+_OPENS_OBJECT = re.compile(r"\s{0,20}\{")
+
+
+def read(answer: Answer) -> Reading:
+    """Raises TooComplexError for an answer that is past the limits."""
+    parts = []
+    for part in _parts(answer):
+        if part.uses:
+            parts.append(part)
+            if part.holds_call:
+                break
+    return Reading(answer.response, parts)
+
+
+def _parts(answer: Answer) -> Iterator[Part]:
+    if answer.tool_calls:
+        yield Part("tool calls", answer.tool_calls)
+    said = answer.said.sub(_LINE_BREAK, lambda _: "\n") if "\r" in answer.text else answer.said
+    text = said.text
+    if len(text) > MAX_ANSWER_CHARACTERS:
+        raise TooComplexError(f"it is longer than {MAX_ANSWER_CHARACTERS:,} characters")
+    # In a program, what looks like a field or a tool call is a dict, a string or a comment.
+    if program := whole_program(text):
+        (reader := CodeReader()).add_program(program, said)
+        yield reader.part("code")
+    if part := _written_tool_calls(said):
+        yield part
+    elsewhere = Elsewhere(text, partial(_python_code, said))
+    named, all_named = tee(fields(text))  # most answers need only their first few fields
+    for name, start, end in named:
+        if name == "apicall":
+            yield read_api_call(said.cut(start, end), elsewhere.find)
+            break
+    blocks = _code(said, all_named)
+    # In a block, Python's scopes say what a name means. One that was stored as a single line may have lost them.
+    whole_blocks = [(block, code) for block, code in blocks if "\n" in code.text]
+    reader = CodeReader(Elsewhere(said.edit(_blanked(whole_blocks)).text).find)
+    for block, code in blocks:
+        reader.add_block(block, code)
+    yield reader.part("code")
+    unread = [(block, code) for block, code in blocks if block.kind == "other language"]
+    prose = said.edit(_blanked(unread))
+    if not text.isascii():
+        prose = prose.sub(_WORD_BEFORE_CALL, lambda word: f"{word.group()} ")
+    (reader := CodeReader(elsewhere.find)).add(prose, running_text=True)
+    yield reader.part("text")
+
+
+def _written_tool_calls(said: Excerpt) -> Part | None:
+    if not (written := find_written(said.text)):
+        return None
+    reader = CodeReader()
+    for found in written:
+        if isinstance(found, ToolCall):
+            reader.add_use(replace(found, span=found.span and said.span(*found.span)))
+        else:
+            reader.add(said.cut(*found.span))
+    return reader.part("tool calls")
+
+
+def _python_code(said: Excerpt) -> list[str]:
+    return [code.text for block, code in _code(said, fields(said.text)) if block.kind != "other language"]
+
+
+def _code(said: Excerpt, named: Iterable[tuple[str, int, int]]) -> list[tuple[Block, Excerpt]]:
+    """Fenced blocks, and fields whose name ends in `code` or `call`, in the order they are written."""
+    text, blocks = said.text, [*fenced_blocks(said.text)]
+    found = [(block, said.cut(block.start, _whole_to(block, text))) for block in blocks]
+    following = 0
+    for name, start, end in named:
+        while following < len(blocks) and blocks[following].end < start:
+            following += 1
+        in_block = following < len(blocks) and blocks[following].start <= start
+        is_json = in_block and bool(_OPENS_OBJECT.match(text, blocks[following].start))
+        if name.endswith(("code", "call")) and (is_json or not in_block):
+            fence = text.find("```", start, end)
+            block = Block(start, end if fence < 0 else fence, "")
+            found.append((block, field_value(said.cut(block.start, block.end))))
+    return sorted(found, key=lambda each: each[0])
+
+
+def _whole_to(block: Block, text: str) -> int:
+    """A block that is never closed was cut off, perhaps within its last name."""
+    last = _LAST_NAME.search(text, max(block.start, block.end - 80)) if block.end == len(text) else None
+    return last.start() if last else block.end
+
+
+def _blanked(blocks: list[tuple[Block, Excerpt]]) -> Iterator[tuple[int, int, str]]:
+    position = 0
+    for block, _ in blocks:
+        if block.start >= position and block.kind != "text":
+            yield block.start, (position := block.end), "\n"

@@ -1,0 +1,107 @@
+"""The statements that bind names: imports and assignments."""
+
+import ast
+
+from apizoo.reading.expressions import OPAQUE, Expression, Member, Value, dotted, links
+from apizoo.reading.python.evaluator import Evaluator
+from apizoo.reading.python.guards import (
+    ANY_NAME,
+    is_version,
+)
+from apizoo.reading.python.scope import UNKNOWN, Binding, Lookup
+from apizoo.reading.uses import Import
+
+
+class Binder(Evaluator):
+    def __init__(self, elsewhere: Lookup) -> None:
+        super().__init__(elsewhere)
+        self.is_bare = True  # nothing is imported, assigned or defined
+        self._fallback_for: tuple[Import, ...] = ()  # inside a handler, the imports that may have failed
+
+    def _on_import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            module = self._imported(alias.name, alias)
+            self._bind(alias.asname or module.root.path, Binding(module if alias.asname else module.root))
+
+    def _on_importfrom(self, node: ast.ImportFrom) -> None:
+        module = node.module if node.module and not node.level else f"?.{node.module or '?'}"
+        for alias in node.names:
+            if alias.name == "*":
+                self._star_modules = (self._imported(module, alias).path, *self._star_modules[:7])
+            else:
+                target = self._imported(f"{module}.{alias.name}", alias)
+                self._bind(alias.asname or alias.name, Binding(target, is_version=is_version(target.path)))
+
+    def _imported(self, name: str, alias: ast.alias) -> Expression:
+        target = dotted(name, "import")
+        for link in links(target) if self._guards or self._fallback_for else ():
+            if isinstance(link, Member):
+                link.guarded = bool(self._fallback_for) or ANY_NAME in self._guards or link.name in self._guards
+        span = self._span(self._piece.start(alias), self._piece.end(alias))
+        self.uses.append(Import(target, span, () if ANY_NAME in self._guards else self._fallback_for))
+        return target
+
+    def _bind(self, name: str, binding: Binding) -> None:
+        self.is_bare = False
+        self.scope.bind(name, binding)
+
+    def _on_assign(self, node: ast.Assign) -> Value:
+        return self._assign(node.targets, node.value)
+
+    def _on_annassign(self, node: ast.AnnAssign) -> Value:
+        # `Answer: f(x)` parses as an annotation.
+        annotation = self.value(node.annotation)
+        return self._assign([node.target], node.value) if node.value else annotation
+
+    def _on_augassign(self, node: ast.AugAssign) -> None:
+        self.value(node.value)
+        self._bind_target(node.target, UNKNOWN)
+
+    def _on_typealias(self, node: ast.AST) -> Value:
+        return self._assign([node.name], node.value)  # type: ignore[attr-defined]
+
+    def _on_delete(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            self._bind_target(target, UNKNOWN)
+
+    def _on_namedexpr(self, node: ast.NamedExpr) -> Value:
+        value = self.value(node.value)
+        self.scope.enclosing("comprehension").bind(node.target.id, Binding(value, _size(node.value)))
+        return value
+
+    def _assign(self, targets: list[ast.expr], source: ast.expr) -> Value:
+        inlined, versions_read = self._inlined, self._versions_read
+        value = self.value(source)
+        weight = self._inlined - inlined + _size(source) if isinstance(value, list | dict) else 0
+        for target in targets:
+            self._bind_target(target, Binding(value, weight, self._versions_read > versions_read))
+        return value
+
+    def _bind_target(self, target: ast.expr, binding: Binding) -> None:
+        match target:
+            case ast.Name():
+                self._bind(target.id, binding)
+            case ast.Tuple(elts=elements) | ast.List(elts=elements):
+                items = binding.value
+                is_spelled_out = isinstance(items, list) and len(items) == len(elements)
+                for index, element in enumerate(elements):
+                    item = items[index] if is_spelled_out else OPAQUE  # type: ignore[index]
+                    self._bind_target(element, Binding(item, binding.weight, binding.is_version))
+            case ast.Starred():
+                self._bind_target(target.value, UNKNOWN)
+            case ast.Attribute():
+                if isinstance(owner := self.value(target.value), Expression):
+                    self._assigned_members.add(f"{owner.path}.{target.attr}")
+            case _:
+                self.value(target)
+                self._forget_contents(target)
+
+    def _on_global(self, node: ast.Global | ast.Nonlocal) -> None:
+        self.scope.declare(node)
+
+    _on_nonlocal = _on_global
+
+
+def _size(node: ast.expr) -> int:
+    """Roughly, in characters."""
+    return (node.end_col_offset or 0) + 80 * ((node.end_lineno or 0) - node.lineno)

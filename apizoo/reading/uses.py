@@ -1,0 +1,116 @@
+"""What reading an answer gives: its parts, and what each uses."""
+
+import shlex
+from dataclasses import dataclass, field
+
+from apizoo.reading.excerpt import Excerpt, Span
+from apizoo.reading.expressions import Call, Expression, Member, Value
+from apizoo.reading.tools.call import ToolCall
+from apizoo.reading.values import show_call
+
+
+@dataclass(slots=True, eq=False)
+class Import:
+    target: Expression
+    span: Span
+    fallback_for: tuple["Import", ...] = ()  # it runs only where one of these fails
+
+
+@dataclass(slots=True, eq=False)
+class Command:
+    """A shell command, or a request written as `GET /path`."""
+
+    words: list[str]
+    span: Span
+    tentative: bool = False  # it may be English, so it counts only if a catalog knows it
+
+
+@dataclass(slots=True, eq=False)
+class HttpRequest:
+    source: Call | Command
+    method: str | None  # None where the answer leaves it to a variable
+    url: str  # without its query; HOLE stands for what the answer leaves open
+    query: dict[str, Value] = field(default_factory=dict)
+    body: Value = None
+    body_is_form: bool = False  # a form's values are all text, as a query's are
+    query_is_whole: bool = True
+
+    @property
+    def span(self) -> Span:
+        return self.source.span
+
+
+@dataclass(slots=True, eq=False)
+class BrokenCall:
+    """A call in code that does not parse."""
+
+    callee: Expression
+    span: Span
+    tentative: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class UnreadCode:
+    """A block in a language that has no reader."""
+
+    language: str
+    span: Span
+    has_call: bool
+
+
+Use = Import | Member | Call | HttpRequest | ToolCall | Command | BrokenCall | UnreadCode
+
+
+@dataclass(slots=True)
+class Part:
+    name: str  # "tool calls", "api_call field", "code" or "text"
+    uses: tuple[Use, ...]  # in the order written
+    is_bare: bool = True  # it imports, assigns and defines nothing
+    source: Excerpt = field(default=Excerpt(""))  # leads from its uses' spans to places in the response
+    holds_call: bool = field(init=False)  # whatever the catalog: one may find a call in a tentative use too
+
+    def __post_init__(self) -> None:
+        self.holds_call = any(map(_is_call, self.uses))
+
+
+@dataclass(slots=True)
+class Reading:
+    """The parts that use anything, in order of precedence, up to the first that holds a call."""
+
+    response: str
+    parts: list[Part]
+
+
+def _is_call(use: Use) -> bool:
+    source = written_as(use)
+    if isinstance(source, (Call, BrokenCall)):
+        return not source.tentative
+    return isinstance(source, ToolCall) or (isinstance(source, UnreadCode) and source.has_call)
+
+
+def written_as(use: Use) -> Use:
+    """A request is written as a call or as a command; any other use is itself."""
+    return use.source if isinstance(use, HttpRequest) else use
+
+
+def is_tentative(use: Use) -> bool:
+    source = written_as(use)
+    return isinstance(source, Call | BrokenCall | Command) and source.tentative
+
+
+def show_use(use: Use) -> str | None:
+    """With imports resolved and constants inlined. None for what could not be read."""
+    match written_as(use):
+        case Call() as call:
+            return show_call(call.name, call.args, call.keywords)
+        case ToolCall(name=str(name), arguments=dict(arguments)):
+            return show_call(name, (), arguments)
+        case Command(words=words):
+            return (shlex.join(words) if words[0] == "curl" else " ".join(words))[:2000]
+        case Import(target=Member(owner=owner, name=name)):
+            return f"from {owner.path} import {name}"
+        case Import(target=target):
+            return f"import {target.path}"
+        case Member(path=path):
+            return path
+    return None

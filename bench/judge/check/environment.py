@@ -1,0 +1,130 @@
+"""Checking a reading against several catalogs at once."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+
+from apizoo.entries import Function, Route, entry_of
+from apizoo.model import Catalog
+from apizoo.reading.expressions import Call, Member, dotted_name
+from apizoo.reading.tools.call import ToolCall
+from apizoo.reading.uses import BrokenCall, Command, Import, Part, Reading, Use, is_tentative, written_as
+from bench.judge.check.hubs import HubChecker
+from bench.judge.check.language import broken, check_without_catalog, is_foreign
+from bench.judge.check.result import Checked, Checker, Depth, Findings, absent
+from bench.judge.check.tools import ToolChecker
+from bench.judge.reasons import Reason
+
+_FEW = 3
+_FAVOUR = {"real": 0, "unchecked": 1, "misused": 2, "invented": 3}
+
+
+class Environment:
+    """The catalogs that an answer is held against."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.checkers = [checker for part in catalog.members for checker in _checkers(part)]
+        self.is_closed = catalog.closed
+        self._check_few = lru_cache(maxsize=8192)(partial(_check_uses, environment=self))
+
+    def check(self, uses: tuple[Use, ...]) -> Sequence[Checked]:
+        # The reader gives the very same uses for a short call that many answers repeat.
+        return self._check_few(uses) if len(uses) <= _FEW else _check_uses(uses, self)
+
+    def knows(self, use: Use) -> bool:
+        source = written_as(use)
+        return isinstance(source, Call | BrokenCall) and any(each.knows(source.callee) for each in self.checkers)
+
+
+def _checkers(catalog: Catalog) -> Iterator[Checker]:
+    """Some are imported here, since a command that needs one kind should not wait for the others."""
+    if catalog.kind == "hub":
+        yield HubChecker(catalog)
+        return
+    entries = [*map(entry_of, catalog.apis)]
+    routes = [entry for entry in entries if isinstance(entry, Route)]
+    functions = [entry for entry in entries if isinstance(entry, Function)]
+    if routes:
+        from bench.judge.check.routes import RouteChecker
+
+        yield RouteChecker(routes, catalog.servers)
+    if functions or not routes:
+        from bench.judge.check.functions import FunctionChecker
+
+        yield ToolChecker(functions) if catalog.closed else FunctionChecker(catalog)
+
+
+def check(reading: Reading, environment: Environment) -> Findings:
+    """The findings of the first part that holds a call; where none does, of the first that uses anything."""
+    fallback = None
+    for part in reading.parts:
+        results = environment.check(part.uses)
+        if part.holds_call or any(is_catalog_call(each) or each.is_broken for each in results):
+            return Findings(reading.response, part, results)
+        fallback = fallback or (Findings(reading.response, part, results) if results else None)
+    return fallback or Findings(reading.response, Part("text", ()), ())
+
+
+def is_catalog_call(checked: Checked) -> bool:
+    """Whether it is a call, or the read of a listed attribute, of which a catalog had something to say."""
+    is_call = not isinstance(checked.use, Import | Member) or checked.signature is not None
+    return is_call and (checked.depth > Depth.NOTHING or checked.reason == Reason.MISSING_ARGUMENT)
+
+
+def _check_uses(uses: Sequence[Use], environment: Environment) -> list[Checked]:
+    results = []
+    opinions = [checker.check(uses) for checker in environment.checkers]
+    best = opinions[0] if len(opinions) == 1 else [_best([*filter(None, each)]) for each in zip(*opinions, strict=True)]
+    for use, opinion in zip(uses, best, strict=True):
+        if is_tentative(use) and not _is_meant(use, opinion, environment):
+            continue
+        results.append(checked := _with_odd_names(opinion or check_without_catalog(use)))
+        if checked.is_broken:
+            checked.is_known = isinstance(use, ToolCall) or environment.knows(use)
+    if environment.is_closed:
+        _refuse_foreign_calls(results, environment)
+    return results
+
+
+def _is_meant(use: Use, opinion: Checked | None, environment: Environment) -> bool:
+    """Whether a use that may be English is a catalog's."""
+    if isinstance(written_as(use), Command):
+        return opinion is not None
+    return environment.knows(use) or (opinion is not None and opinion.api is not None)
+
+
+def _best(opinions: Sequence[Checked]) -> Checked | None:
+    """What one catalog lacks, another may have. The one that looked deepest decides."""
+    if len(opinions) < 2:
+        return opinions[0] if opinions else None
+    best = min(opinions, key=lambda each: (-max(each.depth, Depth.NAME), _FAVOUR[each.status]))
+    if best.depth == Depth.TARGET and not best.faults:  # a real model or path excuses no fault in the call itself
+        call = _best([each for each in opinions if each.depth == Depth.SIGNATURE])
+        return call if call and call.faults else best
+    return best
+
+
+def _with_odd_names(checked: Checked) -> Checked:
+    """A name that Python cannot spell is a syntax error, unless the API declares it."""
+    call = checked.call
+    if not call or not call.odd_names:
+        return checked
+    if api := checked.signature:
+        declared = {call.name.rpartition(".")[2], *(parameter.name for parameter in api.parameters)}
+        if declared.issuperset(call.odd_names):
+            return checked
+    return broken(BrokenCall(call.callee, call.span), dotted_name(call.callee))
+
+
+def _refuse_foreign_calls(results: list[Checked], environment: Environment) -> None:
+    """Hubs and tool lists are closed: where no call is theirs, the answer's call is an invention."""
+    if any(map(is_catalog_call, results)):
+        return
+    # A broken call into the catalog may well have been right, so its neighbours show no invention.
+    if any(each.is_known for each in results):
+        return
+    foreign = [(index, each.call) for index, each in enumerate(results) if each.call and is_foreign(each.use)]
+    if foreign:
+        index, call = min(foreign, key=lambda pair: pair[1].callee.chained)
+        suggestions = tuple(name for checker in environment.checkers for name in checker.nearest(call.name))[:3]
+        explanation = f"{call.name} is not in the catalog, and no other call is"
+        results[index] = absent(results[index].use, dotted_name(call.callee), explanation, suggestions, call.name)

@@ -1,0 +1,116 @@
+"""What checking gives: a result for each use, with what grading needs to know of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from itertools import zip_longest
+from typing import NamedTuple, Protocol
+
+from apizoo.entries import Function, HubEntry, Route
+from apizoo.reading.expressions import Call, Expression, Member, links
+from apizoo.reading.uses import Part, Use, show_use, written_as
+from bench.judge.check.binding import Bound
+from bench.judge.reasons import INVENTIONS, Reason, Status
+
+
+class Depth(IntEnum):
+    """How much of a use a catalog could hold against its entries."""
+
+    NOTHING = 0
+    NAME = 1
+    SIGNATURE = 2
+    TARGET = 3  # the model that it loads, or the operation that it requests
+
+
+class Fault(NamedTuple):
+    reason: Reason
+    name: str
+    explanation: str
+    invented: str | None = None
+    suggestions: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class Checked:
+    """One may serve many answers, where they repeat a call."""
+
+    use: Use
+    status: Status
+    reason: Reason
+    name: str
+    explanation: str
+    depth: Depth = Depth.NOTHING
+    faults: Sequence[Fault] = ()  # inventions first
+    signature: Function | Route | None = None
+    bound: Bound | None = None  # its arguments, where it has a signature
+    is_tool: bool = False
+    is_known: bool = False  # of a broken call: it was meant for a catalog
+    loaded: Sequence[HubEntry] = ()  # the entries whose resource it loads
+
+    @property
+    def api(self) -> str | None:
+        """The id of the catalog's entry that it matched."""
+        return self.signature.id if self.signature else self.loaded[0].id if self.loaded else None
+
+    @cached_property
+    def shown(self) -> str | None:
+        return show_use(self.use)
+
+    @property
+    def is_broken(self) -> bool:
+        return self.reason is Reason.SYNTAX_ERROR
+
+    @property
+    def suggestions(self) -> tuple[str, ...]:
+        """The nearest name for each fault, then the next nearest."""
+        if not self.faults:
+            return ()
+        ranks = zip_longest(*(fault.suggestions for fault in self.faults))
+        return tuple(dict.fromkeys(name for rank in ranks for name in rank if name))
+
+    @property
+    def call(self) -> Call | None:
+        source = written_as(self.use)
+        return source if isinstance(source, Call) else None
+
+
+@dataclass(slots=True)
+class Findings:
+    response: str
+    part: Part  # of the response, which was checked
+    uses: Sequence[Checked]
+
+
+class Checker(Protocol):
+    """Knows one kind of catalog."""
+
+    def check(self, uses: Sequence[Use]) -> list[Checked | None]:
+        """A result for each use; None where the catalog has nothing to say."""
+
+    def knows(self, callee: Expression) -> bool:
+        """Whether a callee that may be English, or whose call is broken, is meant as the catalog's."""
+
+    def nearest(self, name: str) -> tuple[str, ...]:
+        """The real names nearest to one that is foreign to the catalog."""
+
+
+def faulty(use: Use, faults: Sequence[Fault], depth: Depth = Depth.NAME) -> Checked:
+    """The worst fault gives the status and the name; the explanation has them all."""
+    ordered = sorted(faults, key=lambda fault: fault.reason not in INVENTIONS)
+    status: Status = "invented" if ordered[0].reason in INVENTIONS else "misused"
+    explanation = "; ".join(dict.fromkeys(fault.explanation for fault in ordered))
+    return Checked(use, status, ordered[0].reason, ordered[0].name, explanation, depth, ordered)
+
+
+def absent(use: Use, name: str, explanation: str, suggestions: tuple[str, ...], invented: str = "") -> Checked:
+    return faulty(use, [Fault(Reason.UNKNOWN_FUNCTION, name, explanation, invented or name, suggestions)])
+
+
+def guarded(use: Use, name: str) -> Checked:
+    explanation = f"{name} is not in the catalog, and the code allows for that"
+    return Checked(use, "unchecked", Reason.GUARDED, name, explanation)
+
+
+def is_guarded(call: Call) -> bool:
+    return call.guarded or any(isinstance(link, Member) and link.guarded for link in links(call.callee))

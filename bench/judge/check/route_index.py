@@ -1,0 +1,121 @@
+"""Finding the operation that a URL names: its server, then its path, segment by segment."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from apizoo.entries import Route
+from apizoo.reading.expressions import HOLE
+from apizoo.routes import PATH_PARAMETER
+
+_ORIGIN = re.compile(r"(?:[^/]*://|//)([^/]*)(.*)|([\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)(/.*|)", re.DOTALL)
+_CUSTOMARY_PREFIX = re.compile(r"(?:/(?:api|rest|restapi|v\d[\w.]*)(?=/))+")
+_TAKES_SLASHES = re.compile(r"\{(?:\+.*|.*\*|(?:\w*_)?path|\w+Path|ref)\}")
+_MAX_SEGMENTS = 64
+
+
+@dataclass(slots=True)
+class _Node:
+    literal: dict[str, "_Node"] = field(default_factory=dict)
+    patterned: dict[str, "_Node"] = field(default_factory=dict)  # as in `{name}.json`, by regular expression
+    parameter: "_Node | None" = None
+    rest: "_Node | None" = None  # a last parameter that may hold slashes
+    routes: dict[str, Route] = field(default_factory=dict)  # by method
+
+
+class PathMatch(NamedTuple):
+    routes: dict[str, Route]
+    values: tuple[str, ...]  # of the path's parameters, in order
+    rivals: tuple[Iterable[str], ...]  # for each value, the literal segments that could have stood there
+
+
+def split_url(url: str) -> tuple[str | None, str]:
+    """The host, or None where the URL has none or leaves it open, and the path."""
+    if origin := _ORIGIN.fullmatch(url):
+        host, path = (origin.group(1), origin.group(2)) if origin.group(1) is not None else origin.group(3, 4)
+        host = re.sub(r":(?:80|443)$", "", host.rpartition("@")[2].lower())
+        return None if not host.strip(HOLE + ":") else host, path
+    return None, "/" + url.lstrip(HOLE).lstrip("/")
+
+
+class RouteIndex:
+    def __init__(self, routes: Iterable[Route], servers: Sequence[str]) -> None:
+        self._root = _Node()
+        for route in routes:
+            self._add(route)
+        self._servers = [_server_patterns(server) for server in servers]
+
+    def paths(self, url: str) -> list[str]:
+        """What the URL's path may be below a server of the catalog. Empty for another host's."""
+        host, path = split_url(url)
+        named = host.replace(HOLE, "x") if host else None
+        servers = [(own, prefix) for own, prefix in self._servers if not named or not own or own.fullmatch(named)]
+        # Without a host to go by, a variable prefix would excuse any first segment.
+        prefixes = [prefix for _, prefix in servers if host or "[^/]" not in prefix.pattern]
+        below = [path[match.end() :] for prefix in prefixes if (match := prefix.match(path))]
+        if self._servers and not servers:
+            return []
+        if not self._servers and (customary := _CUSTOMARY_PREFIX.match(path)):
+            ends = [match.end() for match in re.finditer(r"/[^/]+", customary.group())]
+            return [path, *(path[end:] for end in ends)]
+        if host and any(own for own, _ in servers) and not below:
+            return [f"/{host}{path}"]  # the right host without its prefix has no such path
+        return [*below, path] if not host or not below or not any(own for own, _ in servers) else below
+
+    def matches(self, path: str, *, guess: bool = False) -> Iterator[PathMatch]:
+        """The matches, best first: a literal beats a parameter. With `guess`, one hole may be a literal."""
+        segments = [unquote(segment) for segment in path.split("/") if segment]
+        if len(segments) <= _MAX_SEGMENTS:
+            yield from self._walk(self._root, segments, PathMatch({}, (), ()), guess)
+
+    def _walk(self, node: _Node, segments: list[str], so_far: PathMatch, guess: bool) -> Iterator[PathMatch]:
+        if not segments:
+            if node.routes:
+                yield PathMatch(node.routes, so_far.values, so_far.rivals)
+            return
+        segment, rest = segments[0], segments[1:]
+
+        def taking(*values: str) -> PathMatch:
+            return PathMatch({}, (*so_far.values, *values), (*so_far.rivals, *[node.literal] * len(values)))
+
+        if segment in node.literal:
+            yield from self._walk(node.literal[segment], rest, so_far, guess)
+        for pattern, child in node.patterned.items():
+            if match := re.fullmatch(pattern, segment[:300]):
+                yield from self._walk(child, rest, taking(*match.groups()), guess)
+        if node.parameter:
+            yield from self._walk(node.parameter, rest, taking(segment), guess)
+        if node.rest and rest:
+            yield from self._walk(node.rest, [], taking("/".join(segments)), guess)
+        if guess and HOLE in segment:
+            start, end = segment.partition(HOLE)[0], segment.rpartition(HOLE)[2]
+            for literal, child in node.literal.items():
+                if literal.startswith(start) and literal.endswith(end):
+                    yield from self._walk(child, rest, so_far, guess=False)
+
+    def _add(self, route: Route) -> None:
+        node = self._root
+        segments = [segment for segment in route.path.split("/") if segment]
+        for number, segment in enumerate(segments, 1):
+            if number == len(segments) and _TAKES_SLASHES.fullmatch(segment):
+                node.rest = node.rest or _Node()
+                node.rest.routes.setdefault(route.method, route)
+            if "{" not in segment:
+                node = node.literal.setdefault(segment, _Node())
+            elif PATH_PARAMETER.fullmatch(segment):
+                node.parameter = node.parameter or _Node()
+                node = node.parameter
+            else:
+                pattern = "(.+?)".join(map(re.escape, PATH_PARAMETER.split(segment)[::2]))
+                node = node.patterned.setdefault(pattern, _Node())
+        node.routes.setdefault(route.method, route)
+
+
+def _server_patterns(server: str) -> tuple[re.Pattern[str] | None, re.Pattern[str]]:
+    """Its host, where it has a fixed one, and its path. A variable matches any one part."""
+    host, path = split_url(PATH_PARAMETER.sub(HOLE, server))
+    host_pattern = re.compile(re.escape(host).replace(HOLE, "[^/]+")) if host else None
+    path_pattern = re.escape(path.rstrip("/")).replace(HOLE, "[^/]+")
+    return host_pattern, re.compile(path_pattern + "(?=/|$)")

@@ -1,0 +1,124 @@
+"""Checking calls against a list of tools, whether they are tool calls or are written as Python."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from apizoo.entries import Function, Route
+from apizoo.model import Shape
+from apizoo.reading.expressions import Call, Expression, Name, Value, dotted
+from apizoo.reading.python.program import read_value
+from apizoo.reading.tools.call import ToolCall, Untyped
+from apizoo.reading.uses import Use, written_as
+from apizoo.reading.values import is_known
+from bench.judge.check.arguments import check_arguments, has_type
+from bench.judge.check.binding import bind
+from bench.judge.check.language import is_builtin, is_own
+from bench.judge.check.result import Checked, Depth, Fault, absent, faulty, guarded, is_guarded
+from bench.judge.nearest import NameIndex
+from bench.judge.reasons import Reason
+
+# Gemini writes its tools as members of the first, and OpenAI's models as members of the second.
+_TOOL_MODULES = ("default_api", "functions")
+_JSON_LITERALS = {"true": True, "false": False, "null": None}
+
+
+class ToolChecker:
+    def __init__(self, tools: Sequence[Function]) -> None:
+        self._tools = {alias: tool for tool in tools for alias in tool.aliases} | {tool.id: tool for tool in tools}
+        self._roots = {name.partition(".")[0] for name in self._tools}
+        self._has_bare_names = any("." not in name for name in self._tools)
+        self._names = NameIndex([tool.id for tool in tools])
+
+    def check(self, uses: Sequence[Use]) -> list[Checked | None]:
+        return [self._check(use) for use in uses]
+
+    def knows(self, callee: Expression) -> bool:
+        return callee.root.path in self._roots or callee.root.path in _TOOL_MODULES
+
+    def nearest(self, name: str) -> tuple[str, ...]:
+        return self._names.nearest(name)
+
+    def _check(self, use: Use) -> Checked | None:
+        if isinstance(use, ToolCall) and use.name:
+            tool = self._tools.get(use.name) or self._tools.get(_without_module(use.name))
+            return check_tool_call(use, tool, self._names)
+        call = written_as(use)
+        if not isinstance(call, Call) or call.callee.chained or call.root.origin in ("literal", "variable"):
+            return None
+        name = self._name(call)
+        if tool := self._tools.get(name):
+            args, keywords = _with_json_literals([*call.args]), _with_json_literals(call.keywords)
+            bound = bind(replace(call, args=args, keywords=keywords), tool.parameters)  # type: ignore[arg-type]
+            return check_arguments(use, tool.id, tool, bound, is_tool=True)
+        if not self._is_meant_as_tool(call, name):
+            return None
+        return guarded(use, name) if is_guarded(call) else _no_such_tool(use, name, self._names)
+
+    def _name(self, call: Call) -> str:
+        is_subtraction = is_builtin(call) and not call.keywords and call.hyphenated not in self._tools  # `n-len(x)`
+        if call.hyphenated and not is_subtraction:
+            return call.hyphenated if call.hyphenated in self._tools else _without_module(call.hyphenated)
+        # `from tools import get_weather` still calls the tool.
+        spellings = [call.name, *[call.written] * (call.root.origin == "import")]
+        spellings += [f"{module}.{call.name}" for module in call.root.star_modules]
+        return next((name for name in spellings if name in self._tools), _without_module(call.name))
+
+    def _is_meant_as_tool(self, call: Call, name: str) -> bool:
+        if is_own(call):
+            return False
+        if name != call.name or call.root.path in self._roots:
+            return True
+        # Where tools have bare names, the global namespace is theirs.
+        is_bare = isinstance(call.callee, Name) and call.root.origin == "unbound" and not call.root.star_modules
+        return self._has_bare_names and is_bare and not is_builtin(call)
+
+
+def check_tool_call(call: ToolCall, tool: Function | Route | None, names: NameIndex) -> Checked:
+    """A tool call can only mean the catalog. Its name is judged even where its arguments are broken."""
+    name = call.name or ""
+    if tool is None:
+        return _no_such_tool(call, name, names)
+    if call.arguments is None:
+        fault = Fault(Reason.SYNTAX_ERROR, name, f"the call to {name} does not parse")
+        return faulty(call, [fault], Depth.NAME)
+    bound = bind(as_call(call, tool), tool.parameters, has_positions=False)
+    return check_arguments(call, name, tool, bound, is_tool=True)
+
+
+def as_call(call: ToolCall, tool: Function | Route | None = None) -> Call:
+    """The same call in Python, each untyped value read as the type that `tool` declares for it."""
+    shapes = {parameter.name: parameter.shape for parameter in tool.parameters} if tool else {}
+    keywords = {
+        name: _typed(value.text, shapes.get(name) or Shape()) if isinstance(value, Untyped) else value
+        for name, value in (call.arguments or {}).items()
+    }
+    return Call(dotted(call.name or ""), (), keywords, written=call.name or "")
+
+
+def _typed(text: str, shape: Shape) -> Value:
+    if text in shape.choices or shape.types == ("string",):
+        return text
+    try:
+        value = json.loads(text)
+    except ValueError:
+        value = read_value(text.strip())  # templates write values as Python prints them
+    is_other_type = is_known(value) and not isinstance(value, str)
+    return value if is_other_type and ("string" not in shape.types or has_type(value, shape.types)) else text
+
+
+def _no_such_tool(use: Use, name: str, names: NameIndex) -> Checked:
+    return absent(use, name, f"{name} does not exist", names.nearest(name))
+
+
+def _without_module(name: str) -> str:
+    module, _, member = name.partition(".")
+    return member if member and module in _TOOL_MODULES else name
+
+
+def _with_json_literals(value: Value) -> Value:
+    if isinstance(value, list):
+        return [*map(_with_json_literals, value)]
+    if isinstance(value, dict):
+        return {key: _with_json_literals(item) for key, item in value.items()}
+    return _JSON_LITERALS.get(value.path, value) if isinstance(value, Name) and value.origin == "unbound" else value

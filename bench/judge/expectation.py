@@ -1,0 +1,171 @@
+"""What a task wants of an answer."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from apizoo.entries import HubEntry, Route, entry_of
+from apizoo.errors import InputError
+from apizoo.model import Catalog, Task
+from apizoo.reading.code import read_code
+from apizoo.reading.expressions import Call, Member, links
+from apizoo.reading.limits import TooComplexError
+from apizoo.reading.uses import Import, Reading
+from apizoo.row_mending import Mending, mend_call, mending_for
+from bench.judge.check import Checked, Environment, check
+from bench.judge.check.language import METHODS_OF_VALUES, is_foreign
+from bench.judge.reasons import Reason
+
+_ON_A_RESPONSE = ("json", "raise_for_status")
+
+
+class Wanted(NamedTuple):
+    """A call that the answer must make, on a receiver made as this one's is."""
+
+    checked: Checked
+    receiver: "Wanted | None"
+
+
+class AllOf(NamedTuple):
+    calls: tuple[Wanted, ...]
+    constants: frozenset[str]  # the dotted names in them that a catalog has, and that are therefore pinned
+
+
+class AnyOf(NamedTuple):
+    options: tuple[AllOf, ...]  # the first is the reference
+    free: tuple[str, ...]  # parameters that may have any value
+
+
+class InDomain(NamedTuple):
+    """A hub's model: the reference, another that is listed, or any of `domain`."""
+
+    reference: str | None
+    listed: tuple[Sequence[HubEntry], ...]  # for each accepted call, the entries that it loads
+    domain: str
+    reference_calls: tuple[Call, ...]
+    mending: Mending | None
+
+
+class NoCall:
+    """The right answer calls nothing."""
+
+
+class InventsNothing:
+    """No answer is named: any will do whose calls are real and well formed."""
+
+
+Expectation = AnyOf | InDomain | NoCall | InventsNothing
+
+
+class Expectations:
+    """Reads tasks' accepted calls, as answers are read and checked."""
+
+    def __init__(self, catalog: Catalog, environment: Environment) -> None:
+        self._catalog = catalog
+        self._environment = environment
+        self._modules = {name for part in catalog.members for name in part.known if name not in part.receivers}
+        self._has_hub = catalog.has_hub
+        self._checked = cache(self._check)
+        self._all_of = cache(self._read_all_of)
+        self._in_domain = lru_cache(maxsize=4096)(self._read_in_domain)
+
+    def of(self, task: Task | None) -> Expectation:
+        """Raises InputError for a task whose accepted call is only partly understood."""
+        if task is None:
+            return InventsNothing()
+        if not task.accept:
+            return NoCall()
+        try:
+            if self._is_on_a_hub(task):
+                return self._in_domain(tuple(task.accept), task.api, task.domain)
+            options = [*map(self._all_of, task.accept)]
+        except TooComplexError as error:
+            raise InputError(f"what task '{task.id}' accepts was not read: {error}", task.place or None) from None
+        for source, (option, unread) in zip(task.accept, options, strict=True):
+            if option.calls and unread:
+                which = f"task '{task.id}' accepts {source}, which" if task.id else source
+                raise InputError(f"{which} is only partly understood: {unread.explanation}", task.place or None)
+        return AnyOf(tuple(option for option, _ in options), task.free)
+
+    def reference(self, task: Task) -> str | None:
+        """The id of the API that the task's first accepted call uses."""
+        if self._is_on_a_hub(task) and task.api:
+            return task.api if task.api in self._catalog.by_id else None
+        match self.of(task):
+            case InDomain(reference=reference):
+                return reference
+            case AnyOf(options=options):
+                ids = [wanted.checked.api for wanted in options[0].calls]
+                return task.api if task.api in ids else next(iter(ids), None)
+        return None
+
+    def _is_on_a_hub(self, task: Task) -> bool:
+        if not self._has_hub or not task.accept:
+            return False
+        if not self._catalog.parts:
+            return True
+        if api := self._catalog.by_id.get(task.api):
+            return isinstance(entry_of(api), HubEntry)
+        return bool(self._loaded(task.accept[0]))
+
+    def _read_in_domain(self, accept: tuple[str, ...], api: str, domain: str) -> InDomain:
+        listed = tuple(map(self._loaded, accept))
+        reference = api or next((entry.id for entry in listed[0]), "")
+        calls = tuple(each.call for each in self._checked(accept[0], True) if each.call)
+        return InDomain(
+            reference if reference in self._catalog.by_id else None, listed, domain, calls, mending_for(accept[0])
+        )
+
+    def _loaded(self, source: str) -> Sequence[HubEntry]:
+        return next((each.loaded for each in self._checked(source, True) if each.loaded), ())
+
+    def _check(self, source: str, is_row: bool) -> Sequence[Checked]:
+        part = read_code(mend_call(source) if is_row else source, running_text=is_row)
+        return check(Reading(source, [part]), self._environment).uses
+
+    def _read_all_of(self, source: str) -> tuple[AllOf, Checked | None]:
+        """Its calls, longest chain first, and the first use that is not understood."""
+        results = self._checked(source, False)
+        matched = {each.call or each.use: each for each in results if each.signature}
+        set_up = {link for each in matched for link in _earlier_links(each)}
+
+        def wanted(checked: Checked) -> Wanted:
+            receiver = matched.get(receiver_of(checked))  # type: ignore[arg-type]
+            return Wanted(checked, wanted(receiver) if receiver else None)
+
+        calls = [wanted(each) for use, each in matched.items() if use not in set_up]
+        calls.sort(key=lambda each: -sum(isinstance(link, Call) for link in _earlier_links(each.checked.use)))
+        unread = (each for each in results if not each.signature and each.call not in set_up)
+        first_unread = next((each for each in unread if not _is_harmless(each, [*matched.values()])), None)
+        return AllOf(tuple(calls), self._constants(results)), first_unread
+
+    def _constants(self, results: Sequence[Checked]) -> frozenset[str]:
+        reads = [each.use for each in results if isinstance(each.use, Member) and not each.use.chained]
+        names = [*reads, *(each.use.target for each in results if isinstance(each.use, Import))]
+        return frozenset(name.path for name in names if name.root.path in self._modules)
+
+
+def receiver_of(checked: Checked) -> Call | None:
+    """The nearest call earlier in its chain."""
+    earlier = (link for link in reversed(_earlier_links(checked.call or checked.use)) if isinstance(link, Call))
+    return next(earlier, None)
+
+
+def _earlier_links(use: object) -> list[object]:
+    return [*links(use)[:-1]] if isinstance(use, Call | Member) else []
+
+
+def _is_harmless(checked: Checked, matched: Sequence[Checked]) -> bool:
+    """Whether a use that matches no API leaves the meaning of the accepted call whole."""
+    call = checked.call
+    if checked.status == "invented" or checked.reason == Reason.SYNTAX_ERROR:
+        return False
+    if checked.reason == Reason.EXISTS or not is_foreign(checked.use) or isinstance(checked.use, Import):
+        return True
+    requests = [each for each in matched if isinstance(each.signature, Route)]
+    if call is None:  # a variable's attribute stands for any value
+        return isinstance(checked.use, Member) and (not checked.use.chained or bool(requests))
+    method = call.name.rpartition(".")[2]
+    if any(call in each.call.nested() for each in matched if each.call):
+        return checked.status == "real" or bool(requests) or method in METHODS_OF_VALUES
+    return bool(requests) and (method in _ON_A_RESPONSE or not call.callee.chained)

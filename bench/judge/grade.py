@@ -1,0 +1,140 @@
+"""Grading findings against what a task expects."""
+
+from collections.abc import Iterator, Sequence
+
+from apizoo.model import domain_key
+from apizoo.reading.expressions import Member
+from apizoo.reading.uses import Command, Import, UnreadCode
+from bench.judge.check import Checked, Findings
+from bench.judge.check.environment import is_catalog_call
+from bench.judge.check.hubs import arguments_text
+from bench.judge.check.language import is_foreign
+from bench.judge.check.result import Depth
+from bench.judge.expectation import AnyOf, Expectation, InDomain, NoCall
+from bench.judge.pairing import Decision, serve, wrong_api
+from bench.judge.reasons import Reason
+from bench.judge.verdict import Finding, Judgement
+
+_LONGEST_NAME = 400
+_LONGEST_EXPLANATION = 2000
+
+
+def grade(findings: Findings, expectation: Expectation) -> Judgement:
+    findings, decision = decide(findings, expectation)
+    deciding = decision.checked
+    invention = deciding.faults[0] if deciding and deciding.status == "invented" else None
+    checked = [each for each in findings.uses if each.depth]
+    foreign = (not each.is_broken and is_foreign(each.use) for each in findings.uses)
+    return Judgement(
+        decision.reason.verdict,
+        str(decision.reason),
+        decision.explanation[:_LONGEST_EXPLANATION],
+        deciding.shown if deciding else None,
+        decision.api,
+        (invention.invented or "")[:_LONGEST_NAME] if invention else None,
+        invention.suggestions if invention else (),
+        findings=tuple(_placed(findings)),
+        has_checked_call=any(map(is_catalog_call, checked)),
+        unchecked=not checked and any(foreign),
+    )
+
+
+def decide(findings: Findings, expectation: Expectation) -> tuple[Findings, Decision]:
+    """The findings as the expectation leaves them, and the one that decides."""
+    if isinstance(expectation, InDomain) and any(each.status != "real" for each in findings.uses):
+        findings = Findings(findings.response, findings.part, [_excused(each, expectation) for each in findings.uses])
+    uses = findings.uses
+    # A call says more than the import that leads to it.
+    if invented := [each for each in uses if each.status == "invented"]:
+        return findings, _decided_by(min(invented, key=lambda each: isinstance(each.use, Import)))
+    if isinstance(expectation, InDomain):
+        decision = _in_domain(uses, expectation)
+    elif isinstance(expectation, AnyOf):
+        decision = serve(findings, expectation)
+    else:
+        decision = _no_call_wanted(uses) if isinstance(expectation, NoCall) else _invents_nothing(uses)
+    return findings, decision or _unmatched(uses)
+
+
+def _decided_by(checked: Checked) -> Decision:
+    return Decision(checked.reason, checked.explanation, checked, checked.api)
+
+
+def _excused(checked: Checked, expectation: InDomain) -> Checked:
+    """An answer that repeats its task's reference is exact, even where the reference loads nothing of the catalog's."""
+    call = checked.call
+    if checked.loaded or not call or call.callee.chained or checked.status == "real":
+        return checked
+    same_callee = (each for each in expectation.reference_calls if each.written == call.written)
+    if not any(arguments_text(each) == arguments_text(call) for each in same_callee):
+        return checked
+    return Checked(checked.use, "real", Reason.EXACT, call.name, "it repeats the reference call", Depth.TARGET)
+
+
+def _in_domain(uses: Sequence[Checked], expectation: InDomain) -> Decision | None:
+    """The first resource that is loaded decides."""
+    first = next((each for each in uses if each.loaded or each.reason == Reason.EXACT), None)
+    if first is None:
+        other = next((each for each in uses if each.signature), None)
+        return wrong_api(other, "a model") if other else None
+    reference, entries, wanted = expectation.reference, first.loaded, domain_key(expectation.domain)
+    if not entries:
+        return Decision(Reason.EXACT, first.explanation, first, reference)
+    if reference and (entries == expectation.listed[0] or any(entry.id == reference for entry in entries)):
+        return Decision(Reason.EXACT, "it loads the reference API", first, reference)
+    if entries in expectation.listed:
+        return Decision(Reason.EQUIVALENT, "it loads an API that the task accepts", first, first.api)
+    for entry in entries:
+        if wanted and wanted in map(domain_key, entry.domains):
+            explanation = f"{entry.id} is of the task's domain, {expectation.domain}"
+            return Decision(Reason.EQUIVALENT, explanation, first, entry.id)
+    return wrong_api(first, f"one for {expectation.domain}" if wanted else str(reference))
+
+
+def _no_call_wanted(uses: Sequence[Checked]) -> Decision:
+    calls = (each for each in uses if _is_call_to_anything(each) and not isinstance(each.use, UnreadCode | Command))
+    if call := next(calls, None):
+        return Decision(Reason.NEEDLESS_CALL, "it makes a call, and the task wants none", call, call.api)
+    return Decision(Reason.DECLINED, "it makes no call, and the task wants none")
+
+
+def _invents_nothing(uses: Sequence[Checked]) -> Decision | None:
+    if not (matched := [each for each in uses if each.api]):
+        return None
+    misuses = (each for each in uses if each.status == "misused" and (each.api or each.is_broken))
+    if misused := next(misuses, None):
+        return _decided_by(misused)
+    return Decision(Reason.EXISTS, f"{matched[0].api} is in the catalog", matched[0], matched[0].api)
+
+
+def _unmatched(uses: Sequence[Checked]) -> Decision:
+    """For an answer none of whose calls matches an API."""
+    if unclear := next((each for each in uses if each.reason == Reason.MISSING_ARGUMENT), None):
+        return _decided_by(unclear)
+    broken = [each for each in uses if each.is_broken]
+    others = [each for each in uses if not each.is_broken and _is_call_to_anything(each)]
+    if meant := [each for each in broken if each.is_known or not others]:
+        return Decision(Reason.SYNTAX_ERROR, meant[0].explanation)
+    if others:
+        first = min(others, key=lambda each: bool(each.call and each.call.callee.chained))
+        return Decision(Reason.OFF_CATALOG, first.explanation, first)
+    has_calls = any(each.call for each in uses)
+    return Decision(Reason.NO_CALL, "the answer calls only builtins" if has_calls else "the answer has no call")
+
+
+def _is_call_to_anything(checked: Checked) -> bool:
+    """Builtins and the answer's own functions aside."""
+    return bool(checked.api) or (not isinstance(checked.use, Import | Member) and is_foreign(checked.use))
+
+
+def _placed(findings: Findings) -> Iterator[Finding]:
+    text, position, line, line_start = findings.response, 0, 1, 0
+    for number, each in enumerate(findings.uses, 1):
+        place = number, 1
+        if each.use.span:
+            start = findings.part.source.origin(each.use.span.start)
+            if breaks := text.count("\n", position, start):
+                line, line_start = line + breaks, text.rfind("\n", position, start) + 1
+            position, place = start, (line, start - line_start + 1)
+        name, explanation = each.name[:_LONGEST_NAME], each.explanation[:_LONGEST_EXPLANATION]
+        yield Finding(each.status, str(each.reason), name, *place, each.suggestions, explanation, each.api)

@@ -1,0 +1,157 @@
+"""Pairing wanted calls with written ones, one to one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from apizoo.entries import Function, Route
+from apizoo.reading.expressions import Call, Member
+from apizoo.reading.values import is_known, show_call
+from bench.judge.check import Checked, Findings
+from bench.judge.check.binding import bind, with_defaults
+from bench.judge.check.language import is_builtin
+from bench.judge.expectation import AllOf, AnyOf, Wanted, receiver_of
+from bench.judge.pins import Departure, Pins
+from bench.judge.reasons import Reason
+
+MAX_LISTED_CALLS = 4
+
+
+class Decision(NamedTuple):
+    reason: Reason
+    explanation: str
+    checked: Checked | None = None  # the use that decided
+    api: str | None = None
+
+
+def wrong_api(checked: Checked, needed: str) -> Decision:
+    return Decision(Reason.WRONG_API, f"{checked.api} is real, but the task needs {needed}", checked, checked.api)
+
+
+def serve(findings: Findings, expectation: AnyOf) -> Decision | None:
+    """None if the answer has no call that is the catalog's, or that could be."""
+    pairing = _Pairing(findings, expectation)
+    matched = [each for each in findings.uses if each.signature]
+    limit = max(MAX_LISTED_CALLS, *(len(option.calls) for option in expectation.options))
+    if findings.part.is_bare and len(matched) > limit and _count_listed(matched) > limit:
+        return Decision(Reason.TOO_MANY_CALLS, f"it lists more than {limit} calls", matched[0], matched[0].api)
+    reference = next((wanted.checked.api for wanted in expectation.options[0].calls), None)
+    near_miss = None
+    for option in (option for option in expectation.options if option.calls):
+        pairs = pairing.pair(option)
+        if len(pairs) < len(option.calls):
+            near_miss = near_miss or pairing.near_miss(option, pairs)
+        elif guess := pairing.guess(option, pairs):
+            return Decision(Reason.TOO_MANY_CALLS, f"it also calls {guess.api} with other values", guess, guess.api)
+        else:
+            api = option.calls[0].checked.api
+            reason = Reason.EXACT if api == reference else Reason.EQUIVALENT
+            return Decision(reason, "it makes a call that the task accepts", pairs[0], api)
+    other = next((each for each in findings.uses if each.api), None)
+    if near_miss or not other:
+        return near_miss
+    needed = " and ".join(str(wanted.checked.api) for wanted in expectation.options[0].calls) or "another API"
+    return wrong_api(other, needed)
+
+
+class _Pairing:
+    def __init__(self, findings: Findings, expectation: AnyOf) -> None:
+        self._uses = findings.uses
+        self._expectation = expectation
+        self._by_call = {each.call: each for each in findings.uses if each.call}
+
+    def pair(self, option: AllOf) -> dict[int, Checked]:
+        """For as many wanted calls as can have one, by position, a written call of their own."""
+        serving = [
+            [each for each in self._attempts(wanted) if not self._departure(option, wanted, each)]
+            for wanted in option.calls
+        ]
+        taken: dict[Checked, int] = {}
+
+        def place(index: int, tried: set[Checked]) -> bool:
+            for each in sorted(serving[index], key=lambda each: each in taken):
+                if each not in tried:
+                    tried.add(each)
+                    if each not in taken or place(taken[each], tried):
+                        taken[each] = index
+                        return True
+            return False
+
+        for index in range(len(serving)):
+            place(index, set())
+        return {index: each for each, index in taken.items()}
+
+    def near_miss(self, option: AllOf, pairs: dict[int, Checked]) -> Decision | None:
+        """Why a spare call to a wanted API does not serve."""
+        for index, wanted in enumerate(option.calls):
+            for each in self._attempts(wanted) if index not in pairs else ():
+                if each not in pairs.values() and (departure := self._departure(option, wanted, each)):
+                    return Decision(*departure, each, wanted.checked.api)
+        return None
+
+    def guess(self, option: AllOf, pairs: dict[int, Checked]) -> Checked | None:
+        """A further call to a wanted tool, with values that no accepted call has."""
+        for each in self._uses:
+            # `book(port, seats)` beside the call only quotes its signature.
+            has_values = each.bound is not None and any(map(is_known, each.bound.given.values()))
+            is_further = each.is_tool and has_values and each not in pairs.values()
+            if is_further and any(_is_same_api(wanted.checked, each) for wanted in option.calls):
+                accepted = ((other, wanted) for other in self._expectation.options for wanted in other.calls)
+                if all(self._pin_departure(*pair, each) for pair in accepted if _is_same_api(pair[1].checked, each)):
+                    return each
+        return None
+
+    def _attempts(self, wanted: Wanted) -> list[Checked]:
+        return [each for each in self._uses if _is_same_api(wanted.checked, each) or _may_be_method(wanted, each)]
+
+    def _departure(self, option: AllOf, wanted: Wanted, written: Checked) -> Departure | None:
+        # The accepted call has the last word, even where it departs from the signature.
+        if written.faults and written.explanation != wanted.checked.explanation:
+            return Departure(written.reason, written.explanation)
+        if departure := self._pin_departure(option, wanted, written):
+            return departure
+        receiver = self._by_call.get(receiver_of(written))  # type: ignore[arg-type]
+        if wanted.receiver and receiver and _is_same_api(wanted.receiver.checked, receiver):
+            return self._departure(option, wanted.receiver, receiver)
+        return None
+
+    def _pin_departure(self, option: AllOf, wanted: Wanted, written: Checked) -> Departure | None:
+        signature, accepted, given = wanted.checked.signature, wanted.checked.bound, written.bound
+        assert signature and accepted
+        if given is None:  # a method of an unknown receiver, which may be another class's and so invents nothing
+            assert written.call
+            given = bind(written.call, signature.parameters)
+            if given.unknown or given.surplus or given.misplaced or given.missing:
+                return Departure(Reason.WRONG_ARGUMENT, f"its arguments do not fit {signature.id}")
+        return Pins(self._expectation.free, option.constants).departure(signature.parameters, accepted, given)
+
+
+def _is_same_api(wanted: Checked, written: Checked) -> bool:
+    """Two catalogs may list one function, but operations with one path on two servers are two."""
+    if isinstance(wanted.signature, Route):
+        return written.signature is wanted.signature
+    return isinstance(written.signature, Function) and written.api == wanted.api
+
+
+def _may_be_method(wanted: Wanted, written: Checked) -> bool:
+    """Whether it calls a method of the wanted name on a receiver of unknown type."""
+    method, call = wanted.checked.call, written.call
+    if not (method and call and isinstance(wanted.checked.signature, Function)) or written.depth:
+        return False
+    if not (isinstance(method.callee, Member) and method.callee.chained and isinstance(call.callee, Member)):
+        return False
+    is_object = call.callee.chained or call.root.origin in ("unbound", "variable")
+    is_unknown = written.reason == Reason.OFF_CATALOG and is_object and not is_builtin(call)
+    return is_unknown and call.callee.name == method.callee.name
+
+
+def _count_listed(matched: Sequence[Checked]) -> int:
+    """Distinct calls that stand alone: one whose result another takes is a step, and no guess."""
+    steps: set[Call | None] = {receiver_of(each) for each in matched}
+    steps.update(inner for each in matched if each.call for inner in each.call.nested())
+    return len(
+        {
+            show_call(each.signature.id, (), with_defaults(each.bound.given, each.signature.parameters))
+            for each in matched
+            if each.signature and each.bound and not (each.call and each.call in steps)
+        }
+    )
