@@ -21,7 +21,7 @@ from apizoo.reading.uses import Part, Reading
 
 _LINE_BREAK = re.compile(r"\r\n?")
 # Thai, Chinese, Japanese and Korean put no space between a word and the name that follows it.
-_WORD_BEFORE_CALL = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af](?=[A-Za-z][A-Za-z0-9_.-]{0,200}+\()")
+_WORD_BEFORE_CALL = r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af](?=[A-Za-z][A-Za-z0-9_.-]{0,200}+\()"
 _LAST_NAME = re.compile(r"(?:(?<=[\w)])\.|(?<=import )|(?<=\w, ))\w++\Z")
 _OPENS_OBJECT = re.compile(r"\s{0,20}\{")
 
@@ -66,7 +66,7 @@ def _parts(answer: Answer) -> Iterator[Part]:
     unread = [(block, code) for block, code in blocks if block.kind == "other language"]
     prose = said.edit(_blanked(unread))
     if not text.isascii():
-        prose = prose.sub(_WORD_BEFORE_CALL, lambda word: f"{word.group()} ")
+        prose = prose.sub(re.compile(_WORD_BEFORE_CALL), lambda word: f"{word.group()} ")
     (reader := CodeReader(elsewhere.find)).add(prose, running_text=True)
     yield reader.part("text")
 

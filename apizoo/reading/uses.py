@@ -88,7 +88,7 @@ def _is_call(use: Use) -> bool:
     return isinstance(source, ToolCall) or (isinstance(source, UnreadCode) and source.has_call)
 
 
-def written_as(use: Use) -> Use:
+def written_as(use: Use) -> Import | Member | Call | ToolCall | Command | BrokenCall | UnreadCode:
     """A request is written as a call or as a command; any other use is itself."""
     return use.source if isinstance(use, HttpRequest) else use
 

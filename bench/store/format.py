@@ -1,8 +1,9 @@
 """The records in a run's folder. Rates are fractions of `n`, and None where the run did not measure them."""
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
-from bench.models.messages import Message
+if TYPE_CHECKING:  # scoring has no time to import the models
+    from bench.models.messages import Message
 
 FORMAT_VERSION = 2
 
@@ -62,7 +63,7 @@ class Judged(TypedDict):
 class Sample(Judged):
     """A row of `samples.jsonl`. What it adds to `Judged` is None or absent for recorded answers."""
 
-    prompt: list[Message] | None
+    prompt: "list[Message] | None"
     retrieved: list[str] | None
     prompt_tokens: int | None  # over all rounds, like the next
     completion_tokens: int | None

@@ -156,9 +156,8 @@ class Evaluator:
         return call
 
     def _after_call(self, call: Call) -> None:
-        match call:
-            case Call(name="setattr", args=(Expression() as owner, str(name), _)):
-                self._assigned_members.add(f"{owner.path}.{name}")
+        if call.name == "setattr" and len(call.args) == 3 and isinstance(call.args[1], str):
+            self._assigned_members.add(f"{as_expression(call.args[0]).path}.{call.args[1]}")
 
     def _hyphenated_prefix(self, start: int) -> str:
         text = self._piece.source.text

@@ -3,8 +3,7 @@
 import builtins
 
 from apizoo.reading.expressions import Call, Expression, Member, Name, dotted_name, links
-from apizoo.reading.tools.call import ToolCall
-from apizoo.reading.uses import BrokenCall, Command, HttpRequest, Import, UnreadCode, Use, written_as
+from apizoo.reading.uses import BrokenCall, Command, Import, UnreadCode, Use, written_as
 from bench.judge.check.result import Checked
 from bench.judge.reasons import Reason
 
@@ -35,21 +34,17 @@ def is_foreign(use: Use) -> bool:
 
 
 def check_without_catalog(use: Use) -> Checked:
-    match use:
-        case Import(target=target):
-            return _not_covered(use, target.path)
-        case Call(callee=callee) | HttpRequest(source=Call(callee=callee)):
-            return _check_name(use, callee)
-        case BrokenCall():
-            return broken(use, dotted_name(use.callee))
-        case ToolCall():
-            return broken(use, use.name or "a tool")
-        case UnreadCode(language=language):
-            return Checked(use, "unchecked", Reason.UNREAD_LANGUAGE, language, f"there is no reader for {language}")
-        case Command(words=words) | HttpRequest(source=Command(words=words)):
-            return _not_covered(use, words[0])
-    assert isinstance(use, Member)
-    return _check_name(use, use)
+    source = written_as(use)
+    if isinstance(source, Expression):
+        return _check_name(use, source.callee if isinstance(source, Call) else source)
+    if isinstance(source, Import):
+        return _not_covered(use, source.target.path)
+    if isinstance(source, Command):
+        return _not_covered(use, source.words[0])
+    if isinstance(source, UnreadCode):
+        explanation = f"there is no reader for {source.language}"
+        return Checked(use, "unchecked", Reason.UNREAD_LANGUAGE, source.language, explanation)
+    return broken(use, dotted_name(source.callee) if isinstance(source, BrokenCall) else source.name or "a tool")
 
 
 def broken(use: Use, name: str) -> Checked:
