@@ -10,6 +10,7 @@ _OPENING = re.compile(rf"(?<![\w./])({CALLEE})\(")
 _NEXT_LINK = re.compile(rf"(?:\.{NAME})++\(")
 _HAS_ARGUMENT = re.compile(r"\((?!\s*+(?:\.\.\.)?\s*+\))")
 _REST_OF_LIST = re.compile(r"(?:, ?[\w.-]++\([^\n]{0,500}?\))?\](?!\()")
+_STARTS_WITH_KEYWORD = re.compile(r"\s*+\w++=")
 _HAS_LITERAL = re.compile(r"""['"=]|\d *,""")
 _UNCLOSED_TRIES = 8  # each costs a scan to the end of the line
 
@@ -28,7 +29,8 @@ def scan_prose(prose: Excerpt, *, skip_strings: bool = False) -> list[Piece]:
         position = end or opening.end()
         if end is None:
             unclosed += 1
-            pieces.append(Attempt((), callee, tentative="." not in callee.text))
+            is_code = "." in callee.text or bool(_STARTS_WITH_KEYWORD.match(text, opening.end()))
+            pieces.append(Attempt((), callee, tentative=not is_code))
             continue
         source = prose.cut(opening.start(), end)
         is_quoted = text[opening.start() - 1 : opening.start()] == "`"

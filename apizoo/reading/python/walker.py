@@ -87,10 +87,15 @@ class Walker(Binder):
     def _on_expr(self, node: ast.Expr) -> Value:
         return self.value(node.value)
 
-    def _branch(self, body: Sequence[ast.stmt], guards: Guards = NO_GUARDS) -> list[Branch]:
+    def _branch(
+        self, body: Sequence[ast.stmt], guards: Guards = NO_GUARDS, error_name: str | None = None
+    ) -> list[Branch]:
         """What the body binds, unless it ends in leaving."""
         with self.scope.branch() as branch, self._guarded_by(guards):
+            if error_name:
+                self._bind(error_name, UNKNOWN)
             self._block(body)
+        branch.pop(error_name or "", None)  # it lasts only as long as its handler
         return [] if isinstance(_last(body), ast.Return | ast.Raise) else [branch]
 
     def _on_if(self, node: ast.If) -> None:
@@ -125,10 +130,8 @@ class Walker(Binder):
             self._block(node.orelse)
         branches, outer = [attempted], self._fallback_for
         for handler, errors in zip(node.handlers, caught, strict=True):
-            if handler.name:
-                self._bind(handler.name, UNKNOWN)
             self._fallback_for = imports if errors & IMPORT_ERRORS else outer
-            for branch in self._branch(handler.body):
+            for branch in self._branch(handler.body, error_name=handler.name):
                 branches.append(attempted | branch)
         self._fallback_for = outer
         self.scope.merge(branches)

@@ -37,6 +37,7 @@ def reason(answer, task=None):
         ("if a:\n    n = 4\nelif b:\n    n = 4\nelse:\n    n = 4\njson.dumps(data, indent=n)", "exact"),
         ("n = 4\nif wide:\n    n = 8\nelse:\n    json.dumps(data, indent=n)", "exact"),
         ("n = 4\nif bad:\n    n = 0\n    raise SystemExit\njson.dumps(data, indent=n)", "exact"),
+        ("try:\n    pass\nexcept OSError as json:\n    json.why()\njson.dumps(data, indent=4)", "exact"),
         ("def f(json):\n    return json.pretty()\njson.dumps(data, indent=4)", "exact"),
         ("def f():\n    import yaml as json\n    json.safe_dump(1)\njson.dumps(data, indent=4)", "exact"),
         ("try:\n    import ujson as json\nexcept ImportError:\n    import json\njson.dumps(data, indent=4)", "exact"),
