@@ -19,7 +19,7 @@ _LABELS: dict[Kind, str] = {
     "matlab octave haskell hs elixir erlang clojure lisp scheme ocaml nim zig vb vba fortran solidity sql graphql "
     "hcl terraform dockerfile makefile",
 }
-_KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()} | {"": "python"}
+_KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
 
 
 class Block(NamedTuple):
@@ -29,7 +29,7 @@ class Block(NamedTuple):
 
     @property
     def kind(self) -> Kind:
-        return _KINDS.get(self.label, "unknown")  # type: ignore[return-value]
+        return _KINDS.get(self.label or "python", "unknown")
 
 
 def fenced_blocks(text: str) -> Iterator[Block]:

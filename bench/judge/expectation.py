@@ -126,11 +126,11 @@ class Expectations:
     def _read_all_of(self, source: str) -> tuple[AllOf, Checked | None]:
         """Its calls, longest chain first, and the first use that is not understood."""
         results = self._checked(source, False)
-        matched = {each.call or each.use: each for each in results if each.signature}
+        matched: dict[object, Checked] = {each.call or each.use: each for each in results if each.signature}
         set_up = {link for each in matched for link in _earlier_links(each)}
 
         def wanted(checked: Checked) -> Wanted:
-            receiver = matched.get(receiver_of(checked))  # type: ignore[arg-type]
+            receiver = matched.get(receiver_of(checked))
             return Wanted(checked, wanted(receiver) if receiver else None)
 
         calls = [wanted(each) for use, each in matched.items() if use not in set_up]

@@ -57,7 +57,7 @@ class _Pairing:
     def __init__(self, findings: Findings, expectation: AnyOf) -> None:
         self._uses = findings.uses
         self._expectation = expectation
-        self._by_call = {each.call: each for each in findings.uses if each.call}
+        self._by_call: dict[Call | None, Checked] = {each.call: each for each in findings.uses if each.call}
 
     def pair(self, option: AllOf) -> dict[int, Checked]:
         """For as many wanted calls as can have one, by position, a written call of their own."""
@@ -109,7 +109,7 @@ class _Pairing:
             return Departure(written.reason, written.explanation)
         if departure := self._pin_departure(option, wanted, written):
             return departure
-        receiver = self._by_call.get(receiver_of(written))  # type: ignore[arg-type]
+        receiver = self._by_call.get(receiver_of(written))
         if wanted.receiver and receiver and _is_same_api(wanted.receiver.checked, receiver):
             return self._departure(option, wanted.receiver, receiver)
         return None

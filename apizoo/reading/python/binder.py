@@ -83,9 +83,9 @@ class Binder(Evaluator):
                 self._bind(target.id, binding)
             case ast.Tuple(elts=elements) | ast.List(elts=elements):
                 items = binding.value
-                is_spelled_out = isinstance(items, list) and len(items) == len(elements)
-                for index, element in enumerate(elements):
-                    item = items[index] if is_spelled_out else OPAQUE  # type: ignore[index]
+                if not isinstance(items, list) or len(items) != len(elements):
+                    items = [OPAQUE] * len(elements)
+                for element, item in zip(elements, items, strict=True):
                     self._bind_target(element, Binding(item, binding.weight, binding.is_version))
             case ast.Starred():
                 self._bind_target(target.value, UNKNOWN)

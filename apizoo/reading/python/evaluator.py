@@ -226,8 +226,9 @@ class Evaluator:
         operand = self.value(node.operand)
         if isinstance(node.op, ast.Not):
             return condition_of(operand).negated()
-        is_number = isinstance(operand, int | float) and not isinstance(operand, bool)
-        return -operand if is_number and isinstance(node.op, ast.USub) else OPAQUE  # type: ignore[operator]
+        if isinstance(node.op, ast.USub) and isinstance(operand, int | float) and not isinstance(operand, bool):
+            return -operand
+        return OPAQUE
 
     def _on_binop(self, node: ast.BinOp) -> Value:
         return fold_operator(node.op, self.value(node.left), self.value(node.right))

@@ -88,7 +88,7 @@ class Walker(Binder):
         return self.value(node.value)
 
     def _branch(
-        self, body: Sequence[ast.stmt], guards: Guards = NO_GUARDS, error_name: str | None = None
+        self, body: Sequence[ast.AST], guards: Guards = NO_GUARDS, error_name: str | None = None
     ) -> list[Branch]:
         """What the body binds, unless it ends in leaving."""
         with self.scope.branch() as branch, self._guarded_by(guards):
@@ -157,7 +157,7 @@ class Walker(Binder):
         versions_read = self._versions_read
         self.value(node.subject)
         guards = ALL_GUARDED if self._versions_read > versions_read else NO_GUARDS
-        self.scope.merge([{}, *(branch for case in node.cases for branch in self._branch([case], guards))])  # type: ignore[list-item]
+        self.scope.merge([{}, *(branch for case in node.cases for branch in self._branch([case], guards))])
 
     def _on_matchas(self, node: ast.MatchAs | ast.MatchStar | ast.MatchMapping) -> None:
         self._children(node)

@@ -48,8 +48,9 @@ class ToolChecker:
             return None
         name = self._name(call)
         if tool := self._tools.get(name):
-            args, keywords = _with_json_literals([*call.args]), _with_json_literals(call.keywords)
-            bound = bind(replace(call, args=args, keywords=keywords), tool.parameters)  # type: ignore[arg-type]
+            keywords = {name: _with_json_literals(value) for name, value in call.keywords.items()}
+            as_json = replace(call, args=tuple(map(_with_json_literals, call.args)), keywords=keywords)
+            bound = bind(as_json, tool.parameters)
             return check_arguments(use, tool.id, tool, bound, is_tool=True)
         if not self._is_meant_as_tool(call, name):
             return None
