@@ -37,6 +37,11 @@ class Expression:
     root: "Name" = field(init=False, repr=False)
     chained: bool = field(init=False, repr=False)  # it is, or is reached through, the result of a call
 
+    @property
+    def receiver(self) -> "Call | None":
+        """The nearest call earlier in the chain."""
+        return next((link for link in reversed(links(self)[:-1]) if isinstance(link, Call)), None)
+
 
 class Name(Expression):
     __slots__ = ("origin", "star_modules")
@@ -93,14 +98,6 @@ class Call(Expression):
     @property
     def name(self) -> str:
         return self.callee.path
-
-    @property
-    def receiver(self) -> "Call | None":
-        """The nearest call earlier in the chain."""
-        link = self.callee
-        while isinstance(link, Member):
-            link = link.owner
-        return link if isinstance(link, Call) else None
 
     def nested(self) -> Iterator["Call"]:
         """The calls whose results are this call's arguments."""

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 from apizoo.reading.expressions import HOLE, OPAQUE, Call, Name, Value
 from apizoo.reading.python.program import read_value
 from apizoo.reading.tokens import STRING
+from apizoo.reading.tools.values import JSON_WORDS
 from apizoo.reading.uses import Command, HttpRequest
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
@@ -61,5 +62,5 @@ def _open_placeholders(value: Value) -> Value:
     if isinstance(value, list):
         return [*map(_open_placeholders, value)]
     if isinstance(value, Name):
-        return {"true": True, "false": False, "null": None}.get(value.path, value)
+        return JSON_WORDS.get(value.path, value)
     return Name("placeholder") if isinstance(value, str) and _PLACEHOLDER.fullmatch(value) else value

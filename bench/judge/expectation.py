@@ -8,9 +8,9 @@ from apizoo.entries import HubEntry, Route, entry_of
 from apizoo.errors import InputError
 from apizoo.model import Catalog, Task
 from apizoo.reading.code import read_code
-from apizoo.reading.expressions import Call, Member, links
+from apizoo.reading.expressions import Call, Expression, Member, links
 from apizoo.reading.limits import TooComplexError
-from apizoo.reading.uses import Import, Reading
+from apizoo.reading.uses import Import, Reading, written_as
 from apizoo.row_mending import Mending, mend_call, mending_for
 from bench.judge.check import Checked, Environment, check
 from bench.judge.check.language import METHODS_OF_VALUES, is_foreign
@@ -146,9 +146,8 @@ class Expectations:
 
 
 def receiver_of(checked: Checked) -> Call | None:
-    """The nearest call earlier in its chain."""
-    earlier = (link for link in reversed(_earlier_links(checked.call or checked.use)) if isinstance(link, Call))
-    return next(earlier, None)
+    source = written_as(checked.use)
+    return source.receiver if isinstance(source, Expression) else None
 
 
 def _earlier_links(use: object) -> list[object]:
@@ -158,7 +157,7 @@ def _earlier_links(use: object) -> list[object]:
 def _is_harmless(checked: Checked, matched: Sequence[Checked]) -> bool:
     """Whether a use that matches no API leaves the meaning of the accepted call whole."""
     call = checked.call
-    if checked.status == "invented" or checked.reason == Reason.SYNTAX_ERROR:
+    if checked.status == "invented" or checked.is_broken:
         return False
     if checked.reason == Reason.EXISTS or not is_foreign(checked.use) or isinstance(checked.use, Import):
         return True

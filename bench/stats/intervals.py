@@ -36,10 +36,9 @@ def clustered(counts: Sequence[Sequence[int]], sizes: Sequence[int], seed: int =
     The bootstrap has no width where all clusters agree, so Wilson's interval is a floor.
     """
     # Each cluster's weight is Poisson(1), so k clusters with the same figures can share one draw from Poisson(k).
-    alike = Counter(zip(sizes, *counts, strict=True))
-    weights = [_poisson_draws(number, f"{seed}/{index}") for index, (_, number) in enumerate(alike.most_common())]
-    rows = zip(*(figures for figures, _ in alike.most_common()), strict=True)
-    trials, *successes = (_weighted_totals(row, weights) for row in rows)
+    alike = dict(Counter(zip(sizes, *counts, strict=True)).most_common())
+    weights = [_poisson_draws(number, f"{seed}/{index}") for index, number in enumerate(alike.values())]
+    trials, *successes = (_weighted_totals(row, weights) for row in zip(*alike, strict=True))
     intervals = []
     for observed, resampled in zip(counts, successes, strict=True):
         rates = sorted(count / total for count, total in zip(resampled, trials, strict=True) if total)

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from apizoo import Api, Catalog, InputError, Parameter
 from apizoo.entries import Function, Route, entry_of
 from apizoo.model import Shape
-from apizoo.reading.expressions import Call
 from apizoo.reading.python.odd_names import is_plain_name
 from apizoo.routes import PATH_PARAMETER, fields_by_argument
 from apizoo.signature import variable_for
@@ -81,7 +80,7 @@ class _CallWriter:
         return self._rule(sequence(self._chain(entry), ".execute()" if is_finished else ""))
 
     def _chain(self, function: Function) -> Expression:
-        made = Call(function.callee).receiver
+        made = function.callee.receiver
         receiver = entry_of(self._catalog.by_id[made.name]) if made and made.name in self._catalog.by_id else None
         callee = sequence(function.id)
         if made and isinstance(receiver, Function):

@@ -12,7 +12,7 @@ from apizoo.reading.tools.markers import regex
 _FILE_NAME = "<answer>"
 warnings.filterwarnings("ignore", module=_FILE_NAME)  # odd escapes in a model's strings
 
-_JSON_WORDS = {"true": True, "false": False, "null": None}
+JSON_WORDS = {"true": True, "false": False, "null": None}
 _TYPOGRAPHIC = str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" ")
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?|(?<![\w\\])[rbf]{0,2}'(?:[^'\\\n]|\\.)*+'"""
 # No value goes on past a marker, a fence, or an object that starts a line of its own.
@@ -101,8 +101,8 @@ def _literal(node: ast.expr | None) -> object:
             return value
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
             return -number
-        case ast.Name(id=word) if word in _JSON_WORDS:
-            return _JSON_WORDS[word]
+        case ast.Name(id=word) if word in JSON_WORDS:
+            return JSON_WORDS[word]
         case ast.List(elts=items) | ast.Tuple(elts=items):
             return [_literal(item) for item in items]
         case ast.Dict(keys=keys, values=values):

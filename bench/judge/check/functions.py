@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
+from apizoo.entries import read_id
 from apizoo.model import Catalog
 from apizoo.namespace import Absent, ListedNamespace, Symbol
 from apizoo.reading.expressions import Call, Expression, Member, Name, dotted
@@ -26,7 +27,7 @@ class FunctionChecker:
         self._namespace = ListedNamespace(catalog)
         self._resolver = Resolver(self._namespace, catalog)
         self._functions = self._namespace.functions
-        self._roots = {*catalog.aliases, *(name.partition(".")[0].partition("(")[0] for name in self._functions)}
+        self._roots = {*catalog.aliases, *(read_id(name).root.path for name in self._functions)}
         self._has_bare_names = any(name.isidentifier() and not is_builtin(Name(name)) for name in self._functions)
         self._names = NameIndex(function.id for function in self._functions.values())
         self._sibling_index = lru_cache(maxsize=256)(NameIndex)

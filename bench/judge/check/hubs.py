@@ -8,7 +8,7 @@ from functools import cached_property
 from apizoo.entries import HubEntry, entry_of
 from apizoo.hub_rules import HubRules, Load, is_placeholder, read_hub_calls
 from apizoo.model import Catalog, Hub, Resource
-from apizoo.reading.expressions import Call, Expression, Member, links
+from apizoo.reading.expressions import Call, Expression
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import Command, Import, Use, written_as
 from apizoo.reading.values import show_call
@@ -106,7 +106,7 @@ class HubChecker:
         if not (self._hub.classes and member[:1].isupper()) or self._has_member(module, member) or is_own(target):
             return None
         name = f"{module}.{member}"
-        if any(isinstance(link, Member) and link.guarded for link in links(target)):
+        if is_guarded(target):
             return guarded(use, name)
         suggestions = self._member_indexes[module].nearest(member)
         return absent(use, name, f"{name} does not exist", tuple(f"{module}.{each}" for each in suggestions))

@@ -112,5 +112,6 @@ def guarded(use: Use, name: str) -> Checked:
     return Checked(use, "unchecked", Reason.GUARDED, name, explanation)
 
 
-def is_guarded(call: Call) -> bool:
-    return call.guarded or any(isinstance(link, Member) and link.guarded for link in links(call.callee))
+def is_guarded(expression: Expression) -> bool:
+    """Whether the code allows for the absence of any link of it."""
+    return any(isinstance(link, Member | Call) and link.guarded for link in links(expression))

@@ -9,6 +9,7 @@ from apizoo.model import Shape
 from apizoo.reading.expressions import Call, Expression, Name, Value, dotted
 from apizoo.reading.python.program import read_value
 from apizoo.reading.tools.call import ToolCall, Untyped
+from apizoo.reading.tools.values import JSON_WORDS
 from apizoo.reading.uses import Use, written_as
 from apizoo.reading.values import is_known
 from bench.judge.check.arguments import check_arguments, has_type
@@ -20,7 +21,6 @@ from bench.judge.reasons import Reason
 
 # Gemini writes its tools as members of the first, and OpenAI's models as members of the second.
 _TOOL_MODULES = ("default_api", "functions")
-_JSON_LITERALS = {"true": True, "false": False, "null": None}
 
 
 class ToolChecker:
@@ -123,4 +123,4 @@ def _with_json_literals(value: Value) -> Value:
         return [*map(_with_json_literals, value)]
     if isinstance(value, dict):
         return {key: _with_json_literals(item) for key, item in value.items()}
-    return _JSON_LITERALS.get(value.path, value) if isinstance(value, Name) and value.origin == "unbound" else value
+    return JSON_WORDS.get(value.path, value) if isinstance(value, Name) and value.origin == "unbound" else value
