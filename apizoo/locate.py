@@ -16,8 +16,14 @@ from apizoo.storage import read_stored_catalog, save_catalog
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
-def load_catalog(source: str | Path, tasks: str | Path | None = None) -> Catalog:
-    """The catalog of this name, file, `package:NAME` or `A+B`. A `tasks` file takes the place of its own tasks."""
+def load_catalog(
+    source: str | Path, tasks: str | Path | None = None, *, python: str | Path | None = None, listed: bool = True
+) -> Catalog:
+    """The catalog of this name, file, `env:PYTHON`, `package:NAME` or `A+B`.
+
+    A `tasks` file takes the place of its own tasks. Packages are read from the interpreter `python`. Unless `listed`,
+    their APIs are not listed: answers can be judged, but nothing can be retrieved.
+    """
     if tasks is not None and Path(tasks).suffix == ".json" and Path(source).is_file():
         from apizoo.formats.hub_rows import is_eval_file, read_hub_rows
         from apizoo.io.records import read_records

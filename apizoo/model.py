@@ -15,7 +15,7 @@ Location = Literal["", "path", "query", "header", "body", "payload", "any"]
 Resource = tuple[str, ...]
 
 # These follow from the source that the hashed fields come from, and a stored run resumes only under the same hash.
-_UNHASHED = ("place", "schema", "sealed")
+_UNHASHED = ("place", "schema", "sealed", "installed")
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,7 @@ class Task:
     domain: str = ""  # hubs: any API of this domain serves
     origin: str = ""  # "model-written", or "smoke" for a question made from the API's own summary
     place: str = field(default="", compare=False)  # its file and line, for error messages
+    open_ended: bool = False  # it names no answer, so any will do that invents nothing
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,16 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Installation:
+    """Libraries that are asked in the interpreter where they are installed."""
+
+    python: str
+    package: str = ""  # the one package that the catalog covers; empty for all
+    search_path: tuple[str, ...] = ()  # in place of the interpreter's own `sys.path`
+    judged_files: tuple[str, ...] = ()  # which must never be imported
+
+
+@dataclass(frozen=True)
 class Catalog:
     name: str
     kind: CatalogKind
@@ -151,6 +162,7 @@ class Catalog:
     notes: tuple[Note, ...] = ()
     sealed: tuple[str, ...] = ()  # classes in `known` whose instances hold no data under other names
     parts: tuple[Catalog, ...] = ()  # of `A+B`, each of which keeps its own rules
+    installed: Installation | None = None  # answers are checked against it, and `apis` serves retrieval and tasks
 
     @property
     def members(self) -> tuple[Catalog, ...]:

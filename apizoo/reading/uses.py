@@ -1,6 +1,7 @@
 """What reading an answer gives: its parts, and what each uses."""
 
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from apizoo.reading.excerpt import Excerpt, Span
@@ -67,6 +68,7 @@ class Part:
     uses: tuple[Use, ...]  # in the order written
     is_bare: bool = True  # it imports, assigns and defines nothing
     source: Excerpt = field(default=Excerpt(""))  # leads from its uses' spans to places in the response
+    own_modules: Mapping[str, str] = field(default_factory=dict)  # the project's top-level modules, with their paths
     holds_call: bool = field(init=False)  # whatever the catalog: one may find a call in a tentative use too
 
     def __post_init__(self) -> None:

@@ -71,7 +71,7 @@ class Expectations:
 
     def of(self, task: Task | None) -> Expectation:
         """Raises InputError for a task whose accepted call is only partly understood."""
-        if task is None:
+        if task is None or task.open_ended:
             return InventsNothing()
         if not task.accept:
             return NoCall()

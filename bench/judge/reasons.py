@@ -54,6 +54,10 @@ class Reason(StrEnum):
     """The catalog lacks it, and the code allows for that."""
     OPEN_ARGUMENTS = "open_arguments"
     """The callee is real, and some arguments could not be checked."""
+    NOT_INSTALLED = "not_installed"
+    """The environment has no such package, which may exist elsewhere."""
+    IMPORT_FAILED = "import_failed"
+    """The library is installed, but fails, hangs or acts when it is imported."""
     UNREAD_LANGUAGE = "unread_language"
     """A block in a language that has no reader."""
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from apizoo.model import Catalog, Task
+from apizoo.model import Api, Catalog, Task
 from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.parts import read
@@ -46,6 +46,10 @@ class Judge:
         except (TooComplexError, RecursionError):
             return []
         return rewrites(decision.checked, findings, self._environment) if decision.checked else []
+
+    def api(self, api_id: str) -> Api | None:
+        """The documentation of an API that a finding or a reference names, whether or not the catalog lists it."""
+        return self.catalog.by_id.get(api_id)
 
     def reference_api(self, task: Task) -> str | None:
         """The id of the API that the task's first accepted call uses."""

@@ -17,6 +17,7 @@ class Finding:
     suggestions: tuple[str, ...] = ()  # the real names nearest to what was invented
     explanation: str = ""  # of every fault that it has
     api: str | None = None  # the catalog entry that it matched
+    signature: str = ""  # of a fault: the real signature of what was misused, or of the nearest real name
 
     @property
     def is_fault(self) -> bool:
