@@ -20,6 +20,7 @@ class Function:
     aliases: tuple[str, ...]
     is_attribute: bool
     schema: dict[str, Any] | None  # a tool's, as it was written
+    also_is: tuple[str, ...] = ()  # the ids of the same method on its class's bases, or on other classes it may be of
 
     @property
     def callee(self) -> Expression:

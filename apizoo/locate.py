@@ -30,7 +30,7 @@ def load_catalog(
 
         if is_eval_file(Path(tasks)):
             return read_hub_rows([record.fields for record in read_records(Path(source))], Path(source), Path(tasks))
-    catalog = _load_file(source) if isinstance(source, Path) else _load(source)
+    catalog = _load_file(source) if isinstance(source, Path) else _load(source, python, listed)
     return catalog if tasks is None else replace(catalog, tasks=read_tasks(tasks))
 
 
@@ -50,6 +50,7 @@ def add_catalog(
     tasks: str | Path | None = None,
     library: str | None = None,
     replace_old: bool = False,
+    python: str | Path | None = None,
 ) -> Catalog:
     """Read `source` and keep it under `name`. On any failure, the stored catalogs are as they were."""
     path = stored_path(name)
@@ -59,7 +60,7 @@ def add_catalog(
         )
     if path.exists() and not replace_old:
         raise InputError(f"a catalog named '{name}' exists; give --replace, or another name")
-    catalog = load_catalog(source, tasks)
+    catalog = load_catalog(source, tasks, python=python)
     catalog = replace(catalog, name=name, library=library or catalog.library)
     save_catalog(catalog, path)
     return catalog
@@ -76,22 +77,26 @@ def source_parts(source: str) -> list[str]:
     return [*dict.fromkeys(parts)] if all(parts) else [source]
 
 
-def _load(source: str) -> Catalog:
-    parts = [*map(_load_one, source_parts(source))]
+def _load(source: str, python: str | Path | None, listed: bool) -> Catalog:
+    parts = [_load_one(part, python, listed) for part in source_parts(source)]
     return joined(parts) if len(parts) > 1 else parts[0]
 
 
-def _load_one(source: str) -> Catalog:
-    if source.startswith("package:"):
-        from apizoo.environment.package import read_package
+def _load_one(source: str, python: str | Path | None, listed: bool) -> Catalog:
+    kind, has_kind, name = source.partition(":")
+    if (has_kind and kind in ("env", "package")) or (source == "env" and python):
+        from apizoo.environment.package import read_environment, read_package
 
-        return read_package(source.removeprefix("package:"))
+        return (
+            read_package(name, python, listed=listed) if kind == "package" else read_environment(name or python or "")
+        )
     shipped = {name.lower(): name for name in shipped_names()}
     if source.lower() in shipped:
         return load_shipped(shipped[source.lower()])
     path, stored = Path(source).expanduser(), stored_path(source)
     if stored and stored.is_file() and not path.is_file():
-        return read_stored_catalog(parse_json(stored.read_text("utf-8", "replace"), stored), stored)
+        document = parse_json(stored.read_text("utf-8", "replace"), stored)
+        return _while_installed(read_stored_catalog(document, stored, is_own=True))
     if path.exists():
         return _load_file(path)
     from difflib import get_close_matches
@@ -99,6 +104,18 @@ def _load_one(source: str) -> Catalog:
     near = get_close_matches(source, catalog_names(), 3)
     hint = f"Did you mean {' or '.join(near)}?" if near else "`catalog list` shows the names."
     raise InputError(f"'{source}' is neither a file nor a catalog's name. {hint}")
+
+
+def _while_installed(catalog: Catalog) -> Catalog:
+    if not any(member.installed for member in catalog.members):
+        return catalog
+    from apizoo.environment.package import while_installed
+
+    return (
+        replace(catalog, parts=tuple(map(while_installed, catalog.parts)))
+        if catalog.parts
+        else while_installed(catalog)
+    )
 
 
 def _load_file(path: Path) -> Catalog:

@@ -162,7 +162,8 @@ class Catalog:
     notes: tuple[Note, ...] = ()
     sealed: tuple[str, ...] = ()  # classes in `known` whose instances hold no data under other names
     parts: tuple[Catalog, ...] = ()  # of `A+B`, each of which keeps its own rules
-    installed: Installation | None = None  # answers are checked against it, and `apis` serves retrieval and tasks
+    # Answers are checked against it, and `apis` serves only retrieval and tasks.
+    installed: Installation | None = field(default=None, compare=False)
 
     @property
     def members(self) -> tuple[Catalog, ...]:

@@ -1,7 +1,7 @@
 """The catalog's own file format: JSON with a format version."""
 
 import json
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,7 +33,7 @@ def _dump(value: object) -> str:
 
 
 def _without_defaults(item: Any) -> dict[str, Any]:
-    values = ((field, getattr(item, field.name)) for field in fields(item) if field.compare)
+    values = ((field, getattr(item, field.name)) for field in fields(item) if field.name != "place")
     return {field.name: value for field, value in values if field.default is MISSING or value != field.default}
 
 
@@ -41,7 +41,8 @@ def is_stored_catalog(document: Any) -> bool:
     return isinstance(document, dict) and document.get("format") == FORMAT
 
 
-def read_stored_catalog(document: dict[str, Any], path: Path) -> Catalog:
+def read_stored_catalog(document: dict[str, Any], path: Path, *, is_own: bool = False) -> Catalog:
+    """Unless the user added it, the interpreter that it names is forgotten: a file must not choose what is run."""
     from pydantic import ValidationError
 
     if not is_stored_catalog(document):
@@ -59,7 +60,11 @@ def read_stored_catalog(document: dict[str, Any], path: Path) -> Catalog:
         raise InputError("two APIs have the same id", path)
     if catalog.kind == "hub" and catalog.hub is None:
         raise InputError("a hub catalog needs a 'hub' section", path)
-    return catalog
+    return (
+        catalog
+        if is_own
+        else replace(catalog, installed=None, parts=tuple(replace(part, installed=None) for part in catalog.parts))
+    )
 
 
 @cache

@@ -67,7 +67,7 @@ class CodeReader:
     def part(self, name: str) -> Part:
         found = sorted([*self._walker.finish(), *self._others], key=lambda use: use.span.start if use.span else 0)
         uses = [(read_client_call(use) or use) if isinstance(use, Call) else use for use in found]
-        return Part(name, tuple(uses), self._walker.is_bare)
+        return Part(name, tuple(uses), self._walker.is_bare, flow=self._walker.flow)
 
 
 def read_code(text: str, *, running_text: bool = False) -> Part:

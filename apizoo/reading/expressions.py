@@ -12,13 +12,43 @@ Value = object
 # Where a name comes from. A "definition" is the answer's own function or class; a "variable" may hold anything.
 Origin = Literal["unbound", "import", "definition", "variable", "literal"]
 
+Step = Literal[
+    "either",  # one of the operands
+    "item",  # the first, subscripted by the second
+    "element",  # what iterating gives; `detail` is the position and the count of an unpacking
+    "entered",  # what `with` binds; `detail` says whether it is `async`
+    "awaited",
+    "operator",  # `detail` names its special method
+    "collection",  # a builtin of the class `detail`, with the operands as its items, or its keys and values
+    "instance",  # of what an annotation names
+    "annotated",  # an annotation, and the value
+    "parameter",  # an annotation and a default; `detail` is the function and the name
+    "self",  # an instance of the class `detail`
+    "class",  # that class itself
+]
+
 HOLE = "\ue000"
 NOWHERE = Span(0, 0)
+
+
+class Tuple(list[Value]):
+    """It equals a list of the same items, and has other methods."""
+
+
+@dataclass(slots=True, eq=False)
+class Derived:
+    """How a value comes from others."""
+
+    step: Step
+    operands: tuple[Value, ...]
+    detail: object = None
 
 
 @dataclass(frozen=True, slots=True)
 class Opaque:
     """A value that only running the code would tell."""
+
+    holds: Derived | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +74,16 @@ class Expression:
 
 
 class Name(Expression):
-    __slots__ = ("origin", "star_modules")
+    __slots__ = ("holds", "origin", "star_modules")
 
-    def __init__(self, name: str, origin: Origin = "unbound", star_modules: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self, name: str, origin: Origin = "unbound", star_modules: tuple[str, ...] = (), holds: object = None
+    ) -> None:
         """An unbound name may come from one of `star_modules`, by `from module import *`."""
         self.path, self.root, self.chained = name, self, False
         self.origin = origin
         self.star_modules = star_modules
+        self.holds = holds  # where known: a step, a literal, or the answer's own function or class
 
 
 @dataclass(slots=True, eq=False)
@@ -63,6 +96,7 @@ class Member(Expression):
     guarded: bool = False  # the code allows for its absence
     assigned: bool = False  # the answer itself sets it
     variable: str = ""  # the name that `owner` is written as
+    is_module: bool = False  # an import statement names it as one
 
     def __post_init__(self) -> None:
         self.path, self.root, self.chained = f"{self.owner.path}.{self.name}", self.owner.root, self.owner.chained
@@ -91,6 +125,7 @@ class Call(Expression):
     odd_names: tuple[str, ...] = ()  # such as `from=` or `.import(`: a syntax error, unless a catalog declares them
     guarded: bool = False  # the code allows for other arguments
     tentative: bool = False  # it may be English, so it counts only if a catalog knows the callee
+    awaited: bool = False
 
     def __post_init__(self) -> None:
         self.path, self.root, self.chained = f"{self.callee.path}()", self.callee.root, True
@@ -115,8 +150,9 @@ def as_expression(value: Value) -> Expression:
     if isinstance(value, Expression):
         return value
     if isinstance(value, Opaque):
-        return Name("str", "literal") if isinstance(value, Partial) else Name("?", "variable")
-    return Name(type(value).__name__, "literal")
+        is_text = isinstance(value, Partial)
+        return Name("str" if is_text else "?", "literal" if is_text else "variable", holds=value.holds)
+    return Name("list" if isinstance(value, list) else type(value).__name__, "literal", holds=value)
 
 
 def dotted(name: str, origin: Origin = "unbound") -> Expression:

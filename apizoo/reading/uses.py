@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.expressions import Call, Expression, Member, Value
+from apizoo.reading.flow import Flow
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.values import show_call
 
@@ -69,6 +70,7 @@ class Part:
     is_bare: bool = True  # it imports, assigns and defines nothing
     source: Excerpt = field(default=Excerpt(""))  # leads from its uses' spans to places in the response
     own_modules: Mapping[str, str] = field(default_factory=dict)  # the project's top-level modules, with their paths
+    flow: Flow | None = None  # of its Python
     holds_call: bool = field(init=False)  # whatever the catalog: one may find a call in a tentative use too
 
     def __post_init__(self) -> None:

@@ -16,11 +16,15 @@ def command(
     accept: Annotated[list[str] | None, Option(help="Judge it against these accepted calls.")] = None,
     tasks: TasksOption = None,
     older: OlderOption = None,
+    python: Annotated[
+        str | None, Option(help="The interpreter or virtual environment that packages are read from.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Judge one answer and explain why, with a finding for each thing that it uses."""
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if answer == "-" else answer
-    judge = Judge(load_catalog(catalog, tasks), load_catalog(older) if older else None)
+    loaded = load_catalog(catalog, tasks, python=python, listed=False)
+    judge = Judge(loaded, load_catalog(older, python=python, listed=False) if older else None)
     asked = Task("", "", tuple(accept)) if accept else _find_task(judge.catalog, task) if task else None
     if asked and judge.reference_api(asked) is None:
         raise InputError(f"{asked.accept[0]} is no call to '{judge.catalog.name}'")
@@ -37,8 +41,8 @@ def command(
     width = max((len(step) for step, _ in steps), default=0)
     for step, result in steps:
         say(f"  {step:{width}}  {result}")
-    if judgement.api:
-        say(f"Matched: {judge.catalog.by_id[judgement.api].call}")
+    if judgement.api and (api := judge.api(judgement.api)):
+        say(f"Matched: {api.call}")
     if judgement.suggestions:
         say(f"Nearest: {', '.join(judgement.suggestions)}")
     if judgement.findings:

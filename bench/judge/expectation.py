@@ -95,7 +95,7 @@ class Expectations:
             case InDomain(reference=reference):
                 return reference
             case AnyOf(options=options):
-                ids = [wanted.checked.api for wanted in options[0].calls]
+                ids = [wanted.checked.signature.id for wanted in options[0].calls if wanted.checked.signature]
                 return task.api if task.api in ids else next(iter(ids), None)
         return None
 
@@ -127,6 +127,8 @@ class Expectations:
         """Its calls, longest chain first, and the first use that is not understood."""
         results = self._checked(source, False)
         matched: dict[object, Checked] = {each.call or each.use: each for each in results if each.signature}
+        # Builtins are wanted only where nothing else is.
+        matched = {use: each for use, each in matched.items() if each.api} or matched
         set_up = {link for each in matched for link in _earlier_links(each)}
 
         def wanted(checked: Checked) -> Wanted:
@@ -142,7 +144,13 @@ class Expectations:
     def _constants(self, results: Sequence[Checked]) -> frozenset[str]:
         reads = [each.use for each in results if isinstance(each.use, Member) and not each.use.chained]
         names = [*reads, *(each.use.target for each in results if isinstance(each.use, Import))]
-        return frozenset(name.path for name in names if name.root.path in self._modules)
+        real = {each.use for each in results if each.reason == Reason.EXISTS and self._environment.installed}
+        known = (
+            name
+            for name in names
+            if name.root.path in self._modules or name in real or (name.root.origin == "import" and real)
+        )
+        return frozenset(name.path for name in known)
 
 
 def receiver_of(checked: Checked) -> Call | None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from apizoo.entries import Function
 from apizoo.model import domain_key
 from apizoo.reading.expressions import Member
 from apizoo.reading.uses import Command, Import, UnreadCode
+from apizoo.signature import show_parameter
 from bench.judge.check import Checked, Findings
 from bench.judge.check.environment import is_catalog_call
 from bench.judge.check.hubs import arguments_text
@@ -137,4 +139,13 @@ def _placed(findings: Findings) -> Iterator[Finding]:
                 line, line_start = line + breaks, text.rfind("\n", position, start) + 1
             position, place = start, (line, start - line_start + 1)
         name, explanation = each.name[:_LONGEST_NAME], each.explanation[:_LONGEST_EXPLANATION]
-        yield Finding(each.status, str(each.reason), name, *place, each.suggestions, explanation, each.api)
+        yield Finding(
+            each.status, str(each.reason), name, *place, each.suggestions, explanation, each.api, _real_signature(each)
+        )
+
+
+def _real_signature(checked: Checked) -> str:
+    function = (checked.signature or checked.meant) if checked.faults else None
+    if not isinstance(function, Function) or function.is_attribute:
+        return ""
+    return f"{function.id}({', '.join(map(show_parameter, function.parameters))})"[:_LONGEST_EXPLANATION]

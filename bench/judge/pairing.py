@@ -30,7 +30,7 @@ def wrong_api(checked: Checked, needed: str) -> Decision:
 def serve(findings: Findings, expectation: AnyOf) -> Decision | None:
     """None if the answer has no call that is the catalog's, or that could be."""
     pairing = _Pairing(findings, expectation)
-    matched = [each for each in findings.uses if each.signature]
+    matched = [each for each in findings.uses if each.signature and each.api]
     limit = max(MAX_LISTED_CALLS, *(len(option.calls) for option in expectation.options))
     if findings.part.is_bare and len(matched) > limit and _count_listed(matched) > limit:
         return Decision(Reason.TOO_MANY_CALLS, f"it lists more than {limit} calls", matched[0], matched[0].api)
@@ -49,7 +49,7 @@ def serve(findings: Findings, expectation: AnyOf) -> Decision | None:
     other = next((each for each in findings.uses if each.api), None)
     if near_miss or not other:
         return near_miss
-    needed = " and ".join(str(wanted.checked.api) for wanted in expectation.options[0].calls) or "another API"
+    needed = " and ".join(str(_id(wanted.checked)) for wanted in expectation.options[0].calls) or "another API"
     return wrong_api(other, needed)
 
 
@@ -129,7 +129,12 @@ def _is_same_api(wanted: Checked, written: Checked) -> bool:
     """Two catalogs may list one function, but operations with one path on two servers are two."""
     if isinstance(wanted.signature, Route):
         return written.signature is wanted.signature
-    return isinstance(written.signature, Function) and written.api == wanted.api
+    return isinstance(written.signature, Function) and _id(wanted) in (written.signature.id, *written.signature.also_is)
+
+
+def _id(checked: Checked) -> str | None:
+    """Even of a builtin, which is no catalog's API."""
+    return checked.signature.id if checked.signature else None
 
 
 def _may_be_method(wanted: Wanted, written: Checked) -> bool:

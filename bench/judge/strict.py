@@ -49,7 +49,8 @@ class Judge:
 
     def api(self, api_id: str) -> Api | None:
         """The documentation of an API that a finding or a reference names, whether or not the catalog lists it."""
-        return self.catalog.by_id.get(api_id)
+        asked = (checker.api(api_id) for checker in self._environment.installed)
+        return self.catalog.by_id.get(api_id) or next(filter(None, asked), None)
 
     def reference_api(self, task: Task) -> str | None:
         """The id of the API that the task's first accepted call uses."""

@@ -4,11 +4,26 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from apizoo.reading.excerpt import Excerpt, Span
-from apizoo.reading.expressions import OPAQUE, Call, Either, Expression, Member, Name, Value, as_expression
+from apizoo.reading.expressions import (
+    OPAQUE,
+    Call,
+    Derived,
+    Either,
+    Expression,
+    Member,
+    Name,
+    Opaque,
+    Tuple,
+    Value,
+    as_expression,
+)
+from apizoo.reading.flow import Flow, OwnFunction, derived, held
 from apizoo.reading.limits import MAX_NESTING, too_deep
+from apizoo.reading.python.definitions import note_attribute, note_call
 from apizoo.reading.python.folding import fold_format, fold_operator, join_text
 from apizoo.reading.python.guards import (
     ANY_NAME,
@@ -30,6 +45,15 @@ _MAX_PATH = 400
 # Characters that inlining may copy in all: `a = [a, a]`, repeated, would otherwise double without end.
 _INLINE_BUDGET = 1_000_000
 _MUTATORS = frozenset("update setdefault pop popitem clear append extend insert remove sort reverse".split())
+_SPECIAL_METHODS = {
+    getattr(ast, kind): name
+    for kind, _, name in (
+        pair.partition(":")
+        for pair in "Add:add Sub:sub Mult:mul MatMult:matmul Div:truediv FloorDiv:floordiv Mod:mod Pow:pow "
+        "LShift:lshift RShift:rshift BitOr:or BitXor:xor BitAnd:and Invert:invert UAdd:pos USub:neg "
+        "Eq:eq NotEq:ne Lt:lt LtE:le Gt:gt GtE:ge".split()
+    )
+}
 _HYPHENATED_START = re.compile(r"(?<![\w.)\]/-])([^\W\d]\w*+)[\w./-]*(?<=\w)[-/]\Z")
 
 
@@ -44,7 +68,8 @@ class Evaluator:
 
     def __init__(self, elsewhere: Lookup) -> None:
         self.uses: list[Use] = []
-        self.scope = Scope()
+        self.flow = Flow()
+        self.scope = Scope(self.flow)
         self._elsewhere = elsewhere  # for names that the code leaves unbound
         self._source = Excerpt("")  # what the pieces were read from
         self._piece = Piece((), self._source)
@@ -86,10 +111,13 @@ class Evaluator:
     def _lookup(self, name: str) -> Value:
         binding = self.scope.find(name) or self._elsewhere(name)
         if binding is None:
+            self.flow.unbound.add(name)
             return Name(spelled_back(name), "unbound", self._star_modules)
         self._versions_read += binding.is_version
-        if binding.value is OPAQUE or self._inlined + binding.weight > _INLINE_BUDGET:
-            return Name(name, "variable")
+        if type(binding.value) is Opaque or self._inlined + binding.weight > _INLINE_BUDGET:
+            return Name(name, "variable", holds=held(binding.value))
+        if isinstance(function := held(binding.value), OwnFunction):
+            function.references += 1
         self._inlined += binding.weight
         return binding.value
 
@@ -115,7 +143,9 @@ class Evaluator:
         written = ".".join([variable or reached.path, *names])[:_MAX_PATH]
         for name in names:
             if len(reached.path) > _MAX_PATH:
-                reached = Name("?", "variable")
+                reached = _unnamed(reached)
+            if name == "__dict__":
+                note_attribute(self.flow, reached, OPAQUE, OPAQUE)
             guarded = ANY_NAME in self._guards or name in self._guards or isinstance(reached, Either)
             reached, variable = Member(reached, name, guarded=guarded, variable=variable), ""
             reached.assigned = reached.path in self._assigned_members
@@ -135,7 +165,7 @@ class Evaluator:
             return join_text([self.value(part) for part in node.args])
         callee, owner, written = self._reference(node.func)
         if len(callee.path) > _MAX_PATH:
-            callee = Name("?", "variable")
+            callee = _unnamed(callee)
         start = self._name_start(node.func)
         prefix = self._hyphenated_prefix(start)
         call = Call(callee, span=self._span(start - len(prefix), self._piece.end(node)), written=written)
@@ -156,6 +186,7 @@ class Evaluator:
         return call
 
     def _after_call(self, call: Call) -> None:
+        note_call(self.flow, call)
         if call.name == "setattr" and len(call.args) == 3 and isinstance(call.args[1], str):
             self._assigned_members.add(f"{as_expression(call.args[0]).path}.{call.args[1]}")
 
@@ -196,17 +227,36 @@ class Evaluator:
         while isinstance(node, ast.Subscript):
             node = node.value
         binding = self.scope.find(node.id) if isinstance(node, ast.Name) else None
-        if binding and isinstance(node, ast.Name) and isinstance(binding.value, list | dict):
-            self.scope.change(node.id, Binding(as_expression(binding.value)))
+        if not binding or not isinstance(node, ast.Name):
+            return
+        if isinstance(binding.value, list | dict):
+            kind = "dict" if isinstance(binding.value, dict) else "list"
+            emptied = Derived("collection", (), "tuple" if isinstance(binding.value, Tuple) else kind)
+            self.scope.change(node.id, Binding(Name(kind, "literal", holds=emptied)))
+        elif isinstance(source := held(binding.value), Derived) and source.step == "collection":
+            self.scope.change(node.id, Binding(derived("collection", detail=source.detail)))
 
     def _on_await(self, node: ast.Await) -> Value:
-        return self.value(node.value)
+        value = self.value(node.value)
+        if not isinstance(node.value, ast.Call) or not isinstance(value, Call):
+            return derived("awaited", value)
+        value.awaited = True
+        return value
 
-    def _on_list(self, node: ast.List | ast.Tuple) -> Value:
+    def _on_subscript(self, node: ast.Subscript) -> Value:
+        return derived("item", self.value(node.value), self.value(node.slice))
+
+    def _on_slice(self, node: ast.Slice) -> Value:
+        self._children(node)
+        return derived("collection", detail="slice")
+
+    def _on_list(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
         items = [self.value(element) for element in node.elts]
-        return OPAQUE if any(isinstance(element, ast.Starred) for element in node.elts) else items
+        if isinstance(node, ast.Set) or any(isinstance(element, ast.Starred) for element in node.elts):
+            return derived("collection", detail=type(node).__name__.lower())
+        return Tuple(items) if isinstance(node, ast.Tuple) else items
 
-    _on_tuple = _on_list
+    _on_tuple = _on_set = _on_list
 
     def _on_dict(self, node: ast.Dict) -> Value:
         entries: dict[Value, Value] = {}
@@ -220,7 +270,7 @@ class Evaluator:
                 entries[key] = value
             else:
                 whole = False
-        return entries if whole else OPAQUE
+        return entries if whole else derived("collection", detail="dict")
 
     def _on_unaryop(self, node: ast.UnaryOp) -> Value:
         operand = self.value(node.operand)
@@ -228,19 +278,25 @@ class Evaluator:
             return condition_of(operand).negated()
         if isinstance(node.op, ast.USub) and isinstance(operand, int | float) and not isinstance(operand, bool):
             return -operand
-        return OPAQUE
+        return derived("operator", operand, detail=_SPECIAL_METHODS[type(node.op)])
 
     def _on_binop(self, node: ast.BinOp) -> Value:
-        return fold_operator(node.op, self.value(node.left), self.value(node.right))
+        left, right = self.value(node.left), self.value(node.right)
+        value = fold_operator(node.op, left, right)
+        if isinstance(value, Name):
+            value.holds = operation(node.op, left, right).holds
+        return replace(value, holds=operation(node.op, left, right).holds) if isinstance(value, Opaque) else value
 
     def _on_boolop(self, node: ast.BoolOp) -> Value:
         """Each operand runs only after one outcome of those before it."""
         is_and, guards, others = isinstance(node.op, ast.And), NO_GUARDS, NO_GUARDS
+        values = []
         for operand in node.values:
             with self._guarded_by(guards):
-                condition = self._condition(operand) if is_and else self._condition(operand).negated()
+                values.append(self.value(operand))
+            condition = condition_of(values[-1]) if is_and else condition_of(values[-1]).negated()
             guards, others = guards | condition.when_true, others | condition.when_false
-        return Condition(guards, others) if is_and else Condition(others, guards)
+        return Condition(*((guards, others) if is_and else (others, guards)), holds=Derived("either", tuple(values)))
 
     def _on_compare(self, node: ast.Compare) -> Value:
         versions_read = self._versions_read
@@ -251,14 +307,18 @@ class Evaluator:
             condition = membership(left, right)
         else:
             condition = condition_of(left).negated() if right is None else Condition()
-        return condition.negated() if isinstance(node.ops[0], ast.NotIn | ast.IsNot | ast.NotEq) else condition
+        if isinstance(node.ops[0], ast.NotIn | ast.IsNot | ast.NotEq):
+            condition = condition.negated()
+        if type(node.ops[0]) in _SPECIAL_METHODS:
+            return replace(condition, holds=operation(node.ops[0], left, right).holds)
+        return condition
 
     def _on_ifexp(self, node: ast.IfExp) -> Value:
-        condition = self._condition(node.test)
+        condition, values = self._condition(node.test), []
         for branch, guards in ((node.body, condition.when_true), (node.orelse, condition.when_false)):
             with self._guarded_by(guards):
-                self.value(branch)
-        return OPAQUE
+                values.append(self.value(branch))
+        return derived("either", *values)
 
     def _on_joinedstr(self, node: ast.JoinedStr) -> Value:
         return join_text([self.value(part) for part in node.values])
@@ -270,6 +330,15 @@ class Evaluator:
         if node.format_spec:
             self.value(node.format_spec)
         return value if node.format_spec is None and node.conversion in (-1, ord("s")) else OPAQUE
+
+
+def operation(op: ast.AST, left: Value, right: Value) -> Opaque:
+    return derived("operator", left, right, detail=_SPECIAL_METHODS[type(op)])
+
+
+def _unnamed(expression: Expression) -> Name:
+    """For one whose path has grown too long to show."""
+    return Name("?", "variable", holds=Derived("either", (expression,)))
 
 
 def _may_be_english(node: ast.Call, *, running_text: bool) -> bool:

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from apizoo.reading.expressions import OPAQUE, Call, Either, Expression, Value
+from apizoo.reading.flow import Flow, derived
 from apizoo.reading.values import is_known, same_value
 
 Kind = Literal["module", "function", "class", "comprehension"]
@@ -27,8 +28,11 @@ Lookup = Callable[[str], Binding | None]
 
 
 class Scope:
-    def __init__(self, kind: Kind = "module", parent: "Scope | None" = None, own_names: Iterable[str] = ()) -> None:
+    def __init__(
+        self, flow: Flow, kind: Kind = "module", parent: "Scope | None" = None, own_names: Iterable[str] = ()
+    ) -> None:
         self.kind = kind
+        self._flow = flow
         self.bindings: dict[str, Binding] = {}
         self._overwritten: list[dict[str, Binding | None]] = []  # by each branch that is open
         self._parent = parent
@@ -37,7 +41,7 @@ class Scope:
 
     def child(self, kind: Kind, own_names: Iterable[str] = ()) -> "Scope":
         """A class's names are out of sight of all that it holds."""
-        return Scope(kind, self.enclosing("class"), own_names)
+        return Scope(self._flow, kind, self.enclosing("class"), own_names)
 
     def enclosing(self, passed_over: Kind) -> "Scope":
         return self._parent.enclosing(passed_over) if self.kind == passed_over and self._parent else self
@@ -91,16 +95,18 @@ class Scope:
                 assigned.setdefault(name, []).append(binding)
         for name, options in assigned.items():
             before = self.bindings.get(name) if len(options) < len(branches) else None
-            self._set(name, _merged([*options, before] if before else options))
+            self._set(name, _merged([*options, before] if before else options, self._flow))
 
 
-def _merged(options: list[Binding]) -> Binding:
+def _merged(options: list[Binding], flow: Flow) -> Binding:
     # Nothing can be reached through None, so `json = None` as a fallback does not hide the module.
     objects = [each for each in options if each.value is not None]
     values = [each.value for each in objects]
     if objects and all(isinstance(value, Expression) for value in values):
         expressions = {value.path: value for value in values if isinstance(value, Expression)}
         if len(expressions) == 1:
+            for other in values[1:]:
+                flow.widen(values[0], other)
             return objects[0]
         imported = [each for each in expressions.values() if each.root.origin == "import" and not each.chained]
         if imported and not any(isinstance(value, Call) for value in values):
@@ -109,7 +115,9 @@ def _merged(options: list[Binding]) -> Binding:
     first = options[0]
     if is_known(first.value) and all(same_value(first.value, each.value) for each in options[1:]):
         return first
-    return first if len(options) == 1 else replace(UNKNOWN, is_version=any(each.is_version for each in options))
+    if len(options) == 1:
+        return first
+    return Binding(derived("either", *values), is_version=any(each.is_version for each in options))
 
 
 def assigned_names(body: Iterable[ast.AST]) -> Iterator[str]:

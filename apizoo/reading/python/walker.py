@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.expressions import OPAQUE, Call, Expression, Member, Name, Value, as_expression
+from apizoo.reading.flow import OwnFunction, derived
 from apizoo.reading.limits import MAX_NESTING
 from apizoo.reading.python.binder import Binder
+from apizoo.reading.python.definitions import FunctionNode, decorators, own_class, own_function, parameters
 from apizoo.reading.python.guards import (
     ALL_GUARDED,
     ANY_NAME,
@@ -22,17 +24,22 @@ from apizoo.reading.python.syntax import Attempt, Piece
 from apizoo.reading.uses import BrokenCall, Import, Use
 from apizoo.reading.values import is_known
 
+_EXPECTING_ERRORS = ("suppress", "raises", "Raises", "RaisesRegex", "raises_regex")
 # `with` binds what these give as it is. Of other objects, only their class could tell.
 SESSIONS = ("requests.Session", "requests.session", "httpx.Client", "httpx.AsyncClient")
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+_COMPREHENSIONS = {ast.ListComp: "list", ast.SetComp: "set", ast.GeneratorExp: "generator", ast.DictComp: "dict"}
+_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
 class _Definition(NamedTuple):
     """A function whose body is yet to be walked, with all that held where it was defined."""
 
     node: _Function
+    function: OwnFunction
+    parameters: dict[str, Binding]
     scope: Scope
     guards: Guards
     piece: Piece
@@ -46,12 +53,14 @@ class Walker(Binder):
     def __init__(self, elsewhere: Lookup = lambda name: None) -> None:
         super().__init__(elsewhere)
         self._definitions: dict[Expression, _Definition] = {}
+        self._function: OwnFunction | None = None  # whose body is being walked
         self._skips_prose = False
 
     def walk(self, statements: Statements, source: Excerpt, *, running_text: bool = False) -> None:
         """Sentences among code count only in `running_text`, or if the code has no call."""
         self._source, self._skips_prose = source, statements.has_call and not running_text
         self._running_text = running_text
+        self.flow.code += statements.body
         self._block(statements.body)
 
     def finish(self) -> list[Use]:
@@ -88,12 +97,12 @@ class Walker(Binder):
         return self.value(node.value)
 
     def _branch(
-        self, body: Sequence[ast.AST], guards: Guards = NO_GUARDS, error_name: str | None = None
+        self, body: Sequence[ast.AST], guards: Guards = NO_GUARDS, error_name: str | None = None, error: Value = None
     ) -> list[Branch]:
         """What the body binds, unless it ends in leaving."""
         with self.scope.branch() as branch, self._guarded_by(guards):
             if error_name:
-                self._bind(error_name, UNKNOWN)
+                self._bind(error_name, Binding(derived("instance", error)))
             self._block(body)
         branch.pop(error_name or "", None)  # it lasts only as long as its handler
         return [] if isinstance(_last(body), ast.Return | ast.Raise) else [branch]
@@ -109,8 +118,7 @@ class Walker(Binder):
 
     def _on_for(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         if not isinstance(node, ast.While):
-            self.value(node.iter)
-            self._bind_target(node.target, UNKNOWN)
+            self._bind_target(node.target, Binding(derived("element", self.value(node.iter))))
         for name in assigned_names(node.body):  # a later turn sees what an earlier one assigned
             if (binding := self.scope.find(name)) and is_known(binding.value):
                 self.scope.bind(name, UNKNOWN)
@@ -120,18 +128,19 @@ class Walker(Binder):
 
     _on_asyncfor = _on_while = _on_for
 
-    def _on_try(self, node: ast.Try) -> None:
-        caught = [caught_errors(handler.type and self.value(handler.type)) for handler in node.handlers]
+    def _on_try(self, node: ast.Try | ast.TryStar) -> None:
+        errors = [handler.type and self.value(handler.type) for handler in node.handlers]
         first = len(self.uses)
         with self.scope.branch() as attempted:
-            with self._guarded_by(ALL_GUARDED if any(caught) else NO_GUARDS):
+            with self._guarded_by(ALL_GUARDED if any(map(caught_errors, errors)) else NO_GUARDS):
                 self._block(node.body)
             imports = tuple(use for use in self.uses[first:] if isinstance(use, Import))
             self._block(node.orelse)
         branches, outer = [attempted], self._fallback_for
-        for handler, errors in zip(node.handlers, caught, strict=True):
-            self._fallback_for = imports if errors & IMPORT_ERRORS else outer
-            for branch in self._branch(handler.body, error_name=handler.name):
+        for handler, error in zip(node.handlers, errors, strict=True):
+            self._fallback_for = imports if caught_errors(error) & IMPORT_ERRORS else outer
+            caught = error if isinstance(node, ast.Try) else OPAQUE  # `except*` binds a group
+            for branch in self._branch(handler.body, NO_GUARDS, handler.name, caught):
                 branches.append(attempted | branch)
         self._fallback_for = outer
         self.scope.merge(branches)
@@ -144,10 +153,11 @@ class Walker(Binder):
         for item in node.items:
             manager = self.value(item.context_expr)
             name = manager.name if isinstance(manager, Call) else ""
-            if isinstance(manager, Call) and name.rpartition(".")[2] == "suppress" and caught_errors([*manager.args]):
+            if isinstance(manager, Call) and name.endswith(_EXPECTING_ERRORS) and any(map(caught_errors, manager.args)):
                 guards = ALL_GUARDED
             if item.optional_vars:
-                self._bind_target(item.optional_vars, Binding(manager) if name in SESSIONS else UNKNOWN)
+                entered = derived("entered", manager, detail=isinstance(node, ast.AsyncWith))
+                self._bind_target(item.optional_vars, Binding(manager if name in SESSIONS else entered))
         with self._guarded_by(guards):
             self._block(node.body)
 
@@ -155,7 +165,7 @@ class Walker(Binder):
 
     def _on_match(self, node: ast.Match) -> None:
         versions_read = self._versions_read
-        self.value(node.subject)
+        self.flow.widen(self.value(node.subject))
         guards = ALL_GUARDED if self._versions_read > versions_read else NO_GUARDS
         self.scope.merge([{}, *(branch for case in node.cases for branch in self._branch([case], guards))])
 
@@ -167,59 +177,103 @@ class Walker(Binder):
     _on_matchstar = _on_matchmapping = _on_matchas
 
     def _on_functiondef(self, node: _Function) -> None:
-        for child in [*node.decorator_list, node.args, *filter(None, [node.returns])]:
-            self.value(child)
-        self._bind(node.name, Binding(name := Name(node.name, "definition")))
+        for decorator in node.decorator_list:
+            self.value(decorator)
+        function, bindings = self._own_function(node)
+        function.annotation = self._annotation(node.returns)
+        if (
+            self._class
+            and self.scope.kind == "class"
+            and function.positional
+            and "staticmethod" not in decorators(node)
+        ):
+            is_of_class = "classmethod" in decorators(node) or node.name in _CLASS_METHODS
+            bindings[function.positional[0]] = Binding(derived("class" if is_of_class else "self", detail=self._class))
+        self._bind(node.name, Binding(name := Name(node.name, "definition", holds=function)))
         self._definitions[name] = _Definition(
-            node, self.scope, self._guards, self._piece, self._source, self._skips_prose
+            node, function, bindings, self.scope, self._guards, self._piece, self._source, self._skips_prose
         )
 
     _on_asyncfunctiondef = _on_functiondef
 
+    def _own_function(self, node: FunctionNode) -> tuple[OwnFunction, dict[str, Binding]]:
+        """With what each of its parameters is bound to."""
+        self.flow.functions.append(function := own_function(node))
+        bindings = {}
+        for parameter, default in parameters(node.args):
+            given = self._annotation(parameter.annotation), default and self.value(default)
+            bindings[parameter.arg] = Binding(derived("parameter", *given, detail=(function, parameter.arg)))
+        for rest, kind in ((node.args.vararg, "tuple"), (node.args.kwarg, "dict")):
+            if rest:
+                self._annotation(rest.annotation)
+                bindings[rest.arg] = Binding(derived("collection", detail=kind))
+        return function, bindings
+
     def _after_call(self, call: Call) -> None:
         super()._after_call(call)
-        if self._depth < MAX_NESTING // 3:
-            self._enter(call.callee)
+        if self._definitions and self._depth < MAX_NESTING // 3:
+            for each in [call.callee, *call.args, *call.keywords.values()]:
+                if isinstance(each, Name):
+                    self._enter(each)
 
     def _enter(self, name: Expression) -> None:
         if not (defined := self._definitions.pop(name, None)):
             return
         caller = self.scope, self._guards, self._piece, self._source, self._skips_prose, self._versions_read
-        own_names = [*_parameters(defined.node.args), *assigned_names(defined.node.body)]
-        self.scope, self._guards = defined.scope.child("function", own_names), defined.guards
-        self._piece, self._source, self._skips_prose = defined.piece, defined.source, defined.skips_prose
+        outer, self._function = self._function, defined.function
+        self.scope = defined.scope.child("function", [*defined.parameters, *assigned_names(defined.node.body)])
+        self.scope.bindings.update(defined.parameters)
+        self._guards, self._piece, self._source = defined.guards, defined.piece, defined.source
+        self._skips_prose = defined.skips_prose
         self._block(defined.node.body)
         self.scope, self._guards, self._piece, self._source, self._skips_prose, self._versions_read = caller
+        self._function = outer
+
+    def _on_return(self, node: ast.Return) -> None:
+        value = self.value(node.value) if node.value else None
+        if self._function:
+            self._function.returns.append(value)
+
+    def _on_yield(self, node: ast.Yield | ast.YieldFrom) -> Value:
+        if self._function and self._function.kind == "function":
+            self._function.kind = "generator"
+        return self._children(node)
+
+    _on_yieldfrom = _on_yield
 
     def _on_lambda(self, node: ast.Lambda) -> Value:
-        self.value(node.args)
-        outer, self.scope = self.scope, self.scope.child("function", _parameters(node.args))
-        self.value(node.body)
+        function, bindings = self._own_function(node)
+        outer, self.scope = self.scope, self.scope.child("function", bindings)
+        self.scope.bindings.update(bindings)
+        function.returns.append(self.value(node.body))
+        function.references += 1  # unless it is only given a name
         self.scope = outer
-        return Name("<lambda>", "definition")
+        return Name("<lambda>", "definition", holds=function)
 
     def _on_classdef(self, node: ast.ClassDef) -> None:
-        for child in [*node.decorator_list, *node.bases, *node.keywords]:
+        for child in [*node.decorator_list, *node.keywords]:
             self.value(child)
-        outer, self.scope = self.scope, self.scope.child("class")
+        self.flow.classes.append(cls := own_class(node, [self.value(base) for base in node.bases]))
+        outer = self.scope, self._class
+        self.scope, self._class = self.scope.child("class"), cls
         self._block(node.body)
         for owner in (node.name, Call(Name(node.name)).path, "self", "cls"):
             self._assigned_members.update(f"{owner}.{name}" for name in self.scope.bindings)
-        self.scope = outer
-        self._bind(node.name, Binding(Name(node.name, "definition")))
+        self.scope, self._class = outer
+        self._bind(node.name, Binding(Name(node.name, "definition", holds=cls)))
 
     def _on_listcomp(self, node: _Comprehension) -> Value:
         outer, guards, is_bare = self.scope, self._guards, self.is_bare
         for number, generator in enumerate(node.generators):
-            self.value(generator.iter)
+            element = derived("element", self.value(generator.iter))
             if number == 0:
                 self.scope = outer.child("comprehension")
-            self._bind_target(generator.target, UNKNOWN)
+            self._bind_target(generator.target, Binding(element))
             for test in generator.ifs:
                 self._guards |= self._condition(test).when_true
-        self._block([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+        made = [self.value(each) for each in ([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])]
         self.scope, self._guards, self.is_bare = outer, guards, is_bare
-        return OPAQUE
+        return derived("collection", *made, detail=_COMPREHENSIONS[type(node)])
 
     _on_setcomp = _on_generatorexp = _on_dictcomp = _on_listcomp
 
@@ -235,8 +289,3 @@ def _stops(statement: ast.AST | None) -> bool:
         case ast.Raise() | ast.Expr(value=ast.Call(func=ast.Attribute(attr="exit") | ast.Name(id="exit"))):
             return True
     return False
-
-
-def _parameters(arguments: ast.arguments) -> list[str]:
-    every = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs, arguments.vararg, arguments.kwarg]
-    return [argument.arg for argument in every if argument]

@@ -5,7 +5,7 @@ from itertools import islice
 
 from apizoo.entries import Function, Route
 from apizoo.model import Shape
-from apizoo.reading.expressions import Call, Value
+from apizoo.reading.expressions import Call, Tuple, Value
 from apizoo.reading.python.program import default_value
 from apizoo.reading.uses import Use
 from apizoo.reading.values import is_known, same_value, show
@@ -23,6 +23,7 @@ _JSON_TYPES: dict[type, tuple[str, ...]] = {
     str: ("string",),
     bytes: ("string",),
     list: ("array",),
+    Tuple: ("array",),
     dict: ("object",),
     type(None): ("null",),
 }

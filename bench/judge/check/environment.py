@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from apizoo.entries import Function, Route, entry_of
 from apizoo.model import Catalog
@@ -14,6 +15,9 @@ from bench.judge.check.result import Checked, Checker, Depth, Findings, absent
 from bench.judge.check.tools import ToolChecker
 from bench.judge.reasons import Reason
 
+if TYPE_CHECKING:
+    from bench.judge.check.installed.checker import InstalledChecker
+
 _FEW = 3
 _FAVOUR = {"real": 0, "unchecked": 1, "misused": 2, "invented": 3}
 
@@ -22,17 +26,28 @@ class Environment:
     """The catalogs that an answer is held against."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self.checkers = [checker for part in catalog.members for checker in _checkers(part)]
+        self.installed = [_installed_checker(part) for part in catalog.members if part.installed]
+        self.listed = [checker for part in catalog.members if not part.installed for checker in _checkers(part)]
+        self.checkers: list[Checker | InstalledChecker] = [*self.listed, *self.installed]
         self.is_closed = catalog.closed
         self._check_few = lru_cache(maxsize=8192)(partial(_check_uses, environment=self))
 
-    def check(self, uses: tuple[Use, ...]) -> Sequence[Checked]:
+    def check(self, part: Part) -> Sequence[Checked]:
+        uses = part.uses
+        if self.installed:
+            return _check_uses(uses, self, [each.check(part) for each in self.installed])
         # The reader gives the very same uses for a short call that many answers repeat.
         return self._check_few(uses) if len(uses) <= _FEW else _check_uses(uses, self)
 
     def knows(self, use: Use) -> bool:
         source = written_as(use)
         return isinstance(source, Call | BrokenCall) and any(each.knows(source.callee) for each in self.checkers)
+
+
+def _installed_checker(catalog: Catalog) -> "InstalledChecker":
+    from bench.judge.check.installed.checker import InstalledChecker
+
+    return InstalledChecker(catalog)
 
 
 def _checkers(catalog: Catalog) -> Iterator[Checker]:
@@ -57,7 +72,7 @@ def check(reading: Reading, environment: Environment) -> Findings:
     """The findings of the first part that holds a call; where none does, of the first that uses anything."""
     fallback = None
     for part in reading.parts:
-        results = environment.check(part.uses)
+        results = environment.check(part)
         if part.holds_call or any(is_catalog_call(each) or each.is_broken for each in results):
             return Findings(reading.response, part, results)
         fallback = fallback or (Findings(reading.response, part, results) if results else None)
@@ -70,9 +85,11 @@ def is_catalog_call(checked: Checked) -> bool:
     return is_call and (checked.depth > Depth.NOTHING or checked.reason == Reason.MISSING_ARGUMENT)
 
 
-def _check_uses(uses: Sequence[Use], environment: Environment) -> list[Checked]:
+def _check_uses(
+    uses: Sequence[Use], environment: Environment, of_installed: Sequence[list[Checked | None]] = ()
+) -> list[Checked]:
     results = []
-    opinions = [checker.check(uses) for checker in environment.checkers]
+    opinions = [*(checker.check(uses) for checker in environment.listed), *of_installed]
     best = opinions[0] if len(opinions) == 1 else [_best([*filter(None, each)]) for each in zip(*opinions, strict=True)]
     for use, opinion in zip(uses, best, strict=True):
         if is_tentative(use) and not _is_meant(use, opinion, environment):

@@ -47,10 +47,13 @@ class Checked:
     is_tool: bool = False
     is_known: bool = False  # of a broken call: it was meant for a catalog
     loaded: Sequence[HubEntry] = ()  # the entries whose resource it loads
+    meant: Function | None = None  # the real function whose name is nearest to an invented one
 
     @property
     def api(self) -> str | None:
         """The id of the catalog's entry that it matched."""
+        if self.reason is Reason.BUILTIN:
+            return None
         return self.signature.id if self.signature else self.loaded[0].id if self.loaded else None
 
     @cached_property

@@ -1,0 +1,276 @@
+"""Whether a name that was not found is certainly absent. Every doubt counts against that."""
+
+from __future__ import annotations
+
+import ast
+import dis
+import pkgutil
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from .bodies import assignments, own_nodes
+from .classes import ancestry, as_instance
+from .docstrings import text_of
+from .importing import ImportFailedError, import_module
+from .inference import family, find_member, library_for
+from .libraries import library_of
+from .libraries.library import ABSENT, COLUMN, DATA, POSSIBLE
+from .mentions import mentions
+from .objects import class_of, innermost_function, load, named_class, package_of, subclasses
+from .sources import (
+    class_definition,
+    class_names,
+    find,
+    find_qualified,
+    function_definition,
+    is_standard,
+    source_of,
+)
+from .types import Type
+
+_DOUBT = (ABSENT, COLUMN, DATA, POSSIBLE)
+_INTERFACES = ("typing", "collections.abc", "numbers", "abc", "contextlib")
+_LOOSELY_DECLARED = frozenset("object type int float complex bool dict tuple".split())
+_PLAIN_METACLASSES = ("builtins", "abc", "typing")
+
+
+def with_imports(imports: Iterable[str]) -> list[str]:
+    """Import what the program does, since one library may add to another. Gives their packages, or projects' paths."""
+    for name in imports:
+        with suppress(ImportFailedError):
+            if name.replace(".", "").isidentifier():
+                import_module(name)
+    packages = (name.partition(".")[0] if name.replace(".", "").isidentifier() else name for name in imports)
+    return [*dict.fromkeys(packages)]
+
+
+def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool) -> str:
+    """`is_subclassed` where the owner is really of a class of the program's own, derived from this one."""
+    packages, cls = with_imports(imports), class_of(owner)
+    if cls is None or owner.kind == "method" or name in packages or find_member(owner, name) is not None:
+        return POSSIBLE
+    others = [each for each in packages if not is_standard(each)]
+    if owner.kind == "object" and issubclass(cls, ModuleType):
+        return POSSIBLE if _module_may_have(load(owner.path), name) else ABSENT
+    named = named_class(owner)
+    cls = named or cls
+    if owner.kind == "instance" and (_is_interface(cls) or owner.name in _LOOSELY_DECLARED):
+        return POSSIBLE
+    homes = [package_of(base) for base in cls.__mro__ if package_of(base) != "builtins"]
+    doubts = [_class_doubt(owner, each, name, bool(named)) for each in [cls, *_children(owner, cls, packages)]]
+    if named or is_subclassed:
+        doubts.append(_metaclass_doubt(owner, cls, is_subclassed))
+    takes_attributes = bool(cls.__dictoffset__) or cls.__flags__ & 0x300 == 0x200
+    if takes_attributes and any(name in mentions(each).set_from_outside for each in dict.fromkeys([*homes, *others])):
+        return POSSIBLE
+    if owner.kind == "instance" and _unloaded_subclass_has(cls, name, dict.fromkeys([*homes[:1], *others])):
+        return POSSIBLE
+    return max(doubts, key=_DOUBT.index)
+
+
+def _module_may_have(module: ModuleType, name: str) -> bool:
+    """On another platform, with an optional dependency, or once some function has run."""
+    if module.__name__ == "builtins" or (module.__name__ == "sys" and name.startswith(("_", "frozen", "real_"))):
+        return True
+    stub, source = source_of(module.__name__), source_of(module.__name__, False)
+    if stub and stub.is_typeshed:
+        found = find(stub, name)
+        return bool(
+            found and (name in stub.names or "*" in stub.names) and found.source.name not in ("typing", "_typeshed")
+        )
+    if not source:
+        return False
+    is_conditional = any(
+        node not in source.body and not _is_import(node, source.package) for node in source.names.get(name, ())
+    )
+    return is_conditional or name in _globals(source)
+
+
+def _is_import(node: ast.stmt, package: str) -> bool:
+    """Of something that is not the package's own."""
+    if isinstance(node, ast.ImportFrom):
+        return not node.level and str(node.module).partition(".")[0] != package.partition(".")[0]
+    return isinstance(node, ast.Import)
+
+
+@cache
+def _globals(source: Any) -> set[str]:
+    return {
+        name for each in source.body for node in ast.walk(each) if isinstance(node, ast.Global) for name in node.names
+    }
+
+
+def _is_interface(cls: type) -> bool:
+    is_error = issubclass(cls, BaseException) and cls.__module__ == "builtins"
+    return (
+        is_error
+        or cls.__module__ in _INTERFACES
+        or bool(vars(cls).get("_is_protocol"))
+        or cls.__name__.endswith("IOBase")
+    )
+
+
+def _children(owner: Type, cls: type, packages: Sequence[str]) -> list[type]:
+    if owner.kind != "instance":
+        return []
+    return [*dict.fromkeys([*family(owner), *subclasses(cls, frozenset(packages))])]
+
+
+def _class_doubt(owner: Type, cls: type, name: str, is_class: bool) -> str:
+    doubts = [ABSENT]
+    if any(declared and name in class_names(declared.node) for _, declared in ancestry(as_instance(owner))):
+        return POSSIBLE
+    for base in cls.__mro__[:-1]:
+        if name in vars(base) or name in _attributes(base):
+            return POSSIBLE
+        if not is_class:
+            doubts.append(_fallback(owner, base))
+            doubts.append(DATA if name in _named_in(base) and cls.__dictoffset__ else ABSENT)
+    return max(doubts, key=_DOUBT.index)
+
+
+def _metaclass_doubt(owner: Type, cls: type, is_subclassed: bool) -> str:
+    """A metaclass may make up the class's attributes, or add some to each subclass."""
+    doubts = [ABSENT]
+    for meta in type(cls).__mro__:
+        declared = library_of(package_of(meta)).fallback(as_instance(owner), meta)
+        if package_of(meta) not in _PLAIN_METACLASSES:
+            doubts.append(declared or (POSSIBLE if is_subclassed else _made_up(meta)))
+    hooks = (vars(base).get("__init_subclass__") for base in cls.__mro__ if not is_standard(package_of(base)))
+    if is_subclassed and any(_sets_any_name(hook) for hook in hooks):
+        return POSSIBLE
+    return max(doubts, key=_DOUBT.index)
+
+
+@cache
+def _attributes(cls: type) -> frozenset[str]:
+    """Those that its own methods set, or that it annotates."""
+    functions = filter(None, map(_function, vars(cls).values()))
+    steps = (step for function in functions for step in _instructions(function.__code__))
+    return frozenset(
+        [*(step.argval for step in steps if step.opname == "STORE_ATTR"), *vars(cls).get("__annotations__", ())]
+        if isinstance(vars(cls).get("__annotations__", {}), dict)
+        else ()
+    )
+
+
+def _function(value: Any) -> Any:
+    accessors = [value.fset, value.fget] if type(value) is property else [value]
+    return next(filter(None, map(innermost_function, accessors)), None)
+
+
+def _instructions(code: Any) -> Iterator[dis.Instruction]:
+    if dis.opmap["STORE_ATTR"] in code.co_code[::2]:
+        yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if type(constant) is type(code):
+            yield from _instructions(constant)
+
+
+@cache
+def _named_in(cls: type) -> frozenset[str]:
+    """What its docstring lists, and if it sets attributes by name, the names that it spells."""
+    functions = [*filter(None, map(_function, vars(cls).values()))]
+    spelled = [
+        each
+        for function in functions
+        if "setattr" in function.__code__.co_names
+        for each in function.__code__.co_consts
+    ]
+    words = [word for each in spelled for word in (each if type(each) is tuple else [each]) if type(word) is str]
+    return frozenset([*re.findall(r"^ *(?::\w+ )?(\w+)(?: \(.*\))? ?:", text_of(cls), re.MULTILINE), *words])
+
+
+def _fallback(owner: Type, cls: type) -> str:
+    """What names an instance may have besides those that this class spells."""
+    doubt = _made_up(cls)
+    return doubt if doubt == ABSENT else library_of(package_of(cls)).fallback(owner, cls) or doubt
+
+
+@cache
+def _made_up(cls: type) -> str:
+    own = vars(cls)
+    hooks = [own.get("__getattr__"), innermost_function(own.get("__getattribute__"))]
+    if any(hook is not None and _may_return(hook) for hook in hooks):
+        return POSSIBLE
+    found = class_definition(cls) if is_standard(package_of(cls)) else None
+    if found and {"__getattr__", "__getattribute__"} & class_names(found[1]).keys() and cls is not type:
+        return POSSIBLE
+    setters = [own.get(name) for name in ("__init__", "__new__", "__post_init__")]
+    helpers = [
+        own.get(name) for each in filter(None, map(innermost_function, setters)) for name in each.__code__.co_names
+    ]
+    if any(map(_sets_any_name, [*setters, *helpers])):
+        return POSSIBLE
+    # Compiled code sets attributes unseen.
+    is_compiled = cls.__dictoffset__ and not is_standard(package_of(cls)) and not any(map(_function, own.values()))
+    return DATA if is_compiled and any(map(callable, own.values())) else ABSENT
+
+
+def _may_return(hook: Any) -> bool:
+    """A `__getattr__` that only explains a removal has no name to offer."""
+    function = innermost_function(hook)
+    found = function and function_definition(function)
+    if not found:
+        return True
+    values = [ast.unparse(each.value) for each in own_nodes(found[1]) if isinstance(each, ast.Return) and each.value]
+    return not all(
+        re.match(r"[\w.]*\(.*super\(\)|super\(.*\)\.__getattr|object\.__getattribute__\(", each) for each in values
+    )
+
+
+def _sets_any_name(value: Any) -> bool:
+    function = innermost_function(value)
+    if not function or {"setattr", "__setattr__", "__dict__", "vars"}.isdisjoint(function.__code__.co_names):
+        return False
+    found = function_definition(function)
+    if not found:
+        return True
+    pattern = r"(?:setattr|__setattr__)\((?:self|cls|obj)\w*, [^'\"]|(?:__dict__|vars\(\w+\))(?:\.update\(| = |\[[^'\"].*\] = )"
+    return bool(re.search(pattern, ast.unparse(found[1])))
+
+
+def _unloaded_subclass_has(cls: type, name: str, packages: Iterable[str]) -> bool:
+    """By their source, so that it does not matter which modules happen to be loaded."""
+    pending, seen = [cls.__name__], {cls.__name__}
+    while pending:
+        base = pending.pop()
+        for module, child in (each for package in packages for each in mentions(package).subclasses.get(base, ())):
+            if name in _declared_names(module, child):
+                return True
+            if child not in seen:
+                seen.add(child)
+                pending.append(child)
+    return False
+
+
+@cache
+def _declared_names(module: str, cls: str) -> frozenset[str]:
+    found = find_qualified(module, cls, False)
+    node = found.nodes[0] if found and found.nodes else None
+    if not isinstance(node, ast.ClassDef):
+        return frozenset()
+    return frozenset([*class_names(node), *(target.partition(".")[2] for target in assignments(node))])
+
+
+def real_names(owner: Type) -> list[str]:
+    """To suggest in place of one that is absent."""
+    value = load(owner.path)
+    names = [
+        *library_for(owner).names(owner),
+        *(vars(value) if owner.kind == "object" and hasattr(value, "__dict__") else ()),
+    ]
+    cls = named_class(owner) or class_of(owner) or object
+    if issubclass(cls, ModuleType):
+        names += [*dir(value), *getattr(value, "__all__", ()), *submodules(value)]
+    else:
+        names += [name for base in cls.__mro__ for name in (*vars(base), *_attributes(base))]
+    return sorted({name for name in names if isinstance(name, str) and not name.startswith("_")})
+
+
+def submodules(module: ModuleType) -> list[str]:
+    return [each.name for each in pkgutil.iter_modules(getattr(module, "__path__", []))]

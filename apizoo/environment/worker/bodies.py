@@ -1,0 +1,147 @@
+"""The types of expressions in a library's own functions, for those that declare none."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from .annotations import as_value, evaluate
+from .classes import as_instance
+from .objects import MISSING, class_of, instance_of, named_class, type_of
+from .sources import FUNCTION_NODES, FunctionNode, Source, decorator_names, walked
+from .types import ANYTHING, Arguments, Type, Types, exact, items, literal, union, widened, without_none
+
+_DISPLAYS = {ast.List: "list", ast.ListComp: "list", ast.Dict: "dict", ast.DictComp: "dict", ast.JoinedStr: "str"}
+
+
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """Without what nested functions and classes hold."""
+    pending = [*ast.iter_child_nodes(node)]
+    while pending:
+        yield (each := pending.pop())
+        if not isinstance(each, (*FUNCTION_NODES, ast.Lambda, ast.ClassDef)):
+            pending += ast.iter_child_nodes(each)
+
+
+@cache
+def assignments(node: ast.AST) -> dict[str, list[ast.expr | ast.AnnAssign | None]]:
+    """For each `name` and `name.attribute` that it sets: the value, the annotated statement, or None."""
+    values: dict[ast.AST, ast.expr | ast.AnnAssign] = {}
+    found: dict[str, list[ast.expr | ast.AnnAssign | None]] = {}
+    for each in walked(node):
+        if isinstance(each, ast.Assign):
+            values.update(dict.fromkeys(each.targets, each.value))
+        elif isinstance(each, ast.AnnAssign):
+            values[each.target] = each
+        elif isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store):
+            found.setdefault(each.id, []).append(values.get(each))
+        elif isinstance(each, ast.Attribute) and isinstance(each.ctx, ast.Store) and isinstance(each.value, ast.Name):
+            found.setdefault(f"{each.value.id}.{each.attr}", []).append(values.get(each))
+        elif isinstance(each, (ast.alias, ast.ClassDef, *FUNCTION_NODES)) and each is not node:
+            found.setdefault(getattr(each, "asname", None) or each.name, []).append(None)
+    return found
+
+
+class Body:
+    """The order of statements is ignored: a variable may be whatever is assigned to it anywhere."""
+
+    def __init__(
+        self,
+        source: Source,
+        node: FunctionNode,
+        receiver: Type | None,
+        member: Callable[[Type, str], Types],
+        result: Callable[[Type, Arguments], Types],
+    ) -> None:
+        self._source, self._node, self._member, self._result = source, node, member, result
+        declared = node.args
+        self._parameters = {each.arg: each for each in [*declared.posonlyargs, *declared.args, *declared.kwonlyargs]}
+        self._known: dict[str, Types] = {each.arg: ANYTHING for each in (declared.vararg, declared.kwarg) if each}
+        self._receiver = receiver if "staticmethod" not in decorator_names(node) else None
+        self.receiver_name = next(iter(self._parameters), "") if self._receiver else ""
+
+    def returned(self) -> Types:
+        nodes = [*own_nodes(self._node)]
+        if isinstance(self._node, ast.AsyncFunctionDef) or any(
+            isinstance(n, (ast.Yield, ast.YieldFrom)) for n in nodes
+        ):
+            return ANYTHING
+        values = [each.value for each in nodes if isinstance(each, ast.Return) and each.value]
+        return widened(union(map(self.type_of, values))) or ANYTHING
+
+    def assigned(self, target: str) -> Types:
+        return union(self.type_of(value) for value in assignments(self._node).get(target, ()))
+
+    def type_of(self, node: ast.expr | ast.AnnAssign | None) -> Types:
+        if isinstance(node, ast.Name):
+            if node.id not in self._known:
+                self._known[node.id] = ()  # `x = x.copy()` adds nothing to what `x` may be
+                self._known[node.id] = self._variable(node.id) or ANYTHING
+            return self._known[node.id]
+        if isinstance(node, ast.Attribute):
+            owners = self.type_of(node.value)
+            return owners and union(self._member(owner, node.attr) for owner in without_none(owners))
+        if isinstance(node, ast.Call):
+            return self._called(node)
+        if isinstance(node, ast.AnnAssign):
+            return self._annotated(node.annotation)
+        if isinstance(node, (ast.IfExp, ast.BoolOp)):
+            return union(map(self.type_of, [node.body, node.orelse] if isinstance(node, ast.IfExp) else node.values))
+        if isinstance(node, ast.Tuple) and not any(isinstance(each, ast.Starred) for each in node.elts):
+            return items(*(self.type_of(each) or ANYTHING for each in node.elts))
+        if isinstance(node, ast.Constant) and node.value is not ...:
+            return literal(node.value)
+        return exact(f"builtins:{_DISPLAYS[type(node)]}") if type(node) in _DISPLAYS else ANYTHING
+
+    def _annotated(self, annotation: ast.expr | None) -> Types:
+        return as_value(evaluate(annotation, self._source), self._source, {})
+
+    def _variable(self, name: str) -> Types:
+        if self._receiver and name == self.receiver_name:
+            is_class = "classmethod" in decorator_names(self._node) or self._node.name == "__new__"
+            cls = class_of(as_instance(self._receiver))
+            return instance_of(cls, "object") if is_class and cls else (as_instance(self._receiver),)
+        if name in self._parameters:
+            self._known[name] = self._annotated(self._parameters[name].annotation)
+        if name in self._parameters or name in assignments(self._node):
+            return union([self._known[name], self.assigned(name)])
+        for module in (self._source.name, "builtins"):
+            value = vars(sys.modules.get(module, builtins)).get(name, MISSING)
+            if value is not MISSING:
+                return type_of(value, f"{module}:{name}")
+        return ANYTHING
+
+    def _called(self, node: ast.Call) -> Types:
+        callee, name = node.func, getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+        if name == "cast" and len(node.args) == 2:
+            return self._annotated(node.args[0])
+        if name == "super":
+            return self._next_class()
+        if name == "__new__" and node.args:
+            return union((as_instance(each),) if named_class(each) else ANYTHING for each in self.type_of(node.args[0]))
+        callees = self.type_of(callee)
+        results = callees and union(self._result(each, Arguments(unpacks=True)) for each in without_none(callees))
+        if isinstance(callee, ast.Name) and callee.id == self.receiver_name:  # `cls(…)` may make a subclass's
+            return tuple(each._replace(kind="instance") if each.kind == "exact" else each for each in results)
+        if isinstance(callee, ast.Attribute) and getattr(getattr(callee.value, "func", None), "id", "") == "super":
+            own = self._variable(self.receiver_name)
+            return union(own if each in self._next_class() else (each,) for each in results)
+        return results
+
+    def _next_class(self) -> Types:
+        """What `super()` stands for, where its bases are in one line."""
+        cls = class_of(as_instance(self._receiver)) if self._receiver else None
+        order = list(cls.__mro__) if cls else []
+        for position, base in enumerate(order):
+            code = getattr(
+                getattr(vars(base).get(self._node.name), "__func__", vars(base).get(self._node.name)), "__code__", None
+            )
+            if code and code.co_firstlineno <= self._node.lineno <= code.co_firstlineno + len(
+                self._node.decorator_list
+            ):
+                following = next((each for each in order[position + 1 :] if self._node.name in vars(each)), object)
+                return instance_of(following, "exact")
+        return ANYTHING

@@ -1,0 +1,84 @@
+"""Types that a docstring states, in NumPy's, Google's or Sphinx's style."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import sys
+from contextlib import suppress
+from typing import Any
+
+from .importing import ImportFailedError
+from .objects import MISSING, attribute, instance_of, is_a
+from .types import ANYTHING, NONE, Types, instance, items, union
+
+_NUMPY_SECTION = r"^{} *\n-{{3,}} *\n(.*?)(?=^\S[^\n]*\n-{{3,}}|\Z)"
+_ONE_TYPE = re.compile(r"^:rtype: *(.+)|^Returns:\n +([\w.`]+):", re.MULTILINE)
+_SHAPE = re.compile(r",? *(?:of|with)? *\bshape\b.*|\([^()]*\)|, optional|:\w+:|[`~{}]|\b\d-?[dD]\b|\.$")
+_ALTERNATIVES = re.compile(r",| or |\|")
+_ARRAY = re.compile(r"(?:np\.|numpy[. ])?(?:nd)?array(?: of [\w ]+)?")
+
+
+def text_of(value: Any) -> str:
+    text = inspect.getattr_static(value, "__doc__", None) if is_a(value, type) else getattr(value, "__doc__", None)
+    return inspect.cleandoc(text) if isinstance(text, str) else ""
+
+
+def summary(value: Any) -> str:
+    """The first paragraph of prose. Compiled functions start theirs with a signature."""
+    name = getattr(value, "__name__", "")
+    for paragraph in (inspect.getdoc(value) or "").split("\n\n")[:3]:
+        if not paragraph.partition("(")[0].endswith(str(name)) or "(" not in paragraph:
+            return " ".join(paragraph.split())[:400]
+    return ""
+
+
+def _entries(text: str, section: str) -> list[str]:
+    found = re.search(_NUMPY_SECTION.format(section), text, re.MULTILINE | re.DOTALL)
+    return [line for line in found[1].splitlines() if line[:1].strip()] if found else []
+
+
+def documented_result(function: Any, receiver: Types) -> Types:
+    text, module = text_of(function), str(getattr(function, "__module__", ""))
+    entries = _entries(text, "Returns")
+    if not entries:
+        one = _ONE_TYPE.search(text)
+        return _described(one[1] or one[2], module) if one else ANYTHING
+    names, _, described = zip(*(entry.partition(" : ") for entry in entries))
+    if names == ("self",):
+        return receiver or ANYTHING
+    types = [_described(text or name, module) for name, text in zip(names, described)]
+    if len(types) == 1 and "," not in (names[0] if described[0] else ""):
+        return types[0]
+    return union([items(*types), ANYTHING])  # some may be optional, or fields of one object
+
+
+def documented_attribute(cls: type, name: str) -> Types | None:
+    """None if the class does not document it."""
+    for entry in _entries(text_of(cls), "Attributes"):
+        names, _, described = entry.partition(":")
+        if name in re.findall(r"\w+", names):
+            return _described(described, cls.__module__)
+    return None
+
+
+def _described(text: str, module: str) -> Types:
+    return (
+        union(_named(each.strip(), module) for each in _ALTERNATIVES.split(_SHAPE.sub("", text)) if each.strip())
+        or ANYTHING
+    )
+
+
+def _named(text: str, module: str) -> Types:
+    if _ARRAY.fullmatch(text.lower()) and "numpy" in sys.modules:
+        return instance("numpy:ndarray")
+    if text == "None":
+        return (NONE,)
+    *owners, name = text.split(".")
+    package = module.partition(".")[0]
+    for owner in [".".join(owners)] if owners else [module, package]:
+        with suppress(ImportFailedError):
+            found = attribute(sys.modules[owner], name) if owner in sys.modules and name.isidentifier() else MISSING
+            if is_a(found, type) and found.__module__ != "builtins":
+                return instance_of(found)
+    return ANYTHING

@@ -1,0 +1,151 @@
+"""Whether a callable takes a keyword that its signature does not list: through a decorator, or through `**kwargs`."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from types import CodeType, FunctionType
+from typing import Any
+
+from .absence import with_imports
+from .docstrings import text_of
+from .inference import as_function, body_of, family, first_argument, function_of, library_for, result
+from .libraries.library import ABSENT, POSSIBLE, REAL
+from .objects import class_of, in_class, innermost_function, is_a, named_class, subclasses, wrapped_functions
+from .signatures import implementation, is_open, overriding, parameters
+from .sources import FunctionNode, strings_in, walked
+from .types import UNKNOWN, Arguments, Type, without_none
+
+_LONGEST_CHAIN = 5
+_READS_ONE_NAME = frozenset("get pop setdefault".split())
+
+
+def keyword(callee: Type, name: str, imports: Sequence[str]) -> tuple[str, list[str]]:
+    """Its status, and the names that are taken besides those of the signature."""
+    packages = frozenset(with_imports(imports))
+    cls = class_of(callee.receiver) if callee.kind == "method" and callee.receiver.kind == "instance" else None
+    children = [*family(callee.receiver), *subclasses(cls, packages)] if cls else []
+    outcomes = [_followed(each, name) for each in overriding(callee, children)]
+    status, taken = outcomes[0]
+    if any(each[0] == REAL for each in outcomes):
+        return REAL, []
+    if all(each[0] == ABSENT for each in outcomes):
+        return status, taken
+    declared, names = library_for(callee).keyword(callee, name, lambda: result(callee, Arguments(unpacks=True)))
+    return declared, [*taken, *names]
+
+
+@cache
+def _followed(callee: Type, name: str, depth: int = 0) -> tuple[str, list[str]]:
+    if class_of(callee) is None or depth > _LONGEST_CHAIN:
+        return POSSIBLE, []
+    declared = parameters(callee)
+    taken = [each.name for each in declared if each.kind in ("positional", "keyword_only")]
+    callee = as_function(callee)
+    if name in taken or any(name in _spelled(layer) for layer in _decorators(callee)):
+        return REAL, taken
+    function = innermost_function(implementation(callee))
+    if not is_open(declared):
+        return POSSIBLE if _signature_may_lie(callee, function, name) else ABSENT, taken
+    read = function and body_of(function, first_argument(callee))
+    if not read or not read[0].args.kwarg:
+        return POSSIBLE, taken
+    node, body = read
+    if name in strings_in(node):
+        return REAL, taken
+    calls = _forwarding_calls(node)
+    targets = [target for call in calls or () for target in without_none(body.type_of(call.func) or (UNKNOWN,))]
+    outcomes = [_followed(each, name, depth + 1) for target in targets for each in overriding(target)]
+    taken += [each for _, names in outcomes for each in names]
+    if any(status == REAL for status, _ in outcomes):
+        return REAL, taken
+    is_closed = bool(outcomes) or (calls is not None and _refuses_the_rest(node))
+    return ABSENT if is_closed and all(status == ABSENT for status, _ in outcomes) else POSSIBLE, taken
+
+
+def _decorators(callee: Type) -> list[Any]:
+    """What sees the arguments before the function whose signature is shown."""
+    value = function_of(callee)
+    if not is_a(value, type):
+        return wrapped_functions(value)[:-1]
+    hooks = [in_class(type(value), "__call__"), in_class(value, "__new__"), in_class(value, "__init__")]
+    return [
+        layer
+        for hook in hooks
+        for layer in wrapped_functions(hook)
+        if layer is not innermost_function(implementation(callee))
+    ]
+
+
+def _spelled(value: Any, depth: int = 0) -> Iterator[str]:
+    """The names and strings that a decorator holds, among which is any old keyword that it renames."""
+    inner: Sequence[Any] = ()
+    if type(value) is str:
+        yield value
+    elif type(value) is CodeType:
+        yield from value.co_varnames[: value.co_argcount + value.co_kwonlyargcount]
+        inner = value.co_consts
+    elif type(value) is FunctionType and depth < 2:
+        inner = [value.__code__, *_closure(value)]
+    elif type(value) in (tuple, list, set, frozenset, dict):
+        inner = [*value][:200]
+    elif depth == 1 and not callable(value) and type(value).__module__ != "builtins":
+        inner = [*getattr(value, "__dict__", {}).values()][:50]
+    for each in inner if depth < 4 else ():
+        yield from _spelled(each, depth + 1)
+
+
+def _closure(function: FunctionType) -> Iterator[Any]:
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):
+            if cell.cell_contents is not vars(function).get("__wrapped__"):
+                yield cell.cell_contents
+
+
+def _signature_may_lie(callee: Type, function: FunctionType | None, name: str) -> bool:
+    """Compiled code has only its stub and docstring, and a class may show a signature other than its own."""
+    if function is None:
+        return bool(re.search(rf"\b{re.escape(name)}\b ?[=:]", text_of(function_of(callee))))
+    cls = named_class(callee)
+    takes_any = bool(function.__code__.co_flags & 0x08)
+    is_field = cls is not None and any(name in vars(base).get("__annotations__", ()) for base in cls.__mro__)
+    return takes_any and (is_field or name in _spelled(function))
+
+
+@cache
+def _forwarding_calls(node: FunctionNode) -> list[ast.Call] | None:
+    """The calls that are handed its `**kwargs`. None if it does anything else with names that it does not spell."""
+    variable = node.args.kwarg.arg if node.args.kwarg else ""
+    calls, understood = [], set[ast.AST]()
+    for each in walked(node):
+        if isinstance(each, ast.Call):
+            handed = [
+                one.value for one in each.keywords if one.arg is None and getattr(one.value, "id", "") == variable
+            ]
+            calls += [each] * bool(handed)
+            understood.update(handed)
+            if isinstance(each.func, ast.Attribute) and each.func.attr in _READS_ONE_NAME and _is_text(each.args[:1]):
+                understood.add(each.func.value)
+        elif isinstance(each, ast.Subscript) and _is_text([each.slice]):
+            understood.add(each.value)
+        elif isinstance(each, ast.Compare) and _is_text([each.left]):
+            understood.update(each.comparators)
+        elif isinstance(each, (ast.If, ast.Assert)):
+            understood.add(getattr(each.test, "operand", each.test))
+        elif isinstance(each, ast.Raise):
+            understood.update(walked(each))
+    uses = (each for each in walked(node) if isinstance(each, ast.Name) and each.id == variable)
+    return calls if understood.issuperset(uses) else None
+
+
+def _is_text(nodes: Sequence[ast.expr]) -> bool:
+    return any(isinstance(each, ast.Constant) and isinstance(each.value, str) for each in nodes)
+
+
+def _refuses_the_rest(node: FunctionNode) -> bool:
+    """As `if kwargs: raise TypeError(…)` does."""
+    tests = (each for each in node.body if isinstance(each, ast.If) and isinstance(each.body[-1], ast.Raise))
+    return any(node.args.kwarg and getattr(each.test, "id", "") == node.args.kwarg.arg for each in tests)

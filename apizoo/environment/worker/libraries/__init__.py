@@ -1,0 +1,35 @@
+"""What some libraries do at run time, which neither their annotations nor their source tell a general rule."""
+
+from __future__ import annotations
+
+from .aws import Aws
+from .library import Library
+from .numpy import NumPy
+from .others import Enums, OpenAI, Pydantic, SciKitLearn, SciPy, SymPy, Torch
+from .pandas import Pandas
+from .plotting import Plotting
+
+__all__ = ["Library", "library_of"]
+
+_NOTHING = Library()
+_BY_PACKAGE = {
+    package: library
+    for library in (
+        Aws(),
+        Enums(),
+        NumPy(),
+        OpenAI(),
+        Pandas(),
+        Plotting(),
+        Pydantic(),
+        SciKitLearn(),
+        SciPy(),
+        SymPy(),
+        Torch(),
+    )
+    for package in library.packages
+}
+
+
+def library_of(package: str) -> Library:
+    return _BY_PACKAGE.get(package, _NOTHING)

@@ -1,0 +1,65 @@
+"""What may be declared about a library. By default nothing is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ..types import Arguments, Type, Types
+
+# What is known of a name that was not found.
+ABSENT = "absent"
+DATA = "data"  # it is no method, but may be a field
+COLUMN = "column"  # it is no method, but may be a column of a table
+POSSIBLE = "possible"
+REAL = "real"
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: str
+    required: bool = False
+    default: str | None = None
+
+
+class Library:
+    packages: tuple[str, ...] = ()
+    subclassed_in: tuple[str, ...] = ()  # other packages that come with it
+
+    def member(self, owner: Type, name: str) -> Types | None:
+        return None
+
+    def names(self, owner: Type) -> list[str]:
+        """Those that only `member` knows."""
+        return []
+
+    def fallback(self, owner: Type, cls: type) -> str | None:
+        """What names there may be besides, where `cls` is a class or metaclass of `owner` that makes up attributes."""
+        return None
+
+    def is_removed(self, value: Any) -> bool:
+        """Whether an object only stands in for a name, to say that it is gone."""
+        return False
+
+    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+        """`general` gives what the general rules make of the call."""
+        return general()
+
+    def callback(self, callee: Type, arguments: Arguments) -> Types | None:
+        """The first argument with which it calls a function that it is given."""
+        return None
+
+    def parameters(self, callee: Type) -> list[Parameter] | None:
+        return None
+
+    def choices(self, callee: Type, parameter: str) -> list[str] | None:
+        return None
+
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+        """Of a keyword that goes where the general rules cannot follow: its status, and the names that are taken."""
+        return POSSIBLE, []
+
+
+def callee_name(callee: Type) -> str:
+    """A function's or method's own name."""
+    return str(callee.detail) if callee.kind == "method" else callee.name.rpartition(".")[2]

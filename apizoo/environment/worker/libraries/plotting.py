@@ -1,0 +1,80 @@
+"""Matplotlib and what is built on it: keywords end at an artist's setters, and `subplots` gives arrays of axes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from ..docstrings import text_of
+from ..importing import import_module
+from ..mentions import has_word
+from ..objects import class_of, in_class, innermost_function, load, subclasses
+from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, instance, items, union
+from .library import ABSENT, POSSIBLE, REAL, Library, callee_name
+from .numpy import array_of
+
+AXES = instance("matplotlib.axes:Axes")
+
+_DOCUMENTED_ARTIST = re.compile(r"(\w+)`? properties")
+_HANDS_ON_TO_THE_USER = frozenset("map map_dataframe map_diag map_offdiag map_upper map_lower plot_joint pipe".split())
+
+
+class Plotting(Library):
+    packages = ("matplotlib", "mpl_toolkits", "seaborn")
+    subclassed_in = ("matplotlib", "mpl_toolkits")
+
+    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+        name, found = callee_name(callee), general()
+        if name == "subplots":
+            axes = AXES + array_of(AXES)
+            return items(found[0].args[0], axes) if callee.kind == "object" and UNKNOWN in found[0].args[1] else found
+        if name in ("subplot", "add_subplot", "add_axes", "axes", "gca") and arguments.get(None, "axes_class"):
+            return ANYTHING
+        return found
+
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+        if callee_name(callee) in _HANDS_ON_TO_THE_USER or not import_module("matplotlib.pyplot"):
+            return POSSIBLE, []
+        function = (
+            in_class(class_of(callee.receiver) or object, callee.detail)
+            if callee.kind == "method"
+            else load(callee.path)
+        )
+        text = text_of(function)
+        artists = _artists(callee, text, returned) if callee.package == "matplotlib" else []
+        taken = sorted({each for artist in artists for each in _properties(artist)})
+        if name in taken:
+            return REAL, taken
+        if artists:
+            return POSSIBLE if re.search(rf"\b{re.escape(name)}\b", text) else ABSENT, taken
+        packages = dict.fromkeys([callee.package, "matplotlib", "mpl_toolkits"])
+        return POSSIBLE if any(has_word(package, name) for package in packages) else ABSENT, []
+
+
+def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[type]:
+    """The classes that take its further keywords. Axes and figures have too many helpers to tell."""
+    every = subclasses(load("matplotlib.artist:Artist"), frozenset(["matplotlib"]))
+    documented = set(_DOCUMENTED_ARTIST.findall(text))
+    made = union([(callee.receiver,) if callee_name(callee) == "set" else (), *_flat(returned())])
+    classes = [each for each in every if each.__name__ in documented or any(class_of(one) is each for one in made)]
+    containers = (
+        load("matplotlib.axes:Axes"),
+        load("matplotlib.figure:FigureBase"),
+        load("matplotlib.contour:ContourSet"),
+    )
+    is_documented = bool(documented) or callee_name(callee) == "legend"
+    return classes if is_documented and not any(issubclass(each, containers) for each in classes) else []
+
+
+def _flat(types: Types) -> list[Types]:
+    return [types, *(inner for each in types for arg in each.args for inner in _flat(arg))]
+
+
+def _properties(artist: type) -> list[str]:
+    names = [name[4:] for name in dir(artist) if name.startswith("set_")]
+    for base in artist.__mro__:
+        function: Any = innermost_function(vars(base).get("__init__"))
+        code = function and function.__code__
+        names += code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount] if code else ()
+    return names

@@ -1,0 +1,144 @@
+"""Finding real objects by path, and paths for them, without running a property or a proxy."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from contextlib import suppress
+from functools import cache
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+from .importing import ImportFailedError, describe, failures, import_module, watched
+from .types import ANYTHING, NONE, Type, Types, exact
+
+MISSING: Any = object()
+TEST_CODE = frozenset("test tests testing _testing conftest".split())
+
+
+def is_a(value: object, kind: type | tuple[type, ...]) -> bool:
+    """`isinstance` would ask a lazy proxy for its `__class__`, and so wake it."""
+    return issubclass(type(value), kind)
+
+
+def attribute(owner: object, name: str) -> Any:
+    """As it is stored, or MISSING. A module may import it on demand."""
+    if not is_a(owner, ModuleType):
+        return inspect.getattr_static(owner, name, MISSING)
+    if name in vars(owner):
+        return vars(owner)[name]
+    path = f"{owner.__name__}.{name}"  # type: ignore[attr-defined]
+    try:
+        return MISSING if path in failures else watched(path, lambda: getattr(owner, name, MISSING))
+    except BaseException as error:
+        # Some libraries explain a removal with an ImportError.
+        if type(error) is ImportError and not error.__cause__ and name not in dir(owner):
+            return MISSING
+        raise ImportFailedError(f"{path} cannot be imported: {describe(error)}") from None
+
+
+def in_class(cls: type, name: str) -> Any:
+    """As the class or a base stores it, or MISSING."""
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
+
+
+@cache
+def load(path: str) -> Any:
+    module, _, names = path.partition(":")
+    found: Any = import_module(module) or MISSING
+    for name in filter(None, names.split(".")):
+        found = found if found is MISSING else attribute(found, name)
+    return found
+
+
+def class_of(value: Type) -> type | None:
+    """The class of the values of this type."""
+    if value == NONE:
+        return type(None)
+    if value.kind == "method":
+        return MethodType
+    found = load(value.path) if value.path else MISSING
+    if value.kind == "object":
+        return None if found is MISSING else type(found)
+    return found if is_a(found, type) else None
+
+
+def named_class(value: Type) -> type | None:
+    """The class, where the value is itself one."""
+    found = load(value.path) if value.kind == "object" else None
+    return found if is_a(found, type) else None
+
+
+def joined(path: str, name: str) -> str:
+    return f"{path}{'.' if ':' in path else ':'}{name}"
+
+
+def package_of(value: Any) -> str:
+    return str(getattr(value, "__module__", "")).partition(".")[0]
+
+
+def public_path(value: Any) -> str:
+    """The shortest path to a class or function among the packages that hold its module, or nothing."""
+    module = getattr(value, "__module__", None)
+    name = getattr(value, "__qualname__", None) or getattr(value, "__name__", None)
+    if not isinstance(module, str) or not isinstance(name, str) or "<" in name:
+        return ""
+    parts = module.split(".")
+    for owner in (module.lstrip("_"),) * (len(parts) == 1) + tuple(".".join(parts[: n + 1]) for n in range(len(parts))):
+        with suppress(ImportFailedError):
+            if owner in sys.modules and load(f"{owner}:{name}") is value:
+                return f"{owner}:{name}"
+    return ""
+
+
+class_path = cache(public_path)
+
+
+def instance_of(cls: type, kind: str = "instance", *args: Types) -> Types:
+    if cls is type(None):
+        return (NONE,)
+    path = class_path(cls)
+    return (Type(kind, path, args),) if path else ANYTHING
+
+
+def type_of(value: Any, path: str) -> Types:
+    """The type for an object that was reached by `path`."""
+    reached = Type("object", path)
+    if is_a(value, ModuleType):
+        names = (reached.name, vars(value).get("__name__", ""))
+        return (Type("object", next((name for name in names if sys.modules.get(name) is value), path)),)
+    if is_a(value, type):
+        public = Type("object", class_path(value))
+        return (public if public.package == reached.package else reached,)
+    if type(value) in (str, bytes):
+        return exact(f"builtins:{type(value).__name__}")
+    return ANYTHING if value is None else (reached,)
+
+
+def wrapped_functions(value: Any) -> list[Any]:
+    """It, and whatever its decorators wrap, from the outside in."""
+    layers: list[Any] = []
+    while value is not MISSING and len(layers) < 20:
+        if is_a(value, (classmethod, staticmethod, MethodType)):
+            value = value.__func__
+        else:
+            layers.append(value)
+            value = MISSING if is_a(value, type) else inspect.getattr_static(value, "__wrapped__", MISSING)
+    return layers
+
+
+def innermost_function(value: Any) -> FunctionType | None:
+    return next((each for each in reversed(wrapped_functions(value)) if type(each) is FunctionType), None)
+
+
+def subclasses(cls: type, packages: frozenset[str]) -> list[type]:
+    """Those that these packages have loaded, their tests aside."""
+    found: dict[type, None] = {}
+    pending = [cls]
+    while pending:
+        children: list[type] = [each for each in type.__subclasses__(pending.pop()) if each not in found]
+        found.update(dict.fromkeys(children))
+        pending += children
+    own = [each for each in found if package_of(each) in packages]
+    kept = (each for each in own if TEST_CODE.isdisjoint(each.__module__.split(".")[1:]))
+    return sorted(kept, key=lambda each: (len(each.__mro__), each.__module__, each.__qualname__))

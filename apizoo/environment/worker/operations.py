@@ -1,0 +1,112 @@
+"""What Python's own operations give: subscripts, loops, `with`, `await`, operators, and calls to callbacks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .annotations import CALLABLE, as_value, evaluate
+from .inference import as_function, declaration, first_argument, library_for, member, result
+from .objects import class_of, instance_of, is_a, load, named_class, package_of
+from .overloads import matches
+from .types import ANYTHING, UNKNOWN, Arguments, Type, Types, items, union, without_none
+
+_REFLECTED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
+
+
+def _special(owner: Type, name: str, *operands: Types) -> Types:
+    """Nothing, where the class has no such method."""
+    methods = member(owner, f"__{name}__") if not named_class(owner) else None
+    return union(result(each, Arguments(operands)) for each in methods or ())
+
+
+def item(owner: Type, key: Types) -> Types:
+    if owner.kind == "items" and all(each.name in ("int", "bool") for each in key):
+        indexes = [each.detail for each in key]
+        is_fixed = owner.name == "tuple" and all(
+            at is not None and -len(owner.args) <= at < len(owner.args) for at in indexes
+        )
+        return union(owner.args[at] for at in indexes) if is_fixed else union(owner.args) or ANYTHING
+    return _special(owner, "getitem", key) or ANYTHING
+
+
+def element(owner: Type, position: int | None, count: int) -> Types:
+    """What a loop over it gives, or what unpacking it into `count` names gives the one at `position`."""
+    if owner.kind == "items":
+        return (
+            owner.args[position] if position is not None and count == len(owner.args) else union(owner.args) or ANYTHING
+        )
+    if cls := named_class(owner):
+        return (Type("exact", owner.path),) if hasattr(cls, "_member_map_") else ANYTHING
+    if iterators := _special(owner, "iter"):
+        return union(_special(each, "next") or ANYTHING for each in iterators)
+    following = union(_special(each, "anext") or ANYTHING for each in _special(owner, "aiter"))
+    return union(map(awaited, following)) or ANYTHING
+
+
+def entered(owner: Type, is_async: bool) -> Types:
+    types = _special(owner, "aenter" if is_async else "enter") or ANYTHING
+    return union(map(awaited, types)) if is_async else types
+
+
+def awaited(owner: Type) -> Types:
+    if owner.name.endswith((".Awaitable", ".Coroutine")):
+        return owner.args[-1] if owner.args else ANYTHING
+    generators = _special(owner, "await") or ANYTHING
+    return union(each.args[2] if len(each.args) == 3 else ANYTHING for each in generators)
+
+
+def operation(name: str, left: Types, right: Types | None) -> Types:
+    """`name` is that of the special method, without its underscores."""
+    if right is None:
+        return union(_special(each, name) or ANYTHING for each in left)
+    return union(_binary(name, one, other) for one in without_none(left) for other in without_none(right))
+
+
+def _binary(name: str, left: Type, right: Type) -> Types:
+    sides = [(left, name, right), (right, _REFLECTED.get(name, f"r{name}"), left)]
+    # A library's object decides, whichever side it is on; tables come before arrays, and arrays before the rest.
+    rank = [
+        (hasattr(class_of(each), "__pandas_priority__"), each.package not in ("builtins", "")) for each in (left, right)
+    ]
+    if rank[0] != rank[1]:
+        sides = [sides[rank[1] > rank[0]]]
+    found = union(_special(owner, special, (other,)) for owner, special, other in sides if owner != UNKNOWN)
+    if left.package == right.package == "builtins":
+        found = tuple(each for each in found if each != UNKNOWN)
+    is_certain = UNKNOWN not in (left, right) or max(rank)[0]
+    return found if found and is_certain else union([found, ANYTHING])
+
+
+def callback(callee: Type, arguments: Arguments, key: int | str, position: int) -> Types:
+    """What the function given as the argument `key` is handed at `position`."""
+    if class_of(callee) is None:
+        return ANYTHING
+    if declared := library_for(callee).callback(callee, arguments):
+        return declared if position == 0 else ANYTHING
+    callee = as_function(callee)
+    found, options = declaration(callee), []
+    for match in matches(found, first_argument(callee), arguments) if found else ():
+        for each in as_value(evaluate(match.annotations.get(key), match.source), match.source, match.bindings):
+            taken = each.args[0][0].args if each.path == CALLABLE and each.args else ()
+            options.append(
+                taken[position] if position < len(taken) else ANYTHING if each.path in (CALLABLE, "") else ()
+            )
+    return union(options) or ANYTHING
+
+
+def instance_named(annotation: Type, args: tuple[Types, ...]) -> Types:
+    """What a program's annotation means, given the object that it names and the types in its brackets."""
+    value = load(annotation.path)
+    cls = (
+        value
+        if is_a(value, type)
+        else getattr(value, "__origin__", None)
+        if package_of(type(value)) in ("typing", "types")
+        else None
+    )
+    if not is_a(cls, type) or cls in (object, type) or cls is Any:
+        return ANYTHING
+    assert cls
+    if cls is tuple and args:
+        return instance_of(cls, "instance", args[0]) if args[1:] == (ANYTHING,) else items(*args)
+    return instance_of(cls, "exact" if cls in (str, bytes, list, set, dict) else "instance", *args)

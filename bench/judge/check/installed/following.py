@@ -1,0 +1,291 @@
+"""Following objects through a program: from each of its values to the types that it may have."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from apizoo.environment.interpreter import LibraryError
+from apizoo.environment.worker.types import (
+    ANYTHING,
+    NONE,
+    UNKNOWN,
+    Arguments,
+    Type,
+    Types,
+    exact,
+    instance,
+    items,
+    literal,
+    shallow,
+    union,
+    widened,
+    without_none,
+)
+from apizoo.reading.expressions import Call, Derived, Either, Member, Name, Opaque, Partial, Tuple, Value
+from apizoo.reading.flow import Flow, OwnClass, OwnFunction, held
+from apizoo.reading.uses import Part
+from bench.judge.check.installed.libraries import Libraries
+from bench.judge.check.installed.names import Names
+from bench.judge.check.installed.own import OwnTypes, other_bases, relatives
+
+_DEEPEST = 60
+_LONGEST_DISPLAY = 8  # of a longer one, the items' positions are forgotten
+_NO_BASES = ("builtins:object", "abc:ABC", "typing:Generic", "typing:Protocol")
+_SPECIAL_METHODS = {"item": "__getitem__", "element": "__iter__", "entered": "__enter__", "awaited": "__await__"}
+
+
+class Lookup(NamedTuple):
+    """Of an attribute, on each type that its owner may have."""
+
+    types: Types
+    found_on: Types = ()
+    lacking: Types = ()
+    is_certain: bool = False  # the owner is surely one of those
+    is_own: bool = False  # one of the answer's classes has it
+    failure: str = ""  # why a library could not be asked
+
+
+class Follower:
+    def __init__(self, libraries: Libraries, part: Part) -> None:
+        self.names = Names(libraries, part)
+        self.own = OwnTypes()
+        self.flow = part.flow or Flow()
+        self._libraries = libraries
+        self._types: dict[object, Types] = {}
+        self._lookups: dict[Member, Lookup] = {}
+        self._depth = 0
+
+    def type_of(self, value: Value) -> Types:
+        source = held(value)
+        if isinstance(source, OwnClass | OwnFunction):
+            return (
+                self._own_class(source, "object")
+                if isinstance(source, OwnClass)
+                else (self.own.numbered("function", "", source),)
+            )
+        if isinstance(source, Derived) or isinstance(value, Name | Member | Call | Either):
+            return self._remembered(source if isinstance(source, Derived) else value)
+        if isinstance(value, Opaque):
+            return exact("builtins:str") if isinstance(value, Partial) else ANYTHING
+        return self._literal(value)
+
+    def _remembered(self, node: object) -> Types:
+        if node not in self._types:
+            if self._depth > _DEEPEST:
+                return ANYTHING
+            self._types[node] = ANYTHING  # for what depends on itself
+            self._depth += 1
+            types = self._worked_out(node)
+            if node in self.flow.annotations:
+                types = self._annotated(self.flow.annotations[node], types)
+            self._types[node] = union([types, *map(self.type_of, self.flow.also.get(node, ()))]) or ANYTHING
+            self._depth -= 1
+        return self._types[node]
+
+    def _worked_out(self, node: object) -> Types:
+        match node:
+            case Member():
+                return union([self.look_up(node).types, ANYTHING if node.path in self.flow.tested else ()])
+            case Call():
+                types = union(self._result(each, node) for each in without_none(self.type_of(node.callee)))
+                return self._step("awaited", types) if node.awaited else types
+            case Either(options=options):
+                return union(map(self.type_of, options))
+            case Name(origin="import"):
+                return self.names.imported(node.path)
+            case Name(origin="unbound"):
+                return self.names.unbound(node)
+            case Name(origin="literal"):
+                return exact("builtins:str") if node.path == "str" and node.holds is None else self._literal(node.holds)
+            case Derived():
+                return self._derived(node)
+        return ANYTHING
+
+    def _literal(self, value: Value, depth: int = 0) -> Types:
+        if not isinstance(value, list | dict):
+            return (
+                literal(value) if isinstance(value, str | bytes | int | float | complex | None) else self.type_of(value)
+            )
+        kind = "dict" if isinstance(value, dict) else "tuple" if isinstance(value, Tuple) else "list"
+        if not value or depth > 2 or len(value) > 200:
+            return exact(f"builtins:{kind}")
+        groups = [value.keys(), value.values()] if isinstance(value, dict) else [value]
+        inner = [[self._literal(each, depth + 1) for each in group] for group in groups]
+        if kind == "tuple" and len(value) <= _LONGEST_DISPLAY:
+            return shallow(items(*inner[0]))
+        return shallow(exact(f"builtins:{kind}", *(widened(union(group)) for group in inner)))
+
+    def look_up(self, link: Member) -> Lookup:
+        if link not in self._lookups:
+            try:
+                self._lookups[link] = self._imported(link) if link.is_module else self._attribute(link)
+            except LibraryError as error:
+                self._lookups[link] = Lookup(ANYTHING, failure=str(error))
+        return self._lookups[link]
+
+    def _imported(self, link: Member) -> Lookup:
+        owners, found = self.type_of(link.owner), self.names.module(link.path)
+        if isinstance(found, str):
+            return Lookup(ANYTHING, (), owners, found == "absent" and UNKNOWN not in owners)
+        return Lookup(found, owners if found != ANYTHING else ())
+
+    def _attribute(self, link: Member) -> Lookup:
+        owners = without_none(self.type_of(link.owner))
+        classes = [each for owner in owners if (cls := self.own.class_of(owner)) for each in relatives(cls)]
+        defined = [value for cls in dict.fromkeys(classes) for value in cls.members.get(link.name, ())]
+        assigned = [*map(self._member_value, [*defined, *self.flow.assigned.get(link.name, ())])]
+        asked = [each for each in owners if each.path and not (defined and self.own.class_of(each))]
+        answers = {each: self._libraries.member(each, link.name) for each in asked}
+        is_certain = all(each.path for each in owners) and not any(cls.is_dynamic for cls in classes)
+        is_known = bool(defined) and all(each.kind != "unknown" or len(owners) > 1 for each in owners)
+        found = union([*answers.values(), *assigned]) if is_known or any(answers.values()) else ()
+        return Lookup(
+            union([found, ANYTHING if UNKNOWN in owners and not defined else ()]) or ANYTHING,
+            tuple(each for each in asked if answers[each]),
+            tuple(each for each in asked if not answers[each]),
+            is_certain,
+            bool(defined),
+        )
+
+    def _member_value(self, value: Value) -> Types:
+        """Any code may change what a member holds, so a collection's items are forgotten."""
+        if isinstance(function := held(value), OwnFunction) and function.kind == "property":
+            return self._returned(function)
+        types = widened(self.type_of(value))
+        return tuple(Type("exact", each.path) for each in types) if isinstance(value, list | dict) else types
+
+    def _own_class(self, cls: OwnClass, kind: str) -> Types:
+        """`kind` is "object" for the class, and "exact" for an instance."""
+        named = (
+            base.operands[0] if isinstance(base := held(each), Derived) and base.step == "item" else each
+            for each in other_bases(cls)
+        )
+        bases = [each for each in union(map(self.type_of, named)) if each.path not in _NO_BASES]
+        options = (self.own.numbered(kind, each.path, cls) if each.kind == "object" else UNKNOWN for each in bases)
+        own = tuple(dict.fromkeys(options))
+        return own if any(each.path for each in own) else (self.own.numbered(kind, "", cls), *own)
+
+    def arguments(self, call: Call) -> Arguments:
+        keywords = tuple((name, self.type_of(value)) for name, value in call.keywords.items())
+        return Arguments(tuple(map(self.type_of, call.args[:20])), keywords, call.unpacks or len(call.args) > 20)
+
+    def _result(self, callee: Type, call: Call) -> Types:
+        definition = self.own.definition(callee)
+        if isinstance(definition, OwnFunction):
+            types = self._returned(definition)
+            return instance("collections.abc:Awaitable", types) if definition.is_async else types
+        if definition:
+            return (callee._replace(kind="exact"),) if callee.kind == "object" else ANYTHING
+        if callee.name == "typing.cast" and call.args:
+            return self._instance(call.args[0])
+        return self._libraries.types("result", callee, self.arguments(call)) if callee.path else ANYTHING
+
+    def _returned(self, function: OwnFunction) -> Types:
+        if function.kind in ("generator", "decorated"):
+            return ANYTHING
+        if function not in self._types:
+            self._types[function] = ANYTHING
+            self._types[function] = self._annotated(function.annotation, union(map(self.type_of, function.returns)))
+        return self._types[function]
+
+    def _derived(self, node: Derived) -> Types:
+        operands, detail = node.operands, node.detail
+        match node.step:
+            case "either":
+                return union(map(self.type_of, operands))
+            case "item":
+                return self._step("item", self.type_of(operands[0]), self.type_of(operands[1]))
+            case "element":
+                return self._step(
+                    "element", self.type_of(operands[0]), *(detail if isinstance(detail, tuple) else (None, 0))
+                )
+            case "entered":
+                return self._step("entered", self.type_of(operands[0]), detail)
+            case "awaited":
+                return self._step("awaited", self.type_of(operands[0]))
+            case "operator":
+                left, *right = (widened(self.type_of(each)) for each in operands)
+                is_known = any(each.path for each in union([left, *right]))
+                is_own = any(map(self.own.definition, union([left, *right])))
+                return (
+                    self._libraries.types("operation", detail, left, *(right or [None]))
+                    if is_known and not is_own
+                    else ANYTHING
+                )
+            case "collection":
+                inner = [widened(self.type_of(each)) for each in operands]
+                return shallow(
+                    instance("collections.abc:Iterator", *inner)
+                    if detail == "generator"
+                    else exact(f"builtins:{detail}", *inner)
+                )
+            case "instance":
+                return self._instance(operands[0])
+            case "annotated":
+                return self._annotated(operands[0], self.type_of(operands[1]))
+            case "parameter":
+                assert isinstance(detail, tuple)
+                return self._annotated(operands[0], union([self.type_of(operands[1]), *self._passed(*detail)]))
+        assert isinstance(detail, OwnClass)
+        return self._own_class(detail, "object" if node.step == "class" else "exact")
+
+    def _step(self, step: str, owners: Types, *details: object) -> Types:
+        options = []
+        for owner in without_none(owners):
+            cls = self.own.class_of(owner)
+            names = (_SPECIAL_METHODS[step], _SPECIAL_METHODS[step].replace("__", "__a", 1))
+            is_own = cls and any(name in each.members for each in relatives(cls) for name in names)
+            options.append(self._libraries.types(step, owner, *details) if owner.path and not is_own else ANYTHING)
+        return union(options)
+
+    def _passed(self, function: OwnFunction, name: str) -> Iterator[Types]:
+        """What its callers give for a parameter."""
+        position = function.positional.index(name) if name in function.positional else None
+        if function.is_called_unseen:
+            yield ANYTHING
+        for call in function.calls[:20]:
+            is_in_order = position is not None and position < len(call.args)
+            yield self.type_of(call.args[position or 0] if is_in_order else call.keywords.get(name))
+            yield ANYTHING if call.unpacks or function.calls[20:] else ()
+        for call, key in function.handed_to:
+            for callee in without_none(self.type_of(call.callee)):
+                is_asked = callee.path and position is not None
+                yield (
+                    self._libraries.types("callback", callee, self.arguments(call), key, position)
+                    if is_asked
+                    else ANYTHING
+                )
+
+    def _annotated(self, annotation: Value, types: Types) -> Types:
+        """An annotation stands in for what is unknown. It does not overrule what is known."""
+        declared = ANYTHING if annotation is None else self._instance(annotation)
+        if UNKNOWN in declared:
+            return types or ANYTHING
+        return union([declared, tuple(each for each in types if each != UNKNOWN)])
+
+    def _instance(self, annotation: Value, depth: int = 0) -> Types:
+        source = held(annotation)
+        if annotation is None or depth > 8:
+            return (NONE,) if annotation is None else ANYTHING
+        if isinstance(annotation, Tuple) or (isinstance(source, Derived) and source.detail == "or"):
+            options = annotation if isinstance(annotation, Tuple) else getattr(source, "operands", ())
+            return union(self._instance(each, depth + 1) for each in options)
+        if isinstance(source, Derived) and source.step == "item":
+            generic, key = source.operands
+            return self._generic(
+                generic, [self._instance(each, depth + 1) for each in (key if isinstance(key, Tuple) else [key])]
+            )
+        return self._generic(annotation, [])
+
+    def _generic(self, generic: Value, args: Sequence[Types]) -> Types:
+        options = []
+        for each in self.type_of(generic):
+            form = each.name.removeprefix("typing_extensions.").removeprefix("typing.")
+            if form in ("Optional", "Union", "Annotated", "Final", "ClassVar"):
+                options.append(union(args if form in ("Optional", "Union") else args[:1]) or ANYTHING)
+            elif self.own.class_of(each):
+                options.append((each._replace(kind="exact"),))
+            elif each.kind == "object":
+                options.append(self._libraries.types("instance", each, tuple(args)))
+            else:
+                options.append(ANYTHING)
+        return shallow(union(options))

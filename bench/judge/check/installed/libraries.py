@@ -1,0 +1,60 @@
+"""The installed libraries' answers, as types."""
+
+from typing import Any
+
+from apizoo.environment.interpreter import LibraryError, interpreter_of
+from apizoo.environment.worker.types import ANYTHING, Type, Types, read_types
+from apizoo.model import Catalog
+
+BUILTINS = Type("object", "builtins")
+
+
+class Libraries:
+    def __init__(self, catalog: Catalog) -> None:
+        assert catalog.installed
+        self.package = catalog.installed.package
+        self.aliases = catalog.aliases
+        self._root = self.package.partition(".")[0]
+        self._interpreter = interpreter_of(catalog.installed)
+        self._types: dict[tuple[Any, ...], Types] = {}
+
+    def ask(self, *question: Any) -> Any:
+        """None where the library cannot tell."""
+        try:
+            answer = self._interpreter.ask(*question)
+        except LibraryError:
+            return None
+        return None if answer is ... else answer
+
+    def types(self, *question: Any) -> Types:
+        if question not in self._types:
+            self._types[question] = read_types(self.ask(*question) or ()) or ANYTHING
+        return self._types[question]
+
+    def module(self, name: str) -> Types | str:
+        """Or "absent", or "not_installed". Raises LibraryError."""
+        if not self.may_import(name):
+            return ANYTHING
+        answer = self._interpreter.ask("module", name)
+        return answer if isinstance(answer, str) else ANYTHING if answer is ... else read_types(answer)
+
+    def member(self, owner: Type, name: str) -> Types:
+        """Nothing, if it is not to be seen. Raises LibraryError."""
+        if (owner, name) not in self._types:
+            answer = self._interpreter.ask("member", owner, name)
+            self._types[owner, name] = ANYTHING if answer is ... else read_types(answer or ())
+        return self._types[owner, name]
+
+    def may_import(self, module: str) -> bool:
+        root = module.partition(".")[0]
+        return root.isidentifier() and self._root in ("", root)
+
+    def covers(self, value: Type) -> bool:
+        """A package's catalog covers its own modules, and the classes of the library that it is part of."""
+        if ":" in value.path:
+            return (
+                not self.package
+                or value.package.lstrip("_") == self._root
+                or (value.package, self._root) == ("botocore", "boto3")
+            )
+        return bool(value.path) and (not self.package or f"{value.path}.".startswith(f"{self.package}."))
