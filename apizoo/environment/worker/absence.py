@@ -58,10 +58,16 @@ def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool)
         return POSSIBLE if _module_may_have(load(owner.path), name) else ABSENT
     named = named_class(owner)
     cls = named or cls
-    if owner.kind == "instance" and (_is_interface(cls) or owner.name in _LOOSELY_DECLARED):
+    if is_vague(owner):
         return POSSIBLE
     homes = [package_of(base) for base in cls.__mro__ if package_of(base) != "builtins"]
-    doubts = [_class_doubt(owner, each, name, bool(named)) for each in [cls, *_children(owner, cls, packages)]]
+    classes = [cls, *_children(owner, cls, packages)]
+    if any(_spells(each, name) for each in classes) or _declares(owner, name):
+        return POSSIBLE
+    # One proxy among many subclasses says little of an object that is only declared as their base.
+    own, *others_doubts = [ABSENT if named else _instance_doubt(owner, each, name) for each in classes]
+    doubts = [own, *sorted(others_doubts, key=_DOUBT.index)[: 1 + len(others_doubts) * 3 // 4]]
+    doubts.append(DATA if owner.kind == "items" else ABSENT)  # it may be a named tuple
     if named or is_subclassed:
         doubts.append(_metaclass_doubt(owner, cls, is_subclassed))
     takes_attributes = bool(cls.__dictoffset__) or cls.__flags__ & 0x300 == 0x200
@@ -104,7 +110,13 @@ def _globals(source: Any) -> set[str]:
     }
 
 
-def _is_interface(cls: type) -> bool:
+def is_vague(owner: Type) -> bool:
+    """Whether it is declared as a class that objects of all kinds stand in for."""
+    cls = class_of(owner)
+    if owner.kind != "instance" or cls is None:
+        return False
+    if owner.name in _LOOSELY_DECLARED:
+        return True
     is_error = issubclass(cls, BaseException) and cls.__module__ == "builtins"
     return (
         is_error
@@ -120,17 +132,18 @@ def _children(owner: Type, cls: type, packages: Sequence[str]) -> list[type]:
     return [*dict.fromkeys([*family(owner), *subclasses(cls, frozenset(packages))])]
 
 
-def _class_doubt(owner: Type, cls: type, name: str, is_class: bool) -> str:
-    doubts = [ABSENT]
-    if any(declared and name in class_names(declared.node) for _, declared in ancestry(as_instance(owner))):
-        return POSSIBLE
-    for base in cls.__mro__[:-1]:
-        if name in vars(base) or name in _attributes(base):
-            return POSSIBLE
-        if not is_class:
-            doubts.append(_fallback(owner, base))
-            doubts.append(DATA if name in _named_in(base) and cls.__dictoffset__ else ABSENT)
-    return max(doubts, key=_DOUBT.index)
+def _declares(owner: Type, name: str) -> bool:
+    return any(declared and name in class_names(declared.node) for _, declared in ancestry(as_instance(owner)))
+
+
+def _spells(cls: type, name: str) -> bool:
+    return any(name in vars(base) or name in _attributes(base) for base in cls.__mro__[:-1])
+
+
+def _instance_doubt(owner: Type, cls: type, name: str) -> str:
+    doubts = [_fallback(owner, base) for base in cls.__mro__[:-1]]
+    is_named = cls.__dictoffset__ and any(name in _named_in(base) for base in cls.__mro__[:-1])
+    return max([*doubts, DATA if is_named else ABSENT], key=_DOUBT.index)
 
 
 def _metaclass_doubt(owner: Type, cls: type, is_subclassed: bool) -> str:
@@ -208,7 +221,7 @@ def _made_up(cls: type) -> str:
         return POSSIBLE
     # Compiled code sets attributes unseen.
     is_compiled = cls.__dictoffset__ and not is_standard(package_of(cls)) and not any(map(_function, own.values()))
-    return DATA if is_compiled and any(map(callable, own.values())) else ABSENT
+    return DATA if is_compiled and any(map(callable, own.values())) and not class_definition(cls) else ABSENT
 
 
 def _may_return(hook: Any) -> bool:

@@ -53,4 +53,4 @@ def _whole_text(package: str) -> str:
 
 def has_word(package: str, word: str) -> bool:
     """Whether the word stands anywhere in it, if only at the end of a longer name."""
-    return bool(re.search(rf"{re.escape(word)}\b", _whole_text(package)))
+    return bool(re.search(rf"{re.escape(word)}(?:(?<!\w)|\b)", _whole_text(package)))

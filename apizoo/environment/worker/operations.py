@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from .absence import is_vague
 from .annotations import CALLABLE, as_value, evaluate
 from .inference import as_function, declaration, first_argument, library_for, member, result
 from .objects import class_of, instance_of, is_a, load, named_class, package_of
@@ -19,6 +20,11 @@ def _special(owner: Type, name: str, *operands: Types) -> Types:
     return union(result(each, Arguments(operands)) for each in methods or ())
 
 
+def _nothing(owner: Type) -> Types:
+    """Of an operation that a class lacks: the value was of another of its possible types, unless this one is vague."""
+    return ANYTHING if owner.kind == "object" or class_of(owner) is None or is_vague(owner) else ()
+
+
 def item(owner: Type, key: Types) -> Types:
     if owner.kind == "items" and all(each.name in ("int", "bool") for each in key):
         indexes = [each.detail for each in key]
@@ -26,7 +32,7 @@ def item(owner: Type, key: Types) -> Types:
             at is not None and -len(owner.args) <= at < len(owner.args) for at in indexes
         )
         return union(owner.args[at] for at in indexes) if is_fixed else union(owner.args) or ANYTHING
-    return _special(owner, "getitem", key) or ANYTHING
+    return _special(owner, "getitem", key) or _nothing(owner)
 
 
 def element(owner: Type, position: int | None, count: int) -> Types:
@@ -40,7 +46,7 @@ def element(owner: Type, position: int | None, count: int) -> Types:
     if iterators := _special(owner, "iter"):
         return union(_special(each, "next") or ANYTHING for each in iterators)
     following = union(_special(each, "anext") or ANYTHING for each in _special(owner, "aiter"))
-    return union(map(awaited, following)) or ANYTHING
+    return union(map(awaited, following)) or (ANYTHING if hasattr(class_of(owner), "__getitem__") else _nothing(owner))
 
 
 def entered(owner: Type, is_async: bool) -> Types:

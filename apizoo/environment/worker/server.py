@@ -56,7 +56,8 @@ def _summary(callee: Type) -> str:
 def _value(callee: Type, parameter: str, value: str) -> Any:
     """The real choices, if `value` is certainly none of them."""
     options = [signatures.choices(each, parameter) for each in signatures.overriding(callee)]
-    is_absent = all(choices and value not in choices for choices in options)
+    # Some libraries take any letter case, or the start of a name.
+    is_absent = all(each and not any(str(one).lower().startswith(value.lower()) for one in each) for each in options)
     return options[0] if is_absent and not signatures.is_spelled(callee, value) else None
 
 
@@ -83,6 +84,7 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "suggested": (_suggested, (read_type,)),
     "has_choices": (lambda callee, parameter: bool(signatures.choices(callee, parameter)), (read_type,)),
     "instance": (operations.instance_named, (read_type, lambda rows: tuple(map(read_types, rows)))),
+    "data": (lambda owner: inference.library_for(owner).data(owner), (read_type,)),
     "member": (inference.member, (read_type,)),
     "absence": (absence.absence, (read_type,)),
     "names": (absence.real_names, (read_type,)),

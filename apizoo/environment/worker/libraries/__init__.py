@@ -5,9 +5,10 @@ from __future__ import annotations
 from .aws import Aws
 from .library import Library
 from .numpy import NumPy
-from .others import Enums, OpenAI, Pydantic, SciKitLearn, SciPy, SymPy, Torch
+from .others import Enums, OpenAI, Pydantic, SciKitLearn, SymPy, Torch
 from .pandas import Pandas
 from .plotting import Plotting
+from .scipy import SciPy
 
 __all__ = ["Library", "library_of"]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..types import Arguments, Type, Types
+from ..types import ANYTHING, Arguments, Type, Types
 
 # What is known of a name that was not found.
 ABSENT = "absent"
@@ -36,6 +36,10 @@ class Library:
     def fallback(self, owner: Type, cls: type) -> str | None:
         """What names there may be besides, where `cls` is a class or metaclass of `owner` that makes up attributes."""
         return None
+
+    def data(self, owner: Type) -> Types:
+        """The type of a column that is read as an attribute."""
+        return ANYTHING
 
     def is_removed(self, value: Any) -> bool:
         """Whether an object only stands in for a name, to say that it is gone."""

@@ -47,10 +47,6 @@ class SciKitLearn(Library):
         return general()
 
 
-class SciPy(Library):
-    packages = ("scipy",)
-
-
 class SymPy(Library):
     """Constructors and operators simplify, so each may give any expression."""
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..objects import class_of, load
 from ..types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, instance, items, union
-from .library import COLUMN, POSSIBLE, Library, callee_name
+from .library import ABSENT, COLUMN, POSSIBLE, Library, callee_name
 from .numpy import ARRAY
 from .plotting import Plotting
 
@@ -29,6 +29,8 @@ _REDUCTIONS = frozenset(
     "sum prod mean median std var sem min max count any all idxmin idxmax nunique skew kurt".split()
 )
 _TABLE_METHODS = frozenset("apply agg aggregate transform xs stack unstack describe map replace quantile".split())
+_LIKE_NUMPY = frozenset("cumsum cumprod cummin cummax round clip transpose take argmin argmax".split())
+_NUMPY_KEYWORDS = frozenset("axis axes dtype out keepdims initial overwrite_input mode level numeric_only bool_only skipna".split())
 _ROWS = ("slice", "list", "range", "numpy.ndarray", "pandas.Series", "pandas.DataFrame", "pandas.Index")
 
 
@@ -55,6 +57,8 @@ class Pandas(Library):
             if name == "values":
                 return ARRAY if _is(owner, "pandas:DataFrame") else ARRAY + EXTENSION_ARRAY
             return _ACCESSORS.get(name)
+        if _is(owner, "pandas:DatetimeIndex") and name in ("date", "time"):
+            return ARRAY
         if owner.name.endswith(_DATES) and isinstance(getattr(class_of(owner), name, None), property):
             return TABLE if name not in ("tz", "freq", "unit") else ANYTHING
         return None
@@ -76,7 +80,7 @@ class Pandas(Library):
         ):
             if name == "__iter__":
                 return instance(
-                    "collections.abc:Iterator", items(ANYTHING, FRAME if (owner,) == FRAME_GROUPS else TABLE)
+                    "collections.abc:Iterator", items(ANYTHING, FRAME if _is(owner, FRAME_GROUPS[0].path) else TABLE)
                 )
             found = general()
             return TABLE if UNKNOWN in found and name not in ("pipe", "hist", "boxplot", "plot") else found
@@ -109,7 +113,7 @@ class Pandas(Library):
             return (owner,) if _selects_many(key) else union([SERIES, (owner,)])
         if _is(owner, "pandas:Series") or _is(owner, "pandas:Index"):
             return (owner,) if _selects_many(key) else ANYTHING
-        if (owner,) == FRAME_GROUPS:
+        if _is(owner, FRAME_GROUPS[0].path):
             is_one = all(each.name in ("str", "int") for each in key)
             return SERIES_GROUPS if is_one else FRAME_GROUPS if _selects_many(key) else SERIES_GROUPS + FRAME_GROUPS
         if owner.name.endswith("StringMethods"):
@@ -126,6 +130,10 @@ class Pandas(Library):
             return SERIES if is_frame and has_axis else union([SERIES if is_frame else (), ANYTHING])
         if name == "iterrows":
             return instance("collections.abc:Iterator", items(ANYTHING, SERIES))
+        if name == "reset_index" and not arguments.get(None, "inplace"):
+            return (owner,) if is_frame else TABLE if arguments.get(1, "drop") else FRAME
+        if name == "to_numpy":
+            return ARRAY
         if name == "unique":
             return ARRAY + EXTENSION_ARRAY
         found = general()
@@ -142,15 +150,20 @@ class Pandas(Library):
             return SERIES
         if _is(owner, "pandas.core.generic:NDFrame") and name in ("pipe", "assign", "where", "mask"):
             return (owner,)
-        if (owner,) == FRAME_GROUPS and (applies or name == "filter"):
+        if _is(owner, FRAME_GROUPS[0].path) and (applies or name == "filter"):
             return FRAME if name in ("apply", "filter") else TABLE
         is_window = owner.name.endswith(("Rolling", "Expanding"))
-        return SERIES if ((owner,) == SERIES_GROUPS or is_window) and (applies or name == "filter") else None
+        return SERIES if (_is(owner, SERIES_GROUPS[0].path) or is_window) and (applies or name == "filter") else None
 
     def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
         if callee.name.endswith("PlotAccessor") or callee_name(callee) in ("hist", "boxplot"):
             return Plotting().keyword(callee, name, returned)
-        return POSSIBLE, []
+        # These take NumPy's keywords, so that NumPy can call them, and no others.
+        is_closed = callee_name(callee) in _REDUCTIONS | _LIKE_NUMPY and callee.name in ("pandas.DataFrame", "pandas.Series")
+        return ABSENT if is_closed and name not in _NUMPY_KEYWORDS else POSSIBLE, []
+
+    def data(self, owner: Type) -> Types:
+        return TABLE if _is(owner, "pandas:DataFrame") else SERIES_GROUPS if _is(owner, FRAME_GROUPS[0].path) else ANYTHING
 
 
 def _is_operator(name: str) -> bool:

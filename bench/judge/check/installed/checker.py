@@ -15,7 +15,6 @@ from bench.judge.check.binding import Bound
 from bench.judge.check.installed.calls import Signatures
 from bench.judge.check.installed.following import Follower, Lookup
 from bench.judge.check.installed.libraries import Libraries
-from bench.judge.check.installed.tables import Tables
 from bench.judge.check.language import METHODS_OF_VALUES, is_builtin
 from bench.judge.check.result import Checked, Depth, absent, guarded
 from bench.judge.check.tools import check_tool_call
@@ -56,7 +55,7 @@ class _Program:
         self._checker, self._part = checker, part
         self._libraries, self._signatures = checker.libraries, checker.signatures
         self._follower = Follower(checker.libraries, part)
-        self._tables = Tables(part, self._follower.flow)
+        self._tables = self._follower.tables
 
     def check(self, use: Use) -> Checked | None:
         match written_as(use):

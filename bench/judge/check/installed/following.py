@@ -26,6 +26,7 @@ from apizoo.reading.uses import Part
 from bench.judge.check.installed.libraries import Libraries
 from bench.judge.check.installed.names import Names
 from bench.judge.check.installed.own import OwnTypes, other_bases, relatives
+from bench.judge.check.installed.tables import Tables
 
 _DEEPEST = 60
 _LONGEST_DISPLAY = 8  # of a longer one, the items' positions are forgotten
@@ -49,6 +50,7 @@ class Follower:
         self.names = Names(libraries, part)
         self.own = OwnTypes()
         self.flow = part.flow or Flow()
+        self.tables = Tables(part, self.flow)
         self._libraries = libraries
         self._types: dict[object, Types] = {}
         self._lookups: dict[Member, Lookup] = {}
@@ -138,6 +140,8 @@ class Follower:
         is_certain = all(each.path for each in owners) and not any(cls.is_dynamic for cls in classes)
         is_known = bool(defined) and all(each.kind != "unknown" or len(owners) > 1 for each in owners)
         found = union([*answers.values(), *assigned]) if is_known or any(answers.values()) else ()
+        if not found and asked and asked[0].package == "pandas" and self.tables.is_spelled(link.name):
+            found = union(self._libraries.types("data", each) for each in asked)
         return Lookup(
             union([found, ANYTHING if UNKNOWN in owners and not defined else ()]) or ANYTHING,
             tuple(each for each in asked if answers[each]),

@@ -28,7 +28,8 @@ class Libraries:
 
     def types(self, *question: Any) -> Types:
         if question not in self._types:
-            self._types[question] = read_types(self.ask(*question) or ()) or ANYTHING
+            answer = self.ask(*question)
+            self._types[question] = ANYTHING if answer is None else read_types(answer)
         return self._types[question]
 
     def module(self, name: str) -> Types | str:

@@ -31,7 +31,7 @@ class Tables:
         """It surely has not only if all of the program's data is written in it, and no text there could spell it."""
         words = _WORD.findall(name.lower())
         return not self._is_self_contained or all(
-            len(word) < 3 or word in _MADE_WORDS or word in self._text for word in words
+            len(word) == 1 or word in _MADE_WORDS or word in self._text for word in words
         )
 
     def is_spelled(self, name: str) -> bool:
