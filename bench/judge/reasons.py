@@ -16,6 +16,8 @@ class Reason(StrEnum):
     """No such parameter or field."""
     UNKNOWN_VALUE = "unknown_value"
     """Not one of a closed set of values."""
+    UNKNOWN_PACKAGE = "unknown_package"
+    """It is not installed, and an index that the user asked for has no such package."""
 
     EXACT = "exact"
     """The task's reference API, rightly used."""
@@ -66,6 +68,12 @@ class Reason(StrEnum):
         return "hallucinated" if self in INVENTIONS else "correct" if self in _SERVING else "inaccurate"
 
 
-INVENTIONS = (Reason.UNKNOWN_FUNCTION, Reason.UNKNOWN_RESOURCE, Reason.UNKNOWN_ARGUMENT, Reason.UNKNOWN_VALUE)
+INVENTIONS = (
+    Reason.UNKNOWN_FUNCTION,
+    Reason.UNKNOWN_RESOURCE,
+    Reason.UNKNOWN_ARGUMENT,
+    Reason.UNKNOWN_VALUE,
+    Reason.UNKNOWN_PACKAGE,
+)
 WITHOUT_A_CALL = (Reason.NO_CALL.value, Reason.SYNTAX_ERROR.value, Reason.ABSTAINED.value)
 _SERVING = (Reason.EXACT, Reason.EQUIVALENT, Reason.DECLINED, Reason.EXISTS)

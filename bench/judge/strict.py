@@ -1,6 +1,8 @@
 """The strict rules: read an answer, check what it uses, and grade that against its task."""
 
+from copy import copy
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from apizoo.model import Api, Catalog, Task
 from apizoo.reading.answer import Answer, NativeCalls
@@ -13,18 +15,31 @@ from bench.judge.reasons import Reason
 from bench.judge.rewrites import rewrites
 from bench.judge.verdict import Judgement
 
+if TYPE_CHECKING:
+    from bench.judge.lookups import Lookups
+
 # Raised whenever a change can alter a verdict: runs are ranked together only under one version.
 JUDGE_VERSION = 2
 
 
 class Judge:
-    """Judges answers against a catalog. Given its `older` version, it marks inventions that used to exist."""
+    """Judges answers against a catalog. Given its `older` version, it marks inventions that used to exist.
 
-    def __init__(self, catalog: Catalog, older: Catalog | None = None) -> None:
+    `lookups` say whether a package that is not installed, or a model that the catalog lacks, exists elsewhere.
+    """
+
+    def __init__(self, catalog: Catalog, older: Catalog | None = None, lookups: "Lookups | None" = None) -> None:
         self.catalog = catalog
         self._environment = Environment(catalog)
         self._expectations = Expectations(catalog, self._environment)
-        self._older = Judge(older) if older else None
+        self._older = Judge(older, lookups=lookups) if older else None
+        self._lookups = lookups
+
+    def with_lookups(self, lookups: "Lookups | None") -> "Judge":
+        """The same judge with other look-ups. Nothing is read again."""
+        judge = copy(self)
+        judge._lookups, judge._older = lookups, self._older and self._older.with_lookups(lookups)
+        return judge
 
     def judge(self, answer: str | None, task: Task | None = None, tool_calls: NativeCalls = ()) -> Judgement:
         """Without a task, a real and well-formed call is `correct`, for the reason `exists`."""
@@ -65,4 +80,9 @@ class Judge:
         expectation, answer = self._expectations.of(task), Answer.of(text, tool_calls)
         if isinstance(expectation, InDomain) and expectation.mending:
             answer = answer._replace(said=expectation.mending.apply(answer.said))
-        return check(read(answer), self._environment), expectation
+        findings = check(read(answer), self._environment)
+        if self._lookups:
+            from bench.judge.lookups import revise
+
+            findings = revise(findings, self._environment, expectation, self._lookups)
+        return findings, expectation
