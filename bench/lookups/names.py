@@ -1,7 +1,7 @@
 """From a name in an answer to the names to ask for. Only what matches a pattern here ever reaches a URL."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from packaging.utils import canonicalize_name
 
@@ -9,8 +9,9 @@ from apizoo.import_names import in_namespace, is_hosted, is_standard, listed_dis
 
 _MODULE = re.compile(r"[A-Za-z](?:\w{0,78}[A-Za-z0-9])?(?:\.[A-Za-z]\w{0,78}(?<!_)\b){0,2}(?=\.|\Z)", re.ASCII)
 _PROJECT = re.compile(r"[\"']?([A-Za-z0-9][\w.-]{0,78}[A-Za-z0-9])(?=$|[\[=<>~!\"'.,])", re.ASCII)
-_CONVENTIONS = "python-{} py{} py-{} {}-python {}-py {}py django-{} {}-sdk {}-client {}-core {}2 {}3".split()
+_CONVENTIONS = "python-{} py{} py-{} {}-python {}-py {}py django-{} apache-{} {}-sdk {}-client {}-core {}2 {}3".split()
 _MOST_HINTS = 4
+_LONGEST_SPLIT = 20
 
 _PART = r"\w[\w.-]{0,95}"
 _MODEL_ID = re.compile(rf"(?:{_PART}/)?{_PART}", re.ASCII)
@@ -31,10 +32,17 @@ def project_names(module: str, hints: Sequence[str]) -> list[str]:
     offered = (canonicalize_name(found[1]) for found in map(_PROJECT.match, hints) if found)
     # What the answer says to install counts where its name is akin: it may install other things too.
     akin = [name for name in offered if any(len(word) > 2 and word in name for word in root.split("-"))]
-    scikit = [f"scikit-{root[2:].lstrip('-')}"] if root.startswith("sk") and root[2:] else []
-    return [
-        *dict.fromkeys([root, *longer, *akin[:_MOST_HINTS], *scikit, *(each.format(root) for each in _CONVENTIONS)])
-    ]
+    return [*dict.fromkeys([root, *longer, *akin[:_MOST_HINTS], *_customary_names(root)])]
+
+
+def _customary_names(root: str) -> Iterator[str]:
+    yield from (each.format(root) for each in _CONVENTIONS)
+    yield root.replace("-", "")
+    yield root.rstrip("0123456789-")
+    if root.startswith("sk") and root != "sk":
+        yield f"scikit-{root[2:].lstrip('-')}"
+    if root.isalpha() and len(root) <= _LONGEST_SPLIT:  # `importlinter` is in import-linter
+        yield from (f"{root[:cut]}-{root[cut:]}" for cut in range(3, len(root) - 2))
 
 
 def model_names(hub: str, loader: str, resource: Sequence[str]) -> list[tuple[str, str]]:

@@ -22,6 +22,9 @@ from support.server import HANG_UP, Raw
         ("tide", "pytide"),
         ("tide", "django-tide"),
         ("tide", "tide-sdk"),
+        ("tidetable", "tide-table"),
+        ("tide_table", "tidetable"),
+        ("tide2", "tide"),
         ("sktide", "scikit-tide"),
     ],
 )
