@@ -33,6 +33,8 @@ _IMPORT = "import importlib, sys; importlib.import_module(sys.argv[1])"
 _RECORD = "installed.json"
 _GRACE = timedelta(days=7)  # packages that are released together reach the index one by one
 _SECONDS = 120
+_NEWEST = "the newest dependencies"
+_WHEELS = "--only-binary=:all:"
 
 
 class Release(NamedTuple):
@@ -124,22 +126,23 @@ def _install_once(wanted: _Wanted, python: str, folder: Path) -> tuple[str, list
 
 
 def _install(wanted: _Wanted, python: str, environment: Path) -> list[str]:
-    """With the dependencies of its own day; failing that with the newest, and then the oldest, that it allows."""
+    """With the first choice of dependencies under which it imports. Gives its modules."""
     day = _release_day(wanted, python, environment.with_name("pylock.toml"))
+    choices: dict[str, list[str]] = {_NEWEST: []}
     if day:
+        # Old sources are slow to build, and often fail on a new Python, so they come after the newest wheels.
+        dated, label = f"--exclude-newer={(day + _GRACE).date()}", f"the dependencies of {day.date()}"
+        choices = {label: [dated, _WHEELS], **choices, f"{label}, built from source": [dated]}
+    choices["the oldest dependencies"] = ["--resolution=lowest", _WHEELS]
+    failures: dict[str, InputError] = {}
+    for label, options in choices.items():
+        if failures:
+            logger.warning("That did not work; trying %s with %s.", wanted, label)
         try:
-            return _attempt(
-                wanted, python, environment, f"--exclude-newer={(day + _GRACE).date()}", "--only-binary=:all:"
-            )
-        except InputError:
-            logger.warning("%s does not work with its dependencies as of %s; trying the newest.", wanted, day.date())
-    try:
-        return _attempt(wanted, python, environment)
-    except InputError as first_failure:
-        try:
-            return _attempt(wanted, python, environment, "--resolution=lowest", "--only-binary=:all:")
-        except InputError:
-            raise first_failure from None
+            return _attempt(wanted, python, environment, *options)
+        except InputError as error:
+            failures[label] = error
+    raise failures[_NEWEST]  # the one that users can repeat by hand
 
 
 def _release_day(wanted: _Wanted, python: str, lock: Path) -> datetime | None:
