@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from apizoo.hub_rules import Load
-from apizoo.reading.expressions import Call, Member, links
+from apizoo.reading.expressions import Call, Member
 from apizoo.reading.uses import Import
 from bench.judge.check import Checked, Environment, Findings
 from bench.judge.check.hubs import HubChecker, arguments_text
@@ -15,6 +15,7 @@ from bench.judge.expectation import Expectation, InDomain
 from bench.judge.reasons import Reason
 
 _INSTALL = re.compile(r"\b(?:pip3? install|(?:uv|poetry|pdm) add) ([^\n`#&;|]+)")
+_GUARD = re.compile(r"(?:Import|ModuleNotFound|Attribute|Type)Error|hasattr|(?i:version)")
 _PATH_CHANGES = ("sys.path", "site.addsitedir", "sys.meta_path", "sys.modules")
 
 
@@ -29,7 +30,9 @@ class Lookups(Protocol):
         """Whether the hub is known to have what `loader` is given, as the answer spells it."""
 
 
-def revise(findings: Findings, environment: Environment, expectation: Expectation, lookups: Lookups) -> Findings:
+def revise(
+    findings: Findings, environment: Environment, lookups: Lookups, expectation: Expectation | None = None
+) -> Findings:
     uses = findings.uses
     if any(each.reason is Reason.NOT_INSTALLED for each in uses):
         uses = _with_packages(findings, lookups)
@@ -49,24 +52,29 @@ def _with_packages(findings: Findings, lookups: Lookups) -> Sequence[Checked]:
 
 def _package(checked: Checked, findings: Findings, hints: Sequence[str], lookups: Lookups) -> Checked:
     use = checked.use
-    if checked.reason is not Reason.NOT_INSTALLED or not isinstance(use, Import) or _is_optional(use):
+    if checked.reason is not Reason.NOT_INSTALLED or not isinstance(use, Import) or _is_optional(use, findings):
         return checked
     root = use.target.root.path
-    if root in findings.part.own_modules or _names_as_a_file(findings.response, root):
+    # A longer name is a part of a namespace that is installed.
+    if checked.name != root or root in findings.part.own_modules or _names_as_a_file(findings.response, root):
         return checked
     is_published = lookups.is_published(use.target.path, hints)
     if is_published is False:
         explanation = f"{root} is not installed, and the index has no such package"
         return faulty(use, [Fault(Reason.UNKNOWN_PACKAGE, root, explanation, root)])
     return (
-        replace(checked, explanation=f"{checked.explanation}; the index has a package of such a name")
+        replace(checked, explanation=f"{checked.explanation}; the index has such a package")
         if is_published
         else checked
     )
 
 
-def _is_optional(use: Import) -> bool:
-    return bool(use.fallback_for) or any(isinstance(link, Member) and link.guarded for link in links(use.target))
+def _is_optional(use: Import, findings: Findings) -> bool:
+    if isinstance(use.target, Member):
+        return use.target.guarded
+    # The reader marks no guard on a name without a dot, so any such import that may stand under one is spared.
+    before = findings.response[: findings.part.source.origin(use.span.start)].rpartition("\n")[2]
+    return not before.startswith(("import ", "from ")) and bool(_GUARD.search(findings.response))
 
 
 def _names_as_a_file(response: str, root: str) -> bool:

@@ -84,5 +84,5 @@ class Judge:
         if self._lookups:
             from bench.judge.lookups import revise
 
-            findings = revise(findings, self._environment, expectation, self._lookups)
+            findings = revise(findings, self._environment, self._lookups, expectation)
         return findings, expectation

@@ -200,3 +200,11 @@ def test_a_failure_holds_no_credentials(index, monkeypatch):
     with pytest.raises(InputError, match=r"127\.0\.0\.1.*500") as caught:
         install("tiny")
     assert not any(secret in str(caught.value) for secret in ("hunter2", "path-token", "\n"))
+
+
+def test_check_judges_against_the_release_that_is_named(index, cli):
+    index.publish("tiny-kit", "1.0", {"kit.py": "def old(): ..."})
+    index.publish("tiny-kit", "2.0", {"kit.py": "def new(): ..."})
+    arguments = ("check", "import kit\nkit.old()", "--json", "--catalog")
+    reasons = [cli(*arguments, f"package:tiny-kit=={version}").json["reason"] for version in ("1.0", "2.0")]
+    assert reasons == ["exists", "unknown_function"]
