@@ -14,6 +14,7 @@ from apizoo.shipped import load_shipped, shipped_names
 from apizoo.storage import read_stored_catalog, save_catalog
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+_JOIN = re.compile(r"(?<!\d)\+|\+(?!(?:cpu|cu\d+|rocm[\d.]+)(?:\+|$))")  # not a release's build, as in `==2.1+cpu`
 
 
 def load_catalog(
@@ -68,7 +69,7 @@ def add_catalog(
 
 def source_parts(source: str) -> list[str]:
     """The sources that `A+B` joins. A `+` in the name of a file that exists joins nothing."""
-    pieces, parts = source.split("+"), []
+    pieces, parts = _JOIN.split(source), []
     while pieces:
         sizes = (size for size in range(len(pieces), 1, -1) if Path("+".join(pieces[:size])).expanduser().exists())
         size = next(sizes, 1)

@@ -16,6 +16,7 @@ class Import:
     target: Expression
     span: Span
     fallback_for: tuple["Import", ...] = ()  # it runs only where one of these fails
+    guarded: bool = False  # the code allows for its absence
 
 
 @dataclass(slots=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from apizoo.hub_rules import Load
-from apizoo.reading.expressions import Call, Member
+from apizoo.reading.expressions import Call
 from apizoo.reading.uses import Import
 from bench.judge.check import Checked, Environment, Findings
 from bench.judge.check.hubs import HubChecker, arguments_text
@@ -15,7 +15,6 @@ from bench.judge.expectation import Expectation, InDomain
 from bench.judge.reasons import Reason
 
 _INSTALL = re.compile(r"\b(?:pip3? install|(?:uv|poetry|pdm) add) ([^\n`#&;|]+)")
-_GUARD = re.compile(r"(?:Import|ModuleNotFound|Attribute|Type)Error|hasattr|(?i:version)")
 _PATH_CHANGES = ("sys.path", "site.addsitedir", "sys.meta_path", "sys.modules")
 
 
@@ -52,7 +51,7 @@ def _with_packages(findings: Findings, lookups: Lookups) -> Sequence[Checked]:
 
 def _package(checked: Checked, findings: Findings, hints: Sequence[str], lookups: Lookups) -> Checked:
     use = checked.use
-    if checked.reason is not Reason.NOT_INSTALLED or not isinstance(use, Import) or _is_optional(use, findings):
+    if checked.reason is not Reason.NOT_INSTALLED or not isinstance(use, Import) or use.guarded:
         return checked
     root = use.target.root.path
     # A longer name is a part of a namespace that is installed.
@@ -67,14 +66,6 @@ def _package(checked: Checked, findings: Findings, hints: Sequence[str], lookups
         if is_published
         else checked
     )
-
-
-def _is_optional(use: Import, findings: Findings) -> bool:
-    if isinstance(use.target, Member):
-        return use.target.guarded
-    # The reader marks no guard on a name without a dot, so any such import that may stand under one is spared.
-    before = findings.response[: findings.part.source.origin(use.span.start)].rpartition("\n")[2]
-    return not before.startswith(("import ", "from ")) and bool(_GUARD.search(findings.response))
 
 
 def _names_as_a_file(response: str, root: str) -> bool:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import ast
-import dis
 import pkgutil
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from types import ModuleType
@@ -14,12 +13,13 @@ from typing import Any
 
 from .bodies import assignments, own_nodes
 from .classes import ancestry, as_instance
+from .compiled import functions_of, own_attributes
 from .docstrings import text_of
 from .importing import ImportFailedError, import_module
-from .inference import family, find_member, library_for
+from .inference import family, library_for
 from .libraries import library_of
 from .libraries.library import ABSENT, COLUMN, DATA, POSSIBLE
-from .mentions import mentions
+from .mentions import mentions, module_text
 from .objects import class_of, innermost_function, load, named_class, package_of, subclasses
 from .sources import (
     class_definition,
@@ -35,6 +35,7 @@ from .types import Type
 _DOUBT = (ABSENT, COLUMN, DATA, POSSIBLE)
 _INTERFACES = ("typing", "collections.abc", "numbers", "abc", "contextlib")
 _LOOSELY_DECLARED = frozenset("object type int float complex bool dict tuple".split())
+_DEFERS_TO_BASE = re.compile(r"super\(|^object\.__getattribute__\([^()]*\)$")
 _PLAIN_METACLASSES = ("builtins", "abc", "typing")
 
 
@@ -51,7 +52,7 @@ def with_imports(imports: Iterable[str]) -> list[str]:
 def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool) -> str:
     """`is_subclassed` where the owner is really of a class of the program's own, derived from this one."""
     packages, cls = with_imports(imports), class_of(owner)
-    if cls is None or owner.kind == "method" or name in packages or find_member(owner, name) is not None:
+    if cls is None or owner.kind == "method" or name in packages:
         return POSSIBLE
     others = [each for each in packages if not is_standard(each)]
     if owner.kind == "object" and issubclass(cls, ModuleType):
@@ -62,6 +63,8 @@ def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool)
         return POSSIBLE
     homes = [package_of(base) for base in cls.__mro__ if package_of(base) != "builtins"]
     classes = [cls, *_children(owner, cls, packages)]
+    if (condition := library_for(owner).condition(owner, name)) is not None:
+        return f"unless {condition}"
     if any(_spells(each, name) for each in classes) or _declares(owner, name):
         return POSSIBLE
     # One proxy among many subclasses says little of an object that is only declared as their base.
@@ -71,8 +74,9 @@ def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool)
     if named or is_subclassed:
         doubts.append(_metaclass_doubt(owner, cls, is_subclassed))
     takes_attributes = bool(cls.__dictoffset__) or cls.__flags__ & 0x300 == 0x200
-    if takes_attributes and any(name in mentions(each).set_from_outside for each in dict.fromkeys([*homes, *others])):
-        return POSSIBLE
+    for said in map(mentions, dict.fromkeys([*homes, *others]) if takes_attributes else ()):
+        is_patched = any((each, name) in said.patched for each in ("cls", *(base.__name__ for base in cls.__mro__)))
+        doubts.append(POSSIBLE if is_patched else DATA if name in said.set_from_outside else ABSENT)
     if owner.kind == "instance" and _unloaded_subclass_has(cls, name, dict.fromkeys([*homes[:1], *others])):
         return POSSIBLE
     return max(doubts, key=_DOUBT.index)
@@ -115,7 +119,7 @@ def is_vague(owner: Type) -> bool:
     cls = class_of(owner)
     if owner.kind != "instance" or cls is None:
         return False
-    if owner.name in _LOOSELY_DECLARED:
+    if owner.name in _LOOSELY_DECLARED or (getattr(cls, "__abstractmethods__", None) and len(family(owner)) < 2):
         return True
     is_error = issubclass(cls, BaseException) and cls.__module__ == "builtins"
     return (
@@ -137,7 +141,7 @@ def _declares(owner: Type, name: str) -> bool:
 
 
 def _spells(cls: type, name: str) -> bool:
-    return any(name in vars(base) or name in _attributes(base) for base in cls.__mro__[:-1])
+    return any(name in vars(base) or name in own_attributes(base) for base in cls.__mro__[:-1])
 
 
 def _instance_doubt(owner: Type, cls: type, name: str) -> str:
@@ -160,34 +164,9 @@ def _metaclass_doubt(owner: Type, cls: type, is_subclassed: bool) -> str:
 
 
 @cache
-def _attributes(cls: type) -> frozenset[str]:
-    """Those that its own methods set, or that it annotates."""
-    functions = filter(None, map(_function, vars(cls).values()))
-    steps = (step for function in functions for step in _instructions(function.__code__))
-    return frozenset(
-        [*(step.argval for step in steps if step.opname == "STORE_ATTR"), *vars(cls).get("__annotations__", ())]
-        if isinstance(vars(cls).get("__annotations__", {}), dict)
-        else ()
-    )
-
-
-def _function(value: Any) -> Any:
-    accessors = [value.fset, value.fget] if type(value) is property else [value]
-    return next(filter(None, map(innermost_function, accessors)), None)
-
-
-def _instructions(code: Any) -> Iterator[dis.Instruction]:
-    if dis.opmap["STORE_ATTR"] in code.co_code[::2]:
-        yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if type(constant) is type(code):
-            yield from _instructions(constant)
-
-
-@cache
 def _named_in(cls: type) -> frozenset[str]:
     """What its docstring lists, and if it sets attributes by name, the names that it spells."""
-    functions = [*filter(None, map(_function, vars(cls).values()))]
+    functions = functions_of(cls)
     spelled = [
         each
         for function in functions
@@ -200,8 +179,7 @@ def _named_in(cls: type) -> frozenset[str]:
 
 def _fallback(owner: Type, cls: type) -> str:
     """What names an instance may have besides those that this class spells."""
-    doubt = _made_up(cls)
-    return doubt if doubt == ABSENT else library_of(package_of(cls)).fallback(owner, cls) or doubt
+    return library_of(package_of(cls)).fallback(owner, cls) or _made_up(cls)
 
 
 @cache
@@ -220,7 +198,7 @@ def _made_up(cls: type) -> str:
     if any(map(_sets_any_name, [*setters, *helpers])):
         return POSSIBLE
     # Compiled code sets attributes unseen.
-    is_compiled = cls.__dictoffset__ and not is_standard(package_of(cls)) and not any(map(_function, own.values()))
+    is_compiled = cls.__dictoffset__ and not is_standard(package_of(cls)) and not functions_of(cls)
     return DATA if is_compiled and any(map(callable, own.values())) and not class_definition(cls) else ABSENT
 
 
@@ -230,10 +208,8 @@ def _may_return(hook: Any) -> bool:
     found = function and function_definition(function)
     if not found:
         return True
-    values = [ast.unparse(each.value) for each in own_nodes(found[1]) if isinstance(each, ast.Return) and each.value]
-    return not all(
-        re.match(r"[\w.]*\(.*super\(\)|super\(.*\)\.__getattr|object\.__getattribute__\(", each) for each in values
-    )
+    values = [each.value for each in own_nodes(found[1]) if isinstance(each, ast.Return) and each.value]
+    return not all(isinstance(each, ast.Call) and _DEFERS_TO_BASE.search(ast.unparse(each)) for each in values)
 
 
 def _sets_any_name(value: Any) -> bool:
@@ -253,7 +229,7 @@ def _unloaded_subclass_has(cls: type, name: str, packages: Iterable[str]) -> boo
     while pending:
         base = pending.pop()
         for module, child in (each for package in packages for each in mentions(package).subclasses.get(base, ())):
-            if name in _declared_names(module, child):
+            if name in module_text(module) and name in _declared_names(module, child):
                 return True
             if child not in seen:
                 seen.add(child)
@@ -281,7 +257,7 @@ def real_names(owner: Type) -> list[str]:
     if issubclass(cls, ModuleType):
         names += [*dir(value), *getattr(value, "__all__", ()), *submodules(value)]
     else:
-        names += [name for base in cls.__mro__ for name in (*vars(base), *_attributes(base))]
+        names += [name for base in cls.__mro__ for name in (*vars(base), *own_attributes(base))]
     return sorted({name for name in names if isinstance(name, str) and not name.startswith("_")})
 
 

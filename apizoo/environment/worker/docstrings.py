@@ -70,12 +70,14 @@ def _described(text: str, module: str) -> Types:
 
 
 def _named(text: str, module: str) -> Types:
-    if _ARRAY.fullmatch(text.lower()) and "numpy" in sys.modules:
-        return instance("numpy:ndarray")
     if text == "None":
         return (NONE,)
-    *owners, name = text.split(".")
     package = module.partition(".")[0]
+    # A library that has arrays of its own means those.
+    has_own = package != "numpy" and not {"Array", "ndarray"}.isdisjoint(getattr(sys.modules.get(package), "__dict__", ()))
+    if _ARRAY.fullmatch(text.lower()) and "numpy" in sys.modules and not has_own:
+        return instance("numpy:ndarray")
+    *owners, name = text.split(".")
     for owner in [".".join(owners)] if owners else [module, package]:
         with suppress(ImportFailedError):
             found = attribute(sys.modules[owner], name) if owner in sys.modules and name.isidentifier() else MISSING

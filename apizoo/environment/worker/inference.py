@@ -6,12 +6,13 @@ import ast
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
-from types import FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from .annotations import as_value, evaluate
-from .bodies import Body, assignments
+from .bodies import Body
 from .classes import Member, ancestry, as_instance, declared_member
+from .compiled import setters
 from .docstrings import documented_attribute, documented_result
 from .importing import ImportFailedError, import_module
 from .libraries import Library, library_of
@@ -29,21 +30,22 @@ from .objects import (
     package_of,
     subclasses,
     type_of,
+    wrapped_functions,
 )
 from .overloads import declarations, matches, returned
 from .sources import (
     FUNCTION_NODES,
     FunctionNode,
     Source,
-    class_definition,
     find,
     find_qualified,
     function_definition,
     source_of,
-    statements,
 )
-from .types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, method, shallow, union
+from .types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, method, shallow, union, without_none
 
+_CALLING_WRAPPERS = ("function", "_lru_cache_wrapper", "_ArrayFunctionDispatcher", "_AvailableIfDescriptor")
+_BOUND = (MethodType, BuiltinFunctionType)
 _DEEPEST = 3  # functions read, one within another
 
 
@@ -138,6 +140,7 @@ def _of_instance(owner: Type, cls: type, name: str, depth: int) -> Types | None:
     if is_a(value, type):
         return union([type_of(value, joined(owner.path, name)), ANYTHING])
     assigned = union(_assigned(owner, cls, name, depth))
+    assigned = assigned and without_none(assigned)
     documented = next(filter(None, (documented_attribute(base, name) for base in cls.__mro__[:1])), None)
     if assigned and UNKNOWN not in assigned:
         # It may be set from outside as well, and a list or a number often only holds a place.
@@ -163,11 +166,9 @@ def _declared_attribute(found: Member, value: Any) -> Types | None:
 def _assigned(owner: Type, cls: type, name: str, depth: int) -> Iterator[Types]:
     """What each method of the class that sets `self.name` may set it to."""
     for base in cls.__mro__[:-1]:
-        found = class_definition(base, False)
-        for node in statements(found[1].body) if found else ():
-            if found and isinstance(node, FUNCTION_NODES) and f"self.{name}" in assignments(node):
-                types = _body(found[0], node, owner, depth).assigned(f"self.{name}") if depth < _DEEPEST else ANYTHING
-                yield tuple(each for each in types if each != NONE) or (NONE,)
+        for function in setters(base).get(name, ()):
+            read = body_of(function, owner, depth) if depth < _DEEPEST else None
+            yield read[1].assigned(f"{read[1].receiver_name}.{name}") or ANYTHING if read else ANYTHING
 
 
 def _body(source: Source, node: FunctionNode, receiver: Type | None, depth: int) -> Body:
@@ -210,7 +211,7 @@ def bound_to(callee: Type) -> Type | None:
 def as_function(callee: Type) -> Type:
     """For a callable object, its `__call__`; for a bound method that a module exports, that method."""
     value = function_of(callee)
-    if callee.kind == "method" or is_a(value, type) or hasattr(type(value), "__get__") or type(value) is type(len):
+    if callee.kind == "method" or is_a(value, type) or hasattr(type(value), "__get__") or is_a(value, _BOUND):
         return callee
     is_wrapper = callee.kind == "object" and innermost_function(value) is not None
     return callee if is_wrapper or not class_of(callee) else method(callee, "__call__")
@@ -275,7 +276,9 @@ def _narrowed(types: Types, receiver: Type) -> Types:
 
 def _undeclared_result(value: Any, receiver: Type | None, arguments: Arguments, depth: int) -> Types:
     function = innermost_function(value)
-    read = body_of(function, receiver, depth) if function and depth < _DEEPEST else None
+    # An object that wraps a function, as a dispatcher does, may call another in its place.
+    is_run = all(type(layer).__name__ in _CALLING_WRAPPERS for layer in wrapped_functions(value))
+    read = body_of(function, receiver, depth) if function and is_run and depth < _DEEPEST else None
     types = read[1].returned() if read else ANYTHING
     if UNKNOWN not in types and types != (NONE,):
         return types

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import inspect
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -48,15 +49,17 @@ def _followed(callee: Type, name: str, depth: int = 0) -> tuple[str, list[str]]:
     if name in taken or any(name in _spelled(layer) for layer in _decorators(callee)):
         return REAL, taken
     function = innermost_function(implementation(callee))
-    if not is_open(declared):
+    # A function may show the keywords that it expects in a signature of its own making, and take more.
+    is_made_up = function and "__signature__" in vars(function) and function.__code__.co_flags & inspect.CO_VARKEYWORDS
+    if not is_open(declared) and not is_made_up:
         return POSSIBLE if _signature_may_lie(callee, function, name) else ABSENT, taken
     read = function and body_of(function, first_argument(callee))
     if not read or not read[0].args.kwarg:
         return POSSIBLE, taken
     node, body = read
-    if name in strings_in(node):
+    if name in _read_by_name(node):
         return REAL, taken
-    calls = _forwarding_calls(node)
+    calls = None if name in strings_in(node) else _forwarding_calls(node)
     targets = [target for call in calls or () for target in without_none(body.type_of(call.func) or (UNKNOWN,))]
     outcomes = [_followed(each, name, depth + 1) for target in targets for each in overriding(target)]
     taken += [each for _, names in outcomes for each in names]
@@ -110,7 +113,7 @@ def _signature_may_lie(callee: Type, function: FunctionType | None, name: str) -
     if function is None:
         return bool(re.search(rf"\b{re.escape(name)}\b ?[=:]", text_of(function_of(callee))))
     cls = named_class(callee)
-    takes_any = bool(function.__code__.co_flags & 0x08)
+    takes_any = bool(function.__code__.co_flags & inspect.CO_VARKEYWORDS)
     is_field = cls is not None and any(name in vars(base).get("__annotations__", ()) for base in cls.__mro__)
     return takes_any and (is_field or name in _spelled(function))
 
@@ -139,6 +142,14 @@ def _forwarding_calls(node: FunctionNode) -> list[ast.Call] | None:
             understood.update(walked(each))
     uses = (each for each in walked(node) if isinstance(each, ast.Name) and each.id == variable)
     return calls if understood.issuperset(uses) else None
+
+
+@cache
+def _read_by_name(node: FunctionNode) -> frozenset[str]:
+    """As in `kwargs.pop("name")`."""
+    variable = node.args.kwarg.arg if node.args.kwarg else ""
+    pattern = rf"\b{variable}(?:\.(?:get|pop|setdefault)\(|\[)'(\w+)'|'(\w+)' (?:not )?in {variable}\b"
+    return frozenset(name for pair in re.findall(pattern, ast.unparse(node)) for name in pair if name)
 
 
 def _is_text(nodes: Sequence[ast.expr]) -> bool:

@@ -12,9 +12,10 @@ from pathlib import Path
 from .objects import TEST_CODE
 from .sources import locations
 
-_STORED = re.compile(r"\.(?<!\bself\.)(\w+)(?:, [\w.]+)* =[^=]")
-_SET_BY_NAME = re.compile(r"""(?:setattr|add_to_class|register\w*)\((?:[^,()\n]+,\s*)?["'](\w+)""")
-_REGISTERED = re.compile(r"@[\w.]*(?:register\w*method|patch|add_method)\b.*\s+(?:@.*\s+)*def (\w+)")
+_TARGET = re.compile(r"\n +(?!self\.\w+ =)((?:\w+\.)+\w+)(?:, [\w.]+)* = |\n((?:\w+\.)+\w+) = ")
+_SET_BY_NAME = re.compile(r"""(?:setattr|add_to_class|register\w*_accessor)\((?:[^,()\n]+,\s*)?["'](\w+)""")
+_REGISTERED = re.compile(r"@[\w.]*register\w*_method\b.*\s+(?:@.*\s+)*def (\w+)")
+_LISTED = re.compile(r""",\s+["']\Z""")
 _CLASS = re.compile(r"\nclass (\w+)(?:\[.*\])?\(([^)]*)\)")
 
 
@@ -34,10 +35,15 @@ def texts(package: str) -> Iterator[tuple[str, str]]:
 class Mentions:
     def __init__(self, package: str) -> None:
         self.set_from_outside: set[str] = set()  # attributes that it gives to objects other than `self`
+        self.patched: set[tuple[str, str]] = set()  # a class's name, or "cls" for any, and what is added to it
         self.subclasses: dict[str, list[tuple[str, str]]] = {}  # by a base's bare name, each module and class
         for module, text in texts(package):
-            for pattern in (_STORED, _SET_BY_NAME, _REGISTERED):
-                self.set_from_outside.update(pattern.findall(text))
+            for target in map("".join, _TARGET.findall(text)):
+                *_, holder, name = target.split(".")
+                self.set_from_outside.add(name)
+                self.patched.add(("cls" if holder == "klass" else holder, name))
+            if "setattr(" in text or "add_to_class" in text or "register" in text:
+                self.patched.update(("cls", name) for name in _SET_BY_NAME.findall(text) + _REGISTERED.findall(text))
             for name, bases in _CLASS.findall(text):
                 for base in re.findall(r"\w+", bases):
                     self.subclasses.setdefault(base, []).append((module, name))
@@ -47,10 +53,22 @@ mentions = cache(Mentions)
 
 
 @cache
+def module_text(module: str) -> str:
+    package, *rest = module.split(".")
+    for stem in (root.joinpath(*rest) for root in locations(package)):
+        for file in (stem / "__init__.py", stem.with_name(f"{stem.name}.py")):
+            with suppress(OSError):
+                return file.read_text("utf-8", "replace")
+    return ""
+
+
+@cache
 def _whole_text(package: str) -> str:
     return "\n".join(text for _, text in texts(package))
 
 
 def has_word(package: str, word: str) -> bool:
-    """Whether the word stands anywhere in it, if only at the end of a longer name."""
-    return bool(re.search(rf"{re.escape(word)}(?:(?<!\w)|\b)", _whole_text(package)))
+    """Whether it stands anywhere in the package, if only at the end of a longer name. An item of a list is no use."""
+    ending = r"\b" if word[-1:].isalnum() else ""
+    places = re.finditer(re.escape(word) + ending, text := _whole_text(package))
+    return any(not _LISTED.search(text, max(0, each.start() - 40), each.start()) for each in places)

@@ -32,7 +32,8 @@ def attribute(owner: object, name: str) -> Any:
         return MISSING if path in failures else watched(path, lambda: getattr(owner, name, MISSING))
     except BaseException as error:
         # Some libraries explain a removal with an ImportError.
-        if type(error) is ImportError and not error.__cause__ and name not in dir(owner):
+        is_explained = isinstance(error, ImportError) and not error.name and not (error.__cause__ or error.__context__)
+        if is_explained and name not in dir(owner):
             return MISSING
         raise ImportFailedError(f"{path} cannot be imported: {describe(error)}") from None
 

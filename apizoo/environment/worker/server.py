@@ -36,6 +36,12 @@ def _is_shared(name: str) -> bool:
     return hasattr(module, "__path__") and (not getattr(module, "__file__", None) or "extend_path" in vars(module))
 
 
+def _member_with(owner: Type, name: str, imports: list[str]) -> Any:
+    """Once the program's imports have run, which may add it."""
+    absence.with_imports(imports)
+    return inference.find_member(owner, name)
+
+
 def _suggested(owner: Type, name: str) -> Any:
     """Its type, unless that would take an import, which a hint is not worth."""
     value = load(owner.path)
@@ -86,6 +92,7 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "instance": (operations.instance_named, (read_type, lambda rows: tuple(map(read_types, rows)))),
     "data": (lambda owner: inference.library_for(owner).data(owner), (read_type,)),
     "member": (inference.member, (read_type,)),
+    "member_with": (_member_with, (read_type,)),
     "absence": (absence.absence, (read_type,)),
     "names": (absence.real_names, (read_type,)),
     "signatures": (_signatures, (read_type,)),

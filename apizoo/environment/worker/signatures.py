@@ -53,8 +53,9 @@ def ids(callee: Type) -> list[str]:
     owners = [Type("object", path).name + ("" if on_class else "()") for path in bases if path]
     if receiver.kind == "object" and not named_class(receiver):
         owners.insert(0, receiver.name)
-    elif isinstance(receiver.detail, str) and receiver.package == "botocore":
-        owners = [f"boto3.client().{receiver.detail}"]
+    elif isinstance(receiver.detail, str) and receiver.package in ("boto3", "botocore"):
+        maker = "client" if receiver.package == "botocore" else "resource"
+        owners = [f"boto3.{maker}({receiver.detail!r})"]
     return [f"{owner}.{callee.detail}" for owner in owners or [receiver.name]]
 
 

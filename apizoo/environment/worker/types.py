@@ -43,6 +43,7 @@ Types = tuple[Type, ...]  # any one of them
 UNKNOWN = Type("unknown")
 ANYTHING: Types = (UNKNOWN,)
 NONE = Type("literal", "builtins:None")
+FLAT = "flat"  # the detail of a table whose columns have one level, so that a name selects one column
 
 
 class Arguments(NamedTuple):

@@ -47,7 +47,8 @@ class Binder(Evaluator):
                 link.is_module = is_module or link is not target
                 link.guarded = bool(self._fallback_for) or ANY_NAME in self._guards or link.name in self._guards
         span = self._span(self._piece.start(alias), self._piece.end(alias))
-        self.uses.append(Import(target, span, () if ANY_NAME in self._guards else self._fallback_for))
+        is_guarded = ANY_NAME in self._guards
+        self.uses.append(Import(target, span, () if is_guarded else self._fallback_for, is_guarded))
         return target
 
     def _bind(self, name: str, binding: Binding) -> None:

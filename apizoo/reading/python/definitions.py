@@ -13,6 +13,7 @@ _PROPERTIES = frozenset(["property", "cached_property"])
 _TRANSPARENT = frozenset("staticmethod classmethod cache lru_cache wraps abstractmethod override final".split())
 _PLAIN_CLASS_DECORATORS = frozenset(["dataclass", "total_ordering", "final"])
 _MAKES_UP_NAMES = frozenset(["__getattr__", "__getattribute__", "__new__"])
+_SETS_BY_NAME = re.compile(r"register_|add_to_class|patch$")
 _ASKS_FOR_THE_CLASS = re.compile(r"hasattr|callable|type|_?is(?!na|null|fin|inf|close|in\b|file|dir)\w+")
 
 
@@ -75,6 +76,9 @@ def note_call(flow: Flow, call: Call) -> None:
     name, first = call.name.rpartition(".")[2], call.args[0] if call.args else None
     if name in ("setattr", "__setattr__") and len(call.args) == 3:
         note_attribute(flow, *call.args)
+    elif _SETS_BY_NAME.match(name) or call.name.endswith(("patch.object", "monkeypatch.setattr")):
+        for text in (each for each in call.args[:2] if isinstance(each, str)):
+            note_attribute(flow, None, text.rpartition(".")[2], OPAQUE)
     elif name == "vars":
         note_attribute(flow, first, OPAQUE, OPAQUE)
     elif _ASKS_FOR_THE_CLASS.fullmatch(name):

@@ -24,7 +24,7 @@ from apizoo.reading.python.syntax import Attempt, Piece
 from apizoo.reading.uses import BrokenCall, Import, Use
 from apizoo.reading.values import is_known
 
-_EXPECTING_ERRORS = ("suppress", "raises", "Raises", "RaisesRegex", "raises_regex")
+_EXPECT_FAILURE = ("raises", "Raises", "RaisesRegex", "raises_regex")  # in tests
 # `with` binds what these give as it is. Of other objects, only their class could tell.
 SESSIONS = ("requests.Session", "requests.session", "httpx.Client", "httpx.AsyncClient")
 
@@ -140,7 +140,9 @@ class Walker(Binder):
         for handler, error in zip(node.handlers, errors, strict=True):
             self._fallback_for = imports if caught_errors(error) & IMPORT_ERRORS else outer
             caught = error if isinstance(node, ast.Try) else OPAQUE  # `except*` binds a group
-            for branch in self._branch(handler.body, NO_GUARDS, handler.name, caught):
+            # It runs only with another version of the library.
+            guards = ALL_GUARDED if caught_errors(error) == {"AttributeError"} else NO_GUARDS
+            for branch in self._branch(handler.body, guards, handler.name, caught):
                 branches.append(attempted | branch)
         self._fallback_for = outer
         self.scope.merge(branches)
@@ -153,7 +155,8 @@ class Walker(Binder):
         for item in node.items:
             manager = self.value(item.context_expr)
             name = manager.name if isinstance(manager, Call) else ""
-            if isinstance(manager, Call) and name.endswith(_EXPECTING_ERRORS) and any(map(caught_errors, manager.args)):
+            is_suppressed = isinstance(manager, Call) and name.endswith("suppress") and caught_errors([*manager.args])
+            if is_suppressed or name.endswith(_EXPECT_FAILURE):
                 guards = ALL_GUARDED
             if item.optional_vars:
                 entered = derived("entered", manager, detail=isinstance(node, ast.AsyncWith))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .aws import Aws
 from .library import Library
 from .numpy import NumPy
-from .others import Enums, OpenAI, Pydantic, SciKitLearn, SymPy, Torch
+from .others import Enums, Logging, OpenAI, Pydantic, SciKitLearn, Stripe, SymPy, Torch
 from .pandas import Pandas
 from .plotting import Plotting
 from .scipy import SciPy
@@ -18,6 +18,7 @@ _BY_PACKAGE = {
     for library in (
         Aws(),
         Enums(),
+        Logging(),
         NumPy(),
         OpenAI(),
         Pandas(),
@@ -25,6 +26,7 @@ _BY_PACKAGE = {
         Pydantic(),
         SciKitLearn(),
         SciPy(),
+        Stripe(),
         SymPy(),
         Torch(),
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from ..importing import import_module
@@ -14,6 +15,8 @@ from ..types import ANYTHING, Arguments, Type, Types, exact, method
 from .library import ABSENT, POSSIBLE, Library, Parameter, callee_name
 
 _CLIENT = "botocore.client:BaseClient"
+_RESOURCE = "boto3.resources.base:ServiceResource"
+_OF_EVERY_RESOURCE = ("load", "reload", "meta", "get_available_subresources", "batch_writer")
 _INJECTED = re.compile(r"""class_attributes(?:\[|,\s*)['"](\w+)""")
 
 
@@ -47,6 +50,31 @@ def _handlers() -> str:
     return next(text for module, text in texts("botocore") if module == "botocore.handlers")
 
 
+@cache
+def _resources(service: str) -> dict[str, Any]:
+    """boto3's models of a service's resources, by name; the service's own is under the empty name."""
+    folder = Path(load("boto3").__file__).with_name("data")
+    loader = load("botocore.loaders:Loader")(extra_search_paths=[str(folder)])
+    if service not in loader.list_available_services("resources-1"):
+        return {}
+    written, make = loader.load_service_model(service, "resources-1"), load("boto3.resources.model:ResourceModel")
+    definitions = {"": written["service"], **written["resources"]}
+    return {name: make(name or service, each, written["resources"]) for name, each in definitions.items()}
+
+
+@cache
+def _resource_members(detail: str) -> dict[str, str | None]:
+    """For each name, the resource that calling it gives, if any."""
+    service, _, name = detail.partition("/")
+    model = _resources(service)[name]
+    shape = _session().get_service_model(service).shape_for(model.shape) if model.shape else None
+    model.load_rename_map(shape)
+    groups = (model.identifiers, model.actions, model.references, model.collections, model.waiters)
+    plain = [*(each.name for group in groups for each in group), *(model.get_attributes(shape) if shape else ())]
+    made = {each.name: each.resource.type for each in model.subresources}
+    return dict.fromkeys([*plain, *_injected(), *_OF_EVERY_RESOURCE]) | made
+
+
 def _operation(callee: Type) -> Any:
     service = callee.receiver.detail if callee.kind == "method" and callee.path == _CLIENT else None
     return _operations(service).get(callee.detail) if service else None
@@ -61,6 +89,8 @@ class Aws(Library):
     subclassed_in = ("boto3", "botocore")
 
     def member(self, owner: Type, name: str) -> Types | None:
+        if owner.path == _RESOURCE and owner.detail and name in (members := _resource_members(owner.detail)):
+            return (method(owner, name),) if members[name] else ANYTHING
         if owner.path != _CLIENT or not owner.detail:
             return None
         if name in _operations(owner.detail):
@@ -75,12 +105,21 @@ class Aws(Library):
         )
 
     def names(self, owner: Type) -> list[str]:
+        if owner.path == _RESOURCE and owner.detail:
+            return [*_resource_members(owner.detail)]
         return [*_operations(owner.detail), *_injected()] if owner.path == _CLIENT and owner.detail else []
 
     def fallback(self, owner: Type, cls: type) -> str | None:
-        return ABSENT if owner.path == _CLIENT and owner.detail else None
+        return (ABSENT if owner.detail else POSSIBLE) if owner.path in (_CLIENT, _RESOURCE) else None
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+        if callee.kind == "method" and callee.path == _RESOURCE and callee.receiver.detail:
+            service, made = callee.receiver.detail.partition("/")[0], _resource_members(callee.receiver.detail).get(callee.detail)
+            return (Type("exact", _RESOURCE, (), f"{service}/{made}"),) if made else ANYTHING
+        if callee_name(callee) == "resource":
+            first, *others = arguments.get(0, "service_name") or ANYTHING
+            is_known = first.kind == "literal" and not others and _resources(first.detail)
+            return (Type("exact", _RESOURCE, (), f"{first.detail}/"),) if is_known else ANYTHING
         if _makes_client(callee):
             named = arguments.get(0, "service_name") or ANYTHING
             is_known = all(each.kind == "literal" and each.detail in _services() for each in named)

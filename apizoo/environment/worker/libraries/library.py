@@ -41,6 +41,10 @@ class Library:
         """The type of a column that is read as an attribute."""
         return ANYTHING
 
+    def condition(self, owner: Type, name: str) -> str | None:
+        """A word without which no program has this name, though some that spell it do."""
+        return None
+
     def is_removed(self, value: Any) -> bool:
         """Whether an object only stands in for a name, to say that it is gone."""
         return False

@@ -17,7 +17,7 @@ _REDUCTIONS = frozenset(
     "sum prod mean average median std var min max amin amax ptp argmin argmax all any dot inner trace take "
     "nanmean nansum nanmin nanmax nanstd nanmedian percentile quantile round clip norm det reduce".split()
 )
-_GIVE_ANYTHING = frozenset("item tolist view load loadtxt genfromtxt vectorize frompyfunc asanyarray".split())
+_GIVE_ANYTHING = frozenset("item tolist view load vectorize frompyfunc asanyarray".split())
 _TAKE_A_SHAPE = frozenset("zeros ones empty eye identity arange linspace logspace".split())
 _CONVERT = frozenset("array asarray".split())
 _DRAW_FROM_AN_ARGUMENT = ("choice", "permutation", "permuted")
@@ -29,6 +29,8 @@ class NumPy(Library):
 
     def member(self, owner: Type, name: str) -> Types | None:
         is_view = owner.name == "numpy.ndarray" and owner.kind != "object" and name in ("T", "real", "imag")
+        if owner.name == "numpy.ndarray" and name == "flat":
+            return instance("numpy:flatiter", owner.args[2] if owner.args[2:] else SCALAR if (owner,) == NUMBERS else ANYTHING)
         return (owner,) if is_view else None
 
     def fallback(self, owner: Type, cls: type) -> str | None:
@@ -47,9 +49,12 @@ class NumPy(Library):
         given = [*arguments.positional, *(types for _, types in arguments.keywords)]
         is_ufunc = class_of(callee) is load("numpy:ufunc")
         is_operator = name.startswith("__") and name not in ("__iter__", "__getitem__", "__enter__", "__call__")
+        if receiver and receiver[0].name == "numpy.flatiter" and name in ("__iter__", "__getitem__"):
+            held = receiver[0].args[0] if receiver[0].args else ANYTHING
+            return instance("collections.abc:Iterator", held) if name == "__iter__" else union([held, ARRAY])
         if receiver and receiver[0].args[2:] and receiver[0].name == "numpy.ndarray":
             return _of_objects(receiver[0], name) or _plain(general())
-        if name in _GIVE_ANYTHING or callee.name.startswith("numpy.ma.") or arguments.get(None, "out"):
+        if name in _GIVE_ANYTHING or callee.name.startswith(("numpy.ma.", "numpy.rec.", "numpy.char.")) or arguments.get(None, "out"):
             return union([_plain(general()), ANYTHING])
         found = (items(ARRAY, ARRAY) if load(callee.path).nout > 1 else ANYTHING) if is_ufunc else _plain(general())
         if callee.name.startswith("numpy.random.") and name not in _DRAW_FROM_AN_ARGUMENT:
@@ -60,7 +65,7 @@ class NumPy(Library):
                 return instance("collections.abc:Iterator", NUMBERS + SCALAR)
             may_be_scalar = is_ufunc or is_operator or name in _REDUCTIONS or (name == "__getitem__" and receiver == NUMBERS)
             return _of_numbers(found, NUMBERS + SCALAR if may_be_scalar else ANYTHING)
-        if not receiver and name in _CONVERT | _TAKE_A_SHAPE and not arguments.get(None, "subok"):
+        if callee.path == f"numpy:{name}" and name in _CONVERT | _TAKE_A_SHAPE and not arguments.get(None, "subok"):
             return ARRAY
         if is_ufunc or is_operator:
             return union([instance("numpy:ndarray"), SCALAR, *map(_containers, [receiver, *given]), _of_object_arrays(given)])

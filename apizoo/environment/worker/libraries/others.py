@@ -9,6 +9,8 @@ from ..objects import class_of, in_class, load, named_class
 from ..types import ANYTHING, Arguments, Type, Types, instance, union
 from .library import ABSENT, DATA, POSSIBLE, Library, callee_name
 
+_OF_OTHER_SERVERS = ("_", "reasoning", "content_filter", "prompt_filter")
+
 
 class Enums(Library):
     packages = ("enum",)
@@ -17,8 +19,23 @@ class Enums(Library):
         return ABSENT
 
 
+class Logging(Library):
+    """A record has the fields that `extra` gave it."""
+
+    packages = ("logging",)
+
+    def fallback(self, owner: Type, cls: type) -> str | None:
+        return DATA if cls.__name__ == "LogRecord" else None
+
+
 class OpenAI(Library):
-    packages = ("openai",)
+    """Replies keep whatever fields a server sends, but the vendor's own sends those that its SDK declares."""
+
+    packages = ("openai", "anthropic")
+
+    def condition(self, owner: Type, name: str) -> str | None:
+        is_reply = owner.kind != "object" and ".types" in owner.name and hasattr(class_of(owner), "model_fields_set")
+        return "base_url" if is_reply and not name.startswith(_OF_OTHER_SERVERS) else None
 
     def is_removed(self, value: Any) -> bool:
         return type(value).__name__ == "APIRemovedInV1Proxy"
@@ -45,6 +62,15 @@ class SciKitLearn(Library):
         if callee.kind == "method" and callee.detail in ("transform", "fit_transform", "inverse_transform"):
             return union([general(), ANYTHING])
         return general()
+
+
+class Stripe(Library):
+    """An object's fields come from the server, and a service declares the services within it."""
+
+    packages = ("stripe",)
+
+    def fallback(self, owner: Type, cls: type) -> str | None:
+        return ABSENT if cls.__name__.endswith(("Service", "Services")) else DATA if cls.__name__ == "StripeObject" else None
 
 
 class SymPy(Library):

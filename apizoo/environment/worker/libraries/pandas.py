@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..objects import class_of, load
-from ..types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, instance, items, union
+from ..types import ANYTHING, FLAT, NONE, UNKNOWN, Arguments, Type, Types, exact, instance, items, union
 from .library import ABSENT, COLUMN, POSSIBLE, Library, callee_name
 from .numpy import ARRAY
 from .plotting import Plotting
@@ -16,10 +16,10 @@ EXTENSION_ARRAY = instance("pandas.api.extensions:ExtensionArray")
 FRAME_GROUPS = instance("pandas.core.groupby:DataFrameGroupBy")
 SERIES_GROUPS = instance("pandas.core.groupby:SeriesGroupBy")
 
-_DATES = ("DatetimeProperties", "TimedeltaProperties", "PeriodProperties")
+_DATES = ("DatetimeProperties", "TimedeltaProperties")
 _ACCESSORS = {
     "str": instance("pandas.core.strings.accessor:StringMethods"),
-    "dt": union(instance(f"pandas.core.indexes.accessors:{name}") for name in _DATES),
+    "dt": union(exact(f"pandas.core.indexes.accessors:{name}") for name in _DATES),
     "cat": instance("pandas.core.arrays.categorical:CategoricalAccessor"),
     "plot": instance("pandas.plotting:PlotAccessor"),
     "index": INDEX,
@@ -31,6 +31,10 @@ _REDUCTIONS = frozenset(
 _TABLE_METHODS = frozenset("apply agg aggregate transform xs stack unstack describe map replace quantile".split())
 _LIKE_NUMPY = frozenset("cumsum cumprod cummin cummax round clip transpose take argmin argmax".split())
 _NUMPY_KEYWORDS = frozenset("axis axes dtype out keepdims initial overwrite_input mode level numeric_only bool_only skipna".split())
+_KEEP_COLUMNS = frozenset(
+    "copy dropna fillna ffill bfill sort_values sort_index drop drop_duplicates head tail sample query assign astype "
+    "replace set_index reset_index".split()
+)
 _ROWS = ("slice", "list", "range", "numpy.ndarray", "pandas.Series", "pandas.DataFrame", "pandas.Index")
 
 
@@ -56,7 +60,7 @@ class Pandas(Library):
                 return instance(f"pandas.core.indexing:_{name.replace('loc', 'Loc')}Indexer", (owner,))
             if name == "values":
                 return ARRAY if _is(owner, "pandas:DataFrame") else ARRAY + EXTENSION_ARRAY
-            return _ACCESSORS.get(name)
+            return FRAME if name == "T" and _is(owner, "pandas:DataFrame") and owner.detail == FLAT else _ACCESSORS.get(name)
         if _is(owner, "pandas:DatetimeIndex") and name in ("date", "time"):
             return ARRAY
         if owner.name.endswith(_DATES) and isinstance(getattr(class_of(owner), name, None), property):
@@ -71,7 +75,9 @@ class Pandas(Library):
         if name == "__getitem__" and first:
             return self._item(owner, first, general)
         if _is(owner, "pandas.core.generic:NDFrame"):
-            return self._table_result(owner, name, arguments, general)
+            found = self._table_result(owner, name, arguments, general)
+            detail = owner.detail if name in _KEEP_COLUMNS else None
+            return union((each._replace(detail=detail) if FLAT in (owner.detail, each.detail) and each.path == owner.path else each,) for each in found)
         if _is(owner, "pandas:Index") and _is_operator(name):
             return union([INDEX, ARRAY, _tables_in(first or ())])
         if (
@@ -89,11 +95,13 @@ class Pandas(Library):
         return union([TABLE, INDEX, ARRAY]) if owner.name.endswith(_DATES) else general()
 
     def _function_result(self, name: str, arguments: Arguments, general: Callable[[], Types]) -> Types:
+        if name in ("DataFrame", "read_csv") and _has_plain_columns(name, arguments):
+            return tuple(each._replace(detail=FLAT) if each.name == FRAME[0].name else each for each in general())
         if name == "concat":
             return TABLE
         if name in ("to_datetime", "to_numeric", "to_timedelta", "cut", "qcut", "isna", "isnull", "notna", "notnull"):
             given = arguments.get(0, "arg") or ANYTHING
-            if all(each in TABLE for each in given) and not arguments.get(None, "retbins"):
+            if _tables_in(given) == given and not arguments.get(None, "retbins"):
                 return TABLE if name.endswith(("na", "null")) else SERIES
             if name == "to_datetime" and all(each.name in ("list", "pandas.Index") for each in given):
                 return INDEX
@@ -107,9 +115,13 @@ class Pandas(Library):
             if _selects_many(key):
                 return (table,)
             pairs = [each for each in key if each.name == "tuple"]
+            if pairs == [*key] and all(each.args and all(map(_selects_many, each.args)) for each in pairs):
+                return (table,)
             gives_one = any(not any(map(_selects_many, each.args)) for each in pairs)
             return union([SERIES, (table,), ANYTHING if gives_one else ()])
         if _is(owner, "pandas:DataFrame"):
+            if owner.detail == FLAT and all(each.name == "str" for each in key):
+                return SERIES
             return (owner,) if _selects_many(key) else union([SERIES, (owner,)])
         if _is(owner, "pandas:Series") or _is(owner, "pandas:Index"):
             return (owner,) if _selects_many(key) else ANYTHING
@@ -162,8 +174,22 @@ class Pandas(Library):
         is_closed = callee_name(callee) in _REDUCTIONS | _LIKE_NUMPY and callee.name in ("pandas.DataFrame", "pandas.Series")
         return ABSENT if is_closed and name not in _NUMPY_KEYWORDS else POSSIBLE, []
 
+    def condition(self, owner: Type, name: str) -> str | None:
+        """`.dt` is taken for that of dates and durations."""
+        if not owner.name.endswith(_DATES):
+            return None
+        return "period" if hasattr(load("pandas.core.indexes.accessors:PeriodProperties"), name) else None
+
     def data(self, owner: Type) -> Types:
         return TABLE if _is(owner, "pandas:DataFrame") else SERIES_GROUPS if _is(owner, FRAME_GROUPS[0].path) else ANYTHING
+
+
+def _has_plain_columns(maker: str, arguments: Arguments) -> bool:
+    if maker == "read_csv":
+        return arguments.get(None, "header") is None and arguments.get(None, "names") is None
+    named = arguments.get(2, "columns") or arguments.get(0, "data") or ANYTHING
+    container = "list" if arguments.get(2, "columns") else "dict"
+    return all(each.name == container and each.args[:1] == (exact("builtins:str"),) for each in named)
 
 
 def _is_operator(name: str) -> bool:
@@ -172,4 +198,4 @@ def _is_operator(name: str) -> bool:
 
 
 def _tables_in(types: Types) -> Types:
-    return tuple(each for each in types if each in TABLE)
+    return tuple(each for each in types if each.name in ("pandas.Series", "pandas.DataFrame") and each.kind != "object")

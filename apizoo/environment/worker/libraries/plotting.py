@@ -10,13 +10,14 @@ from ..docstrings import text_of
 from ..importing import import_module
 from ..mentions import has_word
 from ..objects import class_of, in_class, innermost_function, load, subclasses
-from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, instance, items, union
+from ..types import ANYTHING, Arguments, Type, Types, instance, items, union
 from .library import ABSENT, POSSIBLE, REAL, Library, callee_name
 from .numpy import array_of
 
 AXES = instance("matplotlib.axes:Axes")
 
 _DOCUMENTED_ARTIST = re.compile(r"(\w+)`? properties")
+_DOCUMENTED_KEYWORD = r"(?m)^ *(?:\w+, )*{0}(?:, \w+)* ?:|\*{0}\*|\b{0}="
 _HANDS_ON_TO_THE_USER = frozenset("map map_dataframe map_diag map_offdiag map_upper map_lower plot_joint pipe".split())
 
 
@@ -27,14 +28,17 @@ class Plotting(Library):
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         name, found = callee_name(callee), general()
         if name == "subplots":
-            axes = AXES + array_of(AXES)
-            return items(found[0].args[0], axes) if callee.kind == "object" and UNKNOWN in found[0].args[1] else found
-        if name in ("subplot", "add_subplot", "add_axes", "axes", "gca") and arguments.get(None, "axes_class"):
-            return ANYTHING
+            is_figure_too = callee.kind == "object"
+            declared = found[0].args[1] if is_figure_too and found[1:] == () and found[0].args else found
+            axes = AXES if declared == AXES else AXES + array_of(AXES)
+            return items(instance("matplotlib.figure:Figure"), axes) if is_figure_too else axes
+        if name in ("subplot", "add_subplot", "add_axes", "axes"):
+            return ANYTHING if arguments.get(None, "axes_class") else AXES
         return found
 
     def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
-        if callee_name(callee) in _HANDS_ON_TO_THE_USER or not import_module("matplotlib.pyplot"):
+        is_plumbing = "._" in callee.name or ".cbook" in callee.name
+        if is_plumbing or callee_name(callee) in _HANDS_ON_TO_THE_USER or not import_module("matplotlib.pyplot"):
             return POSSIBLE, []
         function = (
             in_class(class_of(callee.receiver) or object, callee.detail)
@@ -47,7 +51,7 @@ class Plotting(Library):
         if name in taken:
             return REAL, taken
         if artists:
-            return POSSIBLE if re.search(rf"\b{re.escape(name)}\b", text) else ABSENT, taken
+            return POSSIBLE if re.search(_DOCUMENTED_KEYWORD.format(re.escape(name)), text) else ABSENT, taken
         packages = dict.fromkeys([callee.package, "matplotlib", "mpl_toolkits"])
         return POSSIBLE if any(has_word(package, name) for package in packages) else ABSENT, []
 
@@ -57,7 +61,9 @@ def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[typ
     every = subclasses(load("matplotlib.artist:Artist"), frozenset(["matplotlib"]))
     documented = set(_DOCUMENTED_ARTIST.findall(text))
     made = union([(callee.receiver,) if callee_name(callee) == "set" else (), *_flat(returned())])
-    classes = [each for each in every if each.__name__ in documented or any(class_of(one) is each for one in made)]
+    # Of these, it makes whichever kind it needs.
+    kinds = tuple(each for each in every if each.__name__ in documented & {"Patch", "Collection"})
+    classes = [each for each in every if each.__name__ in documented or issubclass(each, kinds) or any(class_of(one) is each for one in made)]
     containers = (
         load("matplotlib.axes:Axes"),
         load("matplotlib.figure:FigureBase"),

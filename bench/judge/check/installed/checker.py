@@ -131,13 +131,15 @@ class _Program:
         if owner.kind == "instance" and any(name in cls.members and cls.bases for cls in self._follower.flow.classes):
             return False
         bare = owner._replace(detail=None) if is_subclassed else owner
-        match self._libraries.ask("absence", bare, name, self._imports, is_subclassed):
+        match self._libraries.ask("absence", bare, name, self._follower.names.imports, is_subclassed):
             case "absent":
                 return True
             case "data":
                 return is_called and not self._tables.is_spelled(name)
             case "column":
                 return is_called or not self._tables.may_have_column(name)
+            case str(doubt) if doubt.startswith("unless "):
+                return is_called or not self._tables.mentions(doubt.removeprefix("unless "))
         return False
 
     def _is_installed_apart(self, name: str) -> bool:
@@ -181,7 +183,7 @@ class _Program:
         if isinstance(call.callee, Name) and call.callee.star_modules and callees == (UNKNOWN,):
             return self._check_starred(use, call, call.callee)
         known = [each for each in callees if self._libraries.covers(each) and not self._follower.own.definition(each)]
-        results = [result for callee in known for result in self._signatures.check(use, call, callee, self._imports)]
+        results = [result for callee in known for result in self._signatures.check(use, call, callee, self._follower.names.imports)]
         if not results:
             is_own = (
                 isinstance(call.callee, Member)
@@ -201,6 +203,8 @@ class _Program:
             or len(known) < len(callees)
         ):
             return None
+        if best.faults and call.guarded:
+            return guarded(use, best.name)
         if isinstance(best.signature, Function):
             ids = (
                 name
@@ -236,21 +240,6 @@ class _Program:
             else [api]
         )
         return check_tool_call(call, options[0], NameIndex(())) if options else None
-
-    @cached_property
-    def _imports(self) -> tuple[str, ...]:
-        """The modules that it imports, and the paths of those that are the project's."""
-        own = self._part.own_modules
-        modules = (use.target for use in self._part.uses if isinstance(use, Import))
-        paths = {
-            each.path
-            if not isinstance(each, Member) or each.is_module or "experimental" in each.path
-            else each.owner.path
-            for each in modules
-        }
-        return tuple(
-            sorted({own.get(path.partition(".")[0], path) for path in paths if self._libraries.may_import(path)})
-        )
 
     @cached_property
     def _called_roots(self) -> set[str]:

@@ -136,7 +136,7 @@ class Follower:
         defined = [value for cls in dict.fromkeys(classes) for value in cls.members.get(link.name, ())]
         assigned = [*map(self._member_value, [*defined, *self.flow.assigned.get(link.name, ())])]
         asked = [each for each in owners if each.path and not (defined and self.own.class_of(each))]
-        answers = {each: self._libraries.member(each, link.name) for each in asked}
+        answers = {each: self._libraries.member(each, link.name, self.names.imports) for each in asked}
         is_certain = all(each.path for each in owners) and not any(cls.is_dynamic for cls in classes)
         is_known = bool(defined) and all(each.kind != "unknown" or len(owners) > 1 for each in owners)
         found = union([*answers.values(), *assigned]) if is_known or any(answers.values()) else ()
@@ -197,7 +197,7 @@ class Follower:
             case "either":
                 return union(map(self.type_of, operands))
             case "item":
-                return self._step("item", self.type_of(operands[0]), self.type_of(operands[1]))
+                return self._step("item", self.tables.as_changed(self.type_of(operands[0])), self.type_of(operands[1]))
             case "element":
                 return self._step(
                     "element", self.type_of(operands[0]), *(detail if isinstance(detail, tuple) else (None, 0))
@@ -238,6 +238,9 @@ class Follower:
             cls = self.own.class_of(owner)
             names = (_SPECIAL_METHODS[step], _SPECIAL_METHODS[step].replace("__", "__a", 1))
             is_own = cls and any(name in each.members for each in relatives(cls) for name in names)
+            if cls and step == "item" and owner.kind == "object":  # a generic class, given its arguments
+                options.append((owner,))
+                continue
             options.append(self._libraries.types(step, owner, *details) if owner.path and not is_own else ANYTHING)
         return union(options)
 

@@ -39,12 +39,14 @@ class Libraries:
         answer = self._interpreter.ask("module", name)
         return answer if isinstance(answer, str) else ANYTHING if answer is ... else read_types(answer)
 
-    def member(self, owner: Type, name: str) -> Types:
-        """Nothing, if it is not to be seen. Raises LibraryError."""
+    def member(self, owner: Type, name: str, imports: tuple[str, ...] = ()) -> Types:
+        """Nothing, if it is not to be seen even after these imports. Raises LibraryError."""
         if (owner, name) not in self._types:
             answer = self._interpreter.ask("member", owner, name)
             self._types[owner, name] = ANYTHING if answer is ... else read_types(answer or ())
-        return self._types[owner, name]
+        if self._types[owner, name] or not imports:
+            return self._types[owner, name]
+        return read_types(self.ask("member_with", owner._replace(args=()), name, imports) or ())
 
     def may_import(self, module: str) -> bool:
         root = module.partition(".")[0]

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from apizoo.environment.interpreter import LibraryError
 from apizoo.environment.worker.types import ANYTHING, Types, union
-from apizoo.reading.expressions import Name
+from apizoo.reading.expressions import Expression, Member, Name
 from apizoo.reading.uses import Import, Part
 from bench.judge.check.installed.libraries import BUILTINS, Libraries
 from bench.judge.check.language import is_builtin
@@ -21,7 +21,12 @@ class Names:
     def __init__(self, libraries: Libraries, part: Part) -> None:
         self._libraries = libraries
         self._own_modules = part.own_modules
-        self._has_imports = any(isinstance(use, Import) for use in part.uses)
+        targets = [use.target for use in part.uses if isinstance(use, Import)]
+        self._has_imports = bool(targets)
+        # `from package import name` may be of a submodule, which is then all that is imported for its effects.
+        paths = {each.path if _is_for_effect(each) else getattr(each, "owner", each).path for each in targets}
+        own = part.own_modules
+        self.imports = tuple(sorted({own.get(path.partition(".")[0], path) for path in paths if libraries.may_import(path)}))
 
     def module(self, name: str) -> Types | str:
         """Or "absent", or "not_installed". Raises LibraryError."""
@@ -60,3 +65,7 @@ class Names:
     @staticmethod
     def is_standard(name: Name) -> bool:
         return name.path in sys.stdlib_module_names
+
+
+def _is_for_effect(target: Expression) -> bool:
+    return isinstance(target, Member) and (target.is_module or target.name.startswith(("enable_", "register_")))

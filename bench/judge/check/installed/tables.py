@@ -4,6 +4,7 @@ import ast
 import re
 from functools import cached_property
 
+from apizoo.environment.worker.types import FLAT, Types
 from apizoo.reading.expressions import Call, Name
 from apizoo.reading.flow import Flow
 from apizoo.reading.uses import Import, Part, written_as
@@ -33,6 +34,16 @@ class Tables:
         return not self._is_self_contained or all(
             len(word) == 1 or word in _MADE_WORDS or word in self._text for word in words
         )
+
+    def as_changed(self, types: Types) -> Types:
+        """Where the program replaces columns, what was known of a table's own no longer holds."""
+        if "columns" not in self._flow.assigned:
+            return types
+        return tuple(each._replace(detail=None) if each.detail == FLAT else each for each in types)
+
+    def mentions(self, word: str) -> bool:
+        """In a string or a keyword, or in the name of something that it uses."""
+        return word in self._text or any(word in use.path.lower() for use in self._part.uses if isinstance(use, Call))
 
     def is_spelled(self, name: str) -> bool:
         return bool(re.search(rf"\b{re.escape(name.lower())}\b", self._text))
