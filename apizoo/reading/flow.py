@@ -27,6 +27,7 @@ class OwnClass:
 
 @dataclass(eq=False)
 class OwnFunction:
+    name: str
     positional: list[str]
     kind: Literal["function", "property", "generator", "decorated"] = "function"
     is_async: bool = False

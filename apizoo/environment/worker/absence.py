@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import pkgutil
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from types import ModuleType
 from typing import Any
 
+from .annotations import definition_of, subscripted
 from .bodies import assignments, own_nodes
 from .classes import ancestry, as_instance
 from .compiled import functions_of, own_attributes
@@ -22,6 +23,7 @@ from .libraries.library import ABSENT, COLUMN, DATA, POSSIBLE
 from .mentions import mentions, module_text
 from .objects import class_of, innermost_function, load, named_class, package_of, subclasses
 from .sources import (
+    Definition,
     class_definition,
     class_names,
     find,
@@ -36,6 +38,7 @@ _DOUBT = (ABSENT, COLUMN, DATA, POSSIBLE)
 _INTERFACES = ("typing", "collections.abc", "numbers", "abc", "contextlib")
 _LOOSELY_DECLARED = frozenset("object type int float complex bool dict tuple".split())
 _DEFERS_TO_BASE = re.compile(r"super\(|^object\.__getattribute__\([^()]*\)$")
+_IMMUTABLE_TYPE, _HEAP_TYPE = 1 << 8, 1 << 9
 _PLAIN_METACLASSES = ("builtins", "abc", "typing")
 
 
@@ -50,36 +53,39 @@ def with_imports(imports: Iterable[str]) -> list[str]:
 
 
 def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool) -> str:
-    """`is_subclassed` where the owner is really of a class of the program's own, derived from this one."""
-    packages, cls = with_imports(imports), class_of(owner)
-    if cls is None or owner.kind == "method" or name in packages:
+    """One of the library's doubts, or "unless WORD". `is_subclassed` where the object's class is the program's own."""
+    packages, named = with_imports(imports), named_class(owner)
+    cls = named or class_of(owner)
+    if cls is None or owner.kind == "method" or name in packages or is_vague(owner):
         return POSSIBLE
-    others = [each for each in packages if not is_standard(each)]
-    if owner.kind == "object" and issubclass(cls, ModuleType):
+    if owner.kind == "object" and not named and issubclass(cls, ModuleType):
         return POSSIBLE if _module_may_have(load(owner.path), name) else ABSENT
-    named = named_class(owner)
-    cls = named or cls
-    if is_vague(owner):
-        return POSSIBLE
-    homes = [package_of(base) for base in cls.__mro__ if package_of(base) != "builtins"]
     classes = [cls, *_children(owner, cls, packages)]
-    if (condition := library_for(owner).condition(owner, name)) is not None:
-        return f"unless {condition}"
+    libraries = [each for each in packages if not is_standard(each)]
     if any(_spells(each, name) for each in classes) or _declares(owner, name):
         return POSSIBLE
-    # One proxy among many subclasses says little of an object that is only declared as their base.
-    own, *others_doubts = [ABSENT if named else _instance_doubt(owner, each, name) for each in classes]
-    doubts = [own, *sorted(others_doubts, key=_DOUBT.index)[: 1 + len(others_doubts) * 3 // 4]]
-    doubts.append(DATA if owner.kind == "items" else ABSENT)  # it may be a named tuple
-    if named or is_subclassed:
-        doubts.append(_metaclass_doubt(owner, cls, is_subclassed))
-    takes_attributes = bool(cls.__dictoffset__) or cls.__flags__ & 0x300 == 0x200
-    for said in map(mentions, dict.fromkeys([*homes, *others]) if takes_attributes else ()):
-        is_patched = any((each, name) in said.patched for each in ("cls", *(base.__name__ for base in cls.__mro__)))
-        doubts.append(POSSIBLE if is_patched else DATA if name in said.set_from_outside else ABSENT)
-    if owner.kind == "instance" and _unloaded_subclass_has(cls, name, dict.fromkeys([*homes[:1], *others])):
+    if owner.kind == "instance" and _unloaded_subclass_has(cls, name, dict.fromkeys([package_of(cls), *libraries])):
         return POSSIBLE
-    return max(doubts, key=_DOUBT.index)
+    # One proxy among many subclasses says little of an object that is only declared as their base.
+    own, *inherited = [ABSENT if named else _instance_doubt(owner, each, name) for each in classes]
+    doubts = [own, *sorted(inherited, key=_DOUBT.index)[: 1 + len(inherited) * 3 // 4]]
+    doubts.append(DATA if owner.kind == "items" else ABSENT)  # it may be a named tuple
+    doubts.append(_metaclass_doubt(owner, cls, is_subclassed) if named or is_subclassed else ABSENT)
+    doubts += _outside_doubts(cls, name, libraries, is_subclassed)
+    doubt, condition = max(doubts, key=_DOUBT.index), library_for(owner).condition(owner, name)
+    return f"unless {condition}" if condition and doubt != POSSIBLE else doubt
+
+
+def _outside_doubts(cls: type, name: str, libraries: Sequence[str], is_subclassed: bool) -> Iterator[str]:
+    """Its own library, or another that the program imports, may set the attribute on the class or on an instance."""
+    is_immutable = not cls.__flags__ & _HEAP_TYPE or cls.__flags__ & _IMMUTABLE_TYPE
+    homes = [package_of(base) for base in cls.__mro__ if base.__module__ != "builtins"]
+    for package in dict.fromkeys([*homes, *libraries]) if cls.__dictoffset__ or not is_immutable else ():
+        said = mentions(package)
+        if any((each, name) in said.patched for each in ("cls", *(base.__name__ for base in cls.__mro__))):
+            yield POSSIBLE
+        elif name in said.set_from_outside and (is_subclassed or library_of(package).sets_from_outside):
+            yield DATA if package in homes or library_of(package_of(cls)).sets_from_outside else ABSENT
 
 
 def _module_may_have(module: ModuleType, name: str) -> bool:
@@ -225,11 +231,12 @@ def _sets_any_name(value: Any) -> bool:
 
 def _unloaded_subclass_has(cls: type, name: str, packages: Iterable[str]) -> bool:
     """By their source, so that it does not matter which modules happen to be loaded."""
-    pending, seen = [cls.__name__], {cls.__name__}
+    pending, seen = [cls.__name__] * (cls.__module__ != "builtins"), {cls.__name__}
     while pending:
         base = pending.pop()
         for module, child in (each for package in packages for each in mentions(package).subclasses.get(base, ())):
-            if name in module_text(module) and name in _declared_names(module, child):
+            found = find_qualified(module, child, False) if name in module_text(module) else None
+            if found and name in _names_of(found) and _may_descend(found, cls):
                 return True
             if child not in seen:
                 seen.add(child)
@@ -237,13 +244,23 @@ def _unloaded_subclass_has(cls: type, name: str, packages: Iterable[str]) -> boo
     return False
 
 
-@cache
-def _declared_names(module: str, cls: str) -> frozenset[str]:
-    found = find_qualified(module, cls, False)
-    node = found.nodes[0] if found and found.nodes else None
-    if not isinstance(node, ast.ClassDef):
-        return frozenset()
-    return frozenset([*class_names(node), *(target.partition(".")[2] for target in assignments(node))])
+def _names_of(definition: Definition) -> set[str]:
+    nodes = [each for each in definition.nodes if isinstance(each, ast.ClassDef)]
+    return {
+        name.rpartition(".")[2]
+        for node in nodes
+        for name in (*class_names(node), *assignments(node))
+        if "." in name or name in class_names(node)
+    }
+
+
+def _may_descend(definition: Definition | None, cls: type, depth: int = 0) -> bool:
+    """Many classes share a name, such as `Base` or `Choice`."""
+    node, wanted = definition.nodes[0] if definition and definition.nodes else None, class_definition(cls, False)
+    if not definition or not wanted or not isinstance(node, ast.ClassDef) or node is wanted[1] or depth > 10:
+        return not definition or not wanted or definition.source.name not in ("typing", "builtins")
+    bases = (definition_of(subscripted(each)[0], definition.source) for each in node.bases)
+    return any(_may_descend(each, cls, depth + 1) for each in bases)
 
 
 def real_names(owner: Type) -> list[str]:

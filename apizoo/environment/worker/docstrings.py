@@ -74,7 +74,9 @@ def _named(text: str, module: str) -> Types:
         return (NONE,)
     package = module.partition(".")[0]
     # A library that has arrays of its own means those.
-    has_own = package != "numpy" and not {"Array", "ndarray"}.isdisjoint(getattr(sys.modules.get(package), "__dict__", ()))
+    has_own = package != "numpy" and not {"Array", "ndarray"}.isdisjoint(
+        getattr(sys.modules.get(package), "__dict__", ())
+    )
     if _ARRAY.fullmatch(text.lower()) and "numpy" in sys.modules and not has_own:
         return instance("numpy:ndarray")
     *owners, name = text.split(".")

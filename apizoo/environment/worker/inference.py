@@ -219,7 +219,9 @@ def as_function(callee: Type) -> Type:
 
 def declaration(callee: Type) -> Member | None:
     if callee.kind == "method":
-        return declared_member(callee.receiver, callee.detail)
+        found, function = declared_member(callee.receiver, callee.detail), innermost_function(function_of(callee))
+        is_alias = found and function and not declarations(found)  # as after `with_options = copy`
+        return declared_member(callee.receiver, function.__name__) if is_alias and function else found
     value, (module, _, name) = function_of(callee), callee.path.partition(":")
     if is_a(value, type):
         return declared_member(callee, "__init__") or declared_member(callee, "__new__")

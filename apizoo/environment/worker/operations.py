@@ -74,7 +74,7 @@ def _binary(name: str, left: Type, right: Type) -> Types:
     rank = [
         (hasattr(class_of(each), "__pandas_priority__"), each.package not in ("builtins", "")) for each in (left, right)
     ]
-    if rank[0] != rank[1]:
+    if rank[0] != rank[1] or left.path == right.path:
         sides = [sides[rank[1] > rank[0]]]
     found = union(_special(owner, special, (other,)) for owner, special, other in sides if owner != UNKNOWN)
     if left.package == right.package == "builtins":

@@ -80,7 +80,7 @@ def items(*args: Types, of: str = "tuple") -> Types:
 def literal(value: Any) -> Types:
     if value is None:
         return (NONE,)
-    is_short = isinstance(value, bool) or (type(value) is int and abs(value) < 3) or type(value) is str
+    is_short = isinstance(value, bool) or (type(value) is int and abs(value) < 6) or type(value) is str
     path = f"builtins:{type(value).__name__}"
     return (Type("literal", path, (), value),) if is_short and len(str(value)) < 40 else exact(path)
 

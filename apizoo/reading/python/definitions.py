@@ -24,7 +24,7 @@ def decorators(node: FunctionNode | ast.ClassDef) -> set[str]:
 
 def own_function(node: FunctionNode) -> OwnFunction:
     names = decorators(node) - _TRANSPARENT
-    function = OwnFunction([each.arg for each in [*node.args.posonlyargs, *node.args.args]])
+    function = OwnFunction(getattr(node, "name", ""), [each.arg for each in [*node.args.posonlyargs, *node.args.args]])
     function.is_async = isinstance(node, ast.AsyncFunctionDef)
     if names:
         function.kind = "property" if names <= _PROPERTIES else "decorated"

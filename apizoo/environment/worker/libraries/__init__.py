@@ -5,10 +5,11 @@ from __future__ import annotations
 from .aws import Aws
 from .library import Library
 from .numpy import NumPy
-from .others import Enums, Logging, OpenAI, Pydantic, SciKitLearn, Stripe, SymPy, Torch
+from .others import Enums, Logging, OpenAI, Pydantic, SciKitLearn, Stripe, Torch
 from .pandas import Pandas
 from .plotting import Plotting
 from .scipy import SciPy
+from .sympy import SymPy
 
 __all__ = ["Library", "library_of"]
 

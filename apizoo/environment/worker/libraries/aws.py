@@ -114,7 +114,10 @@ class Aws(Library):
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         if callee.kind == "method" and callee.path == _RESOURCE and callee.receiver.detail:
-            service, made = callee.receiver.detail.partition("/")[0], _resource_members(callee.receiver.detail).get(callee.detail)
+            service, made = (
+                callee.receiver.detail.partition("/")[0],
+                _resource_members(callee.receiver.detail).get(callee.detail),
+            )
             return (Type("exact", _RESOURCE, (), f"{service}/{made}"),) if made else ANYTHING
         if callee_name(callee) == "resource":
             first, *others = arguments.get(0, "service_name") or ANYTHING

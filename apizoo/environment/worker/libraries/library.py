@@ -14,6 +14,9 @@ COLUMN = "column"  # it is no method, but may be a column of a table
 POSSIBLE = "possible"
 REAL = "real"
 
+# Details of a type that a program can change by spelling that word: scikit-learn's output, and pandas' plots.
+TRANSFORMED, PLOTTED = "output", "backend"
+
 
 class Parameter(NamedTuple):
     name: str
@@ -25,6 +28,7 @@ class Parameter(NamedTuple):
 class Library:
     packages: tuple[str, ...] = ()
     subclassed_in: tuple[str, ...] = ()  # other packages that come with it
+    sets_from_outside = True  # its functions may give its objects attributes that their classes do not mention
 
     def member(self, owner: Type, name: str) -> Types | None:
         return None
@@ -43,7 +47,7 @@ class Library:
 
     def condition(self, owner: Type, name: str) -> str | None:
         """A word without which no program has this name, though some that spell it do."""
-        return None
+        return owner.detail if owner.detail in (TRANSFORMED, PLOTTED) else None
 
     def is_removed(self, value: Any) -> bool:
         """Whether an object only stands in for a name, to say that it is gone."""

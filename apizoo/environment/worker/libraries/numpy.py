@@ -30,7 +30,9 @@ class NumPy(Library):
     def member(self, owner: Type, name: str) -> Types | None:
         is_view = owner.name == "numpy.ndarray" and owner.kind != "object" and name in ("T", "real", "imag")
         if owner.name == "numpy.ndarray" and name == "flat":
-            return instance("numpy:flatiter", owner.args[2] if owner.args[2:] else SCALAR if (owner,) == NUMBERS else ANYTHING)
+            return instance(
+                "numpy:flatiter", owner.args[2] if owner.args[2:] else SCALAR if (owner,) == NUMBERS else ANYTHING
+            )
         return (owner,) if is_view else None
 
     def fallback(self, owner: Type, cls: type) -> str | None:
@@ -54,7 +56,11 @@ class NumPy(Library):
             return instance("collections.abc:Iterator", held) if name == "__iter__" else union([held, ARRAY])
         if receiver and receiver[0].args[2:] and receiver[0].name == "numpy.ndarray":
             return _of_objects(receiver[0], name) or _plain(general())
-        if name in _GIVE_ANYTHING or callee.name.startswith(("numpy.ma.", "numpy.rec.", "numpy.char.")) or arguments.get(None, "out"):
+        if (
+            name in _GIVE_ANYTHING
+            or callee.name.startswith(("numpy.ma.", "numpy.rec.", "numpy.char."))
+            or arguments.get(None, "out")
+        ):
             return union([_plain(general()), ANYTHING])
         found = (items(ARRAY, ARRAY) if load(callee.path).nout > 1 else ANYTHING) if is_ufunc else _plain(general())
         if callee.name.startswith("numpy.random.") and name not in _DRAW_FROM_AN_ARGUMENT:
@@ -63,12 +69,16 @@ class NumPy(Library):
         if all(map(_hold_numbers, [receiver, *(() if name == "__getitem__" else inputs)])):
             if name == "__iter__" and receiver == NUMBERS:
                 return instance("collections.abc:Iterator", NUMBERS + SCALAR)
-            may_be_scalar = is_ufunc or is_operator or name in _REDUCTIONS or (name == "__getitem__" and receiver == NUMBERS)
+            may_be_scalar = (
+                is_ufunc or is_operator or name in _REDUCTIONS or (name == "__getitem__" and receiver == NUMBERS)
+            )
             return _of_numbers(found, NUMBERS + SCALAR if may_be_scalar else ANYTHING)
         if callee.path == f"numpy:{name}" and name in _CONVERT | _TAKE_A_SHAPE and not arguments.get(None, "subok"):
             return ARRAY
         if is_ufunc or is_operator:
-            return union([instance("numpy:ndarray"), SCALAR, *map(_containers, [receiver, *given]), _of_object_arrays(given)])
+            return union(
+                [instance("numpy:ndarray"), SCALAR, *map(_containers, [receiver, *given]), _of_object_arrays(given)]
+            )
         is_dispatched = not receiver and type(load(callee.path)).__name__ in _DISPATCHERS
         return union([found, _containers(given[0]) if is_dispatched and given else ()])
 

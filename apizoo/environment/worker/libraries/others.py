@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..objects import class_of, in_class, load, named_class
-from ..types import ANYTHING, Arguments, Type, Types, instance, union
-from .library import ABSENT, DATA, POSSIBLE, Library, callee_name
+from ..objects import class_of, in_class
+from ..types import ANYTHING, Arguments, Type, Types, union
+from .library import ABSENT, DATA, POSSIBLE, TRANSFORMED, Library
+from .numpy import ARRAY
+from .scipy import any_sparse
 
+_OF_TEXT = ("CountVectorizer", "TfidfVectorizer")
+_PLAIN_TRANSFORMERS = (*_OF_TEXT, "Scaler", "Encoder", "Imputer", "Binarizer", "Features", "PCA", "SVD")
 _OF_OTHER_SERVERS = ("_", "reasoning", "content_filter", "prompt_filter")
 
 
@@ -54,14 +58,22 @@ class Pydantic(Library):
 
 
 class SciKitLearn(Library):
-    """`set_output` makes any transformer give tables, and what is sparse may stay so."""
+    """A transformer gives an array or a sparse matrix, and a table only once `set_output` has asked for one."""
 
     packages = ("sklearn",)
+    sets_from_outside = False
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
-        if callee.kind == "method" and callee.detail in ("transform", "fit_transform", "inverse_transform"):
+        if callee.kind != "method" or callee.detail not in ("transform", "fit_transform", "inverse_transform"):
+            return general()
+        if not callee.name.endswith(_PLAIN_TRANSFORMERS) or callee.receiver.detail is not None:
             return union([general(), ANYTHING])
-        return general()
+        sparse = tuple(each._replace(detail=TRANSFORMED) for each in any_sparse())
+        is_dense = all(each.package in ("numpy", "pandas", "builtins") for each in arguments.get(0, "X") or ANYTHING)
+        dense = (ARRAY[0]._replace(detail=TRANSFORMED),)
+        if callee.name.endswith(_OF_TEXT):
+            return sparse if callee.detail != "inverse_transform" else ANYTHING
+        return dense if is_dense and not callee.name.endswith(("Encoder", "Binarizer")) else dense + sparse
 
 
 class Stripe(Library):
@@ -70,32 +82,9 @@ class Stripe(Library):
     packages = ("stripe",)
 
     def fallback(self, owner: Type, cls: type) -> str | None:
-        return ABSENT if cls.__name__.endswith(("Service", "Services")) else DATA if cls.__name__ == "StripeObject" else None
-
-
-class SymPy(Library):
-    """Constructors and operators simplify, so each may give any expression."""
-
-    packages = ("sympy",)
-
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
-        basic, name = load("sympy:Basic"), callee_name(callee)
-        cls = named_class(callee)
-        if name == "symbols":
-            names = arguments.get(0, "names") or ANYTHING
-            if arguments.get(None, "cls") or arguments.get(None, "seq") or names[1:] or names[0].kind != "literal":
-                return ANYTHING
-            symbol = instance("sympy:Symbol")
-            return symbol if str(names[0].detail).isidentifier() else instance("builtins:tuple", symbol)
-        if cls and issubclass(cls, basic):
-            if name in ("Function", "WildFunction"):
-                return ANYTHING
-            return union([instance(callee.path), () if name in ("Symbol", "Dummy") else instance("sympy:Basic")])
-        if cls and issubclass(cls, load("sympy:MatrixBase")):
-            return instance(callee.path)
-        found = general()
-        is_expression = any(issubclass(class_of(each) or object, basic) for each in found if each.kind != "object")
-        return union([found, instance("sympy:Basic") if is_expression else ()])
+        if cls.__name__ == "StripeObject":
+            return DATA
+        return ABSENT if cls.__name__.endswith(("Service", "Services")) else None
 
 
 class Torch(Library):

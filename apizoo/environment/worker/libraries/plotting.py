@@ -10,11 +10,12 @@ from ..docstrings import text_of
 from ..importing import import_module
 from ..mentions import has_word
 from ..objects import class_of, in_class, innermost_function, load, subclasses
-from ..types import ANYTHING, Arguments, Type, Types, instance, items, union
-from .library import ABSENT, POSSIBLE, REAL, Library, callee_name
+from ..types import ANYTHING, Arguments, Type, Types, instance, items, literal, union
+from .library import ABSENT, PLOTTED, POSSIBLE, REAL, Library, callee_name
 from .numpy import array_of
 
 AXES = instance("matplotlib.axes:Axes")
+DRAWN_BY_A_BACKEND = tuple(each._replace(detail=PLOTTED) for each in AXES + array_of(AXES))
 
 _DOCUMENTED_ARTIST = re.compile(r"(\w+)`? properties")
 _DOCUMENTED_KEYWORD = r"(?m)^ *(?:\w+, )*{0}(?:, \w+)* ?:|\*{0}\*|\b{0}="
@@ -28,13 +29,13 @@ class Plotting(Library):
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         name, found = callee_name(callee), general()
         if name == "subplots":
-            is_figure_too = callee.kind == "object"
-            declared = found[0].args[1] if is_figure_too and found[1:] == () and found[0].args else found
-            axes = AXES if declared == AXES else AXES + array_of(AXES)
-            return items(instance("matplotlib.figure:Figure"), axes) if is_figure_too else axes
+            if callee.kind == "object":
+                return items(instance("matplotlib.figure:Figure"), _subplots(arguments))
+            return _subplots(arguments if callee.name.endswith("Figure") else Arguments(unpacks=True))
         if name in ("subplot", "add_subplot", "add_axes", "axes"):
             return ANYTHING if arguments.get(None, "axes_class") else AXES
-        return found
+        draws_on_axes = callee.package == "seaborn" and re.search(r"Returns\n-+\n.*Axes", text_of(load(callee.path)))
+        return AXES if callee.kind == "object" and draws_on_axes else found
 
     def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
         is_plumbing = "._" in callee.name or ".cbook" in callee.name
@@ -56,6 +57,13 @@ class Plotting(Library):
         return POSSIBLE if any(has_word(package, name) for package in packages) else ABSENT, []
 
 
+def _subplots(arguments: Arguments) -> Types:
+    counts = [arguments.get(*each) or literal(1) for each in enumerate(("nrows", "ncols"))]
+    if arguments.get(None, "squeeze") or any(each[1:] or each[0].kind != "literal" for each in counts):
+        return AXES + array_of(AXES)
+    return AXES if counts == [literal(1)] * 2 else array_of(AXES)
+
+
 def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[type]:
     """The classes that take its further keywords. Axes and figures have too many helpers to tell."""
     every = subclasses(load("matplotlib.artist:Artist"), frozenset(["matplotlib"]))
@@ -63,7 +71,11 @@ def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[typ
     made = union([(callee.receiver,) if callee_name(callee) == "set" else (), *_flat(returned())])
     # Of these, it makes whichever kind it needs.
     kinds = tuple(each for each in every if each.__name__ in documented & {"Patch", "Collection"})
-    classes = [each for each in every if each.__name__ in documented or issubclass(each, kinds) or any(class_of(one) is each for one in made)]
+    classes = [
+        each
+        for each in every
+        if each.__name__ in documented or issubclass(each, kinds) or any(class_of(one) is each for one in made)
+    ]
     containers = (
         load("matplotlib.axes:Axes"),
         load("matplotlib.figure:FigureBase"),

@@ -10,7 +10,9 @@ from .library import ABSENT, Library, callee_name
 from .numpy import ARRAY, NUMBERS, SCALAR
 
 _DENSE = exact("numpy:matrix") + ARRAY
-_BUILD = frozenset("hstack vstack bmat block_diag diags spdiags eye identity kron random rand tril triu load_npz".split())
+_BUILD = frozenset(
+    "hstack vstack bmat block_diag diags spdiags eye identity kron random rand tril triu load_npz".split()
+)
 _KEEP_SPARSE = frozenset(
     "getcol getrow transpose copy astype reshape power multiply asformat conj __neg__ __abs__ __pow__ "
     "tocsr tocsc tocoo tolil todok todia tobsr".split()
@@ -18,10 +20,12 @@ _KEEP_SPARSE = frozenset(
 _REDUCE_DENSELY = ("sum", "mean", "argmax", "argmin")
 
 
-def _any_sparse() -> Types:
+def any_sparse() -> Types:
     """Their common base was renamed."""
     base = "scipy.sparse._base:_spbase"
-    return instance("scipy.sparse:csr_matrix") + instance(base if load(base) is not MISSING else "scipy.sparse:spmatrix")
+    return instance("scipy.sparse:csr_matrix") + instance(
+        base if load(base) is not MISSING else "scipy.sparse:spmatrix"
+    )
 
 
 def _is_sparse(value: Type) -> bool:
@@ -30,18 +34,21 @@ def _is_sparse(value: Type) -> bool:
 
 class SciPy(Library):
     packages = ("scipy",)
+    sets_from_outside = False
 
     def member(self, owner: Type, name: str) -> Types | None:
-        return _any_sparse() if name == "T" and _is_sparse(owner) else None
+        return any_sparse() if name == "T" and _is_sparse(owner) else None
 
     def fallback(self, owner: Type, cls: type) -> str | None:
+        if "_extra_fields" in vars(cls):  # a test's result, whose fields are all properties
+            return ABSENT
         return ABSENT if cls.__name__ in ("spmatrix", "_spbase", "dok_matrix", "_dok_base") else None
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         name = callee_name(callee)
         if callee.kind != "method" or not _is_sparse(callee.receiver):
-            return _any_sparse() if callee.path.startswith("scipy.sparse:") and name in _BUILD else general()
-        sparse = union([(callee.receiver,), _any_sparse()])
+            return any_sparse() if callee.path.startswith("scipy.sparse:") and name in _BUILD else general()
+        sparse = union([(callee.receiver,), any_sparse()])
         if name == "__getitem__":
             return _item(arguments.positional[0], sparse)
         if name in _KEEP_SPARSE:
@@ -55,7 +62,9 @@ class SciPy(Library):
 def _item(key: Types, sparse: Types) -> Types:
     """Rows and columns that are paired one by one pick a dense vector."""
     indexes = [index for each in key if each.kind == "items" for index in each.args]
-    if len(indexes) == 2 and all(each.name == "list" and each.args == (exact("builtins:int"),) for one in indexes for each in one):
+    if len(indexes) == 2 and all(
+        each.name == "list" and each.args == (exact("builtins:int"),) for one in indexes for each in one
+    ):
         return _DENSE
     has_slice = any(all(each.name == "slice" for each in index) for index in indexes)
     is_row = not indexes and UNKNOWN not in key

@@ -139,7 +139,7 @@ class _Program:
             case "column":
                 return is_called or not self._tables.may_have_column(name)
             case str(doubt) if doubt.startswith("unless "):
-                return is_called or not self._tables.mentions(doubt.removeprefix("unless "))
+                return not self._tables.mentions(doubt.removeprefix("unless "))
         return False
 
     def _is_installed_apart(self, name: str) -> bool:
@@ -183,7 +183,11 @@ class _Program:
         if isinstance(call.callee, Name) and call.callee.star_modules and callees == (UNKNOWN,):
             return self._check_starred(use, call, call.callee)
         known = [each for each in callees if self._libraries.covers(each) and not self._follower.own.definition(each)]
-        results = [result for callee in known for result in self._signatures.check(use, call, callee, self._follower.names.imports)]
+        results = [
+            result
+            for callee in known
+            for result in self._signatures.check(use, call, callee, self._follower.names.imports)
+        ]
         if not results:
             is_own = (
                 isinstance(call.callee, Member)

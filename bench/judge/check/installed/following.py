@@ -135,6 +135,8 @@ class Follower:
         classes = [each for owner in owners if (cls := self.own.class_of(owner)) for each in relatives(cls)]
         defined = [value for cls in dict.fromkeys(classes) for value in cls.members.get(link.name, ())]
         assigned = [*map(self._member_value, [*defined, *self.flow.assigned.get(link.name, ())])]
+        if not defined and all(each.package == "pandas" for each in owners):  # its setters convert what they are given
+            assigned = []
         asked = [each for each in owners if each.path and not (defined and self.own.class_of(each))]
         answers = {each: self._libraries.member(each, link.name, self.names.imports) for each in asked}
         is_certain = all(each.path for each in owners) and not any(cls.is_dynamic for cls in classes)

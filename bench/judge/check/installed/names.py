@@ -26,7 +26,9 @@ class Names:
         # `from package import name` may be of a submodule, which is then all that is imported for its effects.
         paths = {each.path if _is_for_effect(each) else getattr(each, "owner", each).path for each in targets}
         own = part.own_modules
-        self.imports = tuple(sorted({own.get(path.partition(".")[0], path) for path in paths if libraries.may_import(path)}))
+        self.imports = tuple(
+            sorted({own.get(path.partition(".")[0], path) for path in paths if libraries.may_import(path)})
+        )
 
     def module(self, name: str) -> Types | str:
         """Or "absent", or "not_installed". Raises LibraryError."""

@@ -1,11 +1,11 @@
-"""Whether an attribute of a table may be one of its columns."""
+"""What a program's own text says of the names that its data may have, such as a table's columns."""
 
 import ast
 import re
 from functools import cached_property
 
 from apizoo.environment.worker.types import FLAT, Types
-from apizoo.reading.expressions import Call, Name
+from apizoo.reading.expressions import Call, Member, Name
 from apizoo.reading.flow import Flow
 from apizoo.reading.uses import Import, Part, written_as
 from bench.judge.check.language import is_builtin
@@ -14,13 +14,16 @@ _BRINGS_NO_DATA = frozenset(
     "pandas numpy scipy matplotlib seaborn sklearn math random datetime time itertools functools collections re string "
     "operator statistics copy warnings typing io".split()
 )
-_READS_DATA = re.compile(r"read|load|fetch|open|input|eval|exec|genfromtxt|get_feature_names|chr|Excel|HDF")
+_BRINGS_NAMES = re.compile(r"read|load|fetch|open|input|eval|exec|genfromtxt|get_feature_names|chr|Excel|HDF")
+_NAMES_PARTS_OF_TIME = ("isocalendar", "components")
 # The words of the columns that pandas itself names.
 _MADE_WORDS = frozenset(
-    "index level count value variable proportion size merge x y left right both all total self other top freq unique "
+    "index level count value variable proportion size merge left right both all total self other top freq unique "
     "sum mean median min max std var sem first last nunique prod skew kurt open high low close lambda nan true false "
-    "year week day days hours minutes seconds milliseconds microseconds nanoseconds match length".split()
+    "match".split()
 )
+_NO_COLUMNS = ("columns", "ix", "str")  # whatever the data, unless the program spells them
+_KEYWORDS_ARE_COLUMNS = ("assign", "agg", "aggregate", "dict", "OrderedDict")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -30,10 +33,20 @@ class Tables:
 
     def may_have_column(self, name: str) -> bool:
         """It surely has not only if all of the program's data is written in it, and no text there could spell it."""
+        if name in _NO_COLUMNS:
+            return name in self._strings
         words = _WORD.findall(name.lower())
-        return not self._is_self_contained or all(
-            len(word) == 1 or word in _MADE_WORDS or word in self._text for word in words
-        )
+        could_be_spelled = all(len(word) == 1 or word in _MADE_WORDS or word in self._labels for word in words)
+        return could_be_spelled or not self._is_self_contained
+
+    def is_spelled(self, name: str) -> bool:
+        """As a word of a string, or as a keyword."""
+        return bool(re.search(rf"\b{re.escape(name.lower())}\b", self._labels)) or name in self._keywords
+
+    def mentions(self, word: str) -> bool:
+        """In a string or a keyword, or in the name of something that it uses or sets."""
+        names = [*self._keywords, *self._flow.assigned, *(each.path for each in self._expressions)]
+        return word in self._labels or any(word in name.lower() for name in names)
 
     def as_changed(self, types: Types) -> Types:
         """Where the program replaces columns, what was known of a table's own no longer holds."""
@@ -41,36 +54,40 @@ class Tables:
             return types
         return tuple(each._replace(detail=None) if each.detail == FLAT else each for each in types)
 
-    def mentions(self, word: str) -> bool:
-        """In a string or a keyword, or in the name of something that it uses."""
-        return word in self._text or any(word in use.path.lower() for use in self._part.uses if isinstance(use, Call))
-
-    def is_spelled(self, name: str) -> bool:
-        return bool(re.search(rf"\b{re.escape(name.lower())}\b", self._text))
-
     @cached_property
     def _is_self_contained(self) -> bool:
-        for use in map(written_as, self._part.uses):
-            if isinstance(use, Import) and use.target.root.path not in _BRINGS_NO_DATA:
-                return False
-            if (
-                isinstance(use, Call)
-                and _READS_DATA.match(use.name.rpartition(".")[2])
-                and not self._reads_own_text(use)
-            ):
-                return False
+        if any(use.target.root.path not in _BRINGS_NO_DATA for use in self._part.uses if isinstance(use, Import)):
+            return False
+        if any(_brings_names(each) for each in self._expressions):
+            return False
         has_inputs = any(each.positional and each.is_called_unseen for each in self._flow.functions)
         return not has_inputs and all(name in ("pd", "np") or is_builtin(Name(name)) for name in self._flow.unbound)
 
-    @staticmethod
-    def _reads_own_text(call: Call) -> bool:
-        source = call.args[0] if call.args else None
-        return isinstance(source, Call) and source.name.endswith("StringIO")
+    @cached_property
+    def _expressions(self) -> list[Call | Member]:
+        return [each for each in map(written_as, self._part.uses) if isinstance(each, Call | Member)]
 
     @cached_property
-    def _text(self) -> str:
-        """Its strings, and the names of its keywords, functions and fields."""
-        nodes = [node for each in self._flow.code for node in ast.walk(each)]
-        texts = [getattr(node, field, None) for node in nodes for field in ("value", "arg", "name")]
-        texts += [name for cls in self._flow.classes for name in cls.members]
-        return " ".join(text for text in texts if isinstance(text, str)).lower()
+    def _strings(self) -> set[str]:
+        nodes = (node for each in self._flow.code for node in ast.walk(each) if isinstance(node, ast.Constant))
+        return {node.value for node in nodes if isinstance(node.value, str)}
+
+    @cached_property
+    def _keywords(self) -> set[str]:
+        return {name for each in self._expressions if isinstance(each, Call) for name in each.keywords}
+
+    @cached_property
+    def _labels(self) -> str:
+        """All that may become a column's name: its strings, some keywords, and its functions' and fields' names."""
+        calls = (each for each in self._expressions if isinstance(each, Call))
+        keywords = (name for each in calls if each.name.endswith(_KEYWORDS_ARE_COLUMNS) for name in each.keywords)
+        fields = (name for cls in self._flow.classes for name in cls.members)
+        return " ".join([*self._strings, *keywords, *fields, *(each.name for each in self._flow.functions)]).lower()
+
+
+def _brings_names(use: Call | Member) -> bool:
+    name = use.name.rpartition(".")[2]
+    if not isinstance(use, Call) or name in _NAMES_PARTS_OF_TIME:
+        return name in _NAMES_PARTS_OF_TIME
+    reads_own_text = use.args and isinstance(use.args[0], Call) and use.args[0].name.endswith("StringIO")
+    return bool(_BRINGS_NAMES.match(name)) and not reads_own_text
