@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from bench.runs.runner import run
     from bench.runs.scoring import rejudge, score
     from bench.runs.settings import RunSettings
+    from bench.scanning.scanner import scan
 
 _MODULES = {
     "apizoo": ("InputError", "add_catalog", "load_catalog"),
@@ -53,6 +54,7 @@ _MODULES = {
     "bench.runs.runner": ("run",),
     "bench.runs.scoring": ("rejudge", "score"),
     "bench.runs.settings": ("RunSettings",),
+    "bench.scanning.scanner": ("scan",),
     "bench.asking.verified_call": ("ask",),
     "bench.asking.grounded": ("ask_grounded",),
 }
@@ -82,6 +84,7 @@ __all__ = [
     "report",
     "retrieve",
     "run",
+    "scan",
     "score",
     "solve_plan",
     "validate_catalog",

@@ -18,6 +18,7 @@ COMMANDS = (
     "run",
     "score",
     "check",
+    "scan",
     "retrieve",
     "report",
     "compare",

@@ -1,0 +1,15 @@
+- id: scan
+  name: scan for invented APIs
+  description: Finds names that the project's installed libraries do not have.
+  entry: api-hallucination-bench scan
+  language: python
+  types_or: [python, jupyter, markdown]
+  require_serial: true  # each process would import the libraries again
+
+- id: scan-installed
+  name: scan for invented APIs
+  description: The same, with the api-hallucination-bench that is already on PATH.
+  entry: api-hallucination-bench scan
+  language: system
+  types_or: [python, jupyter, markdown]
+  require_serial: true

@@ -1,0 +1,1 @@
+"""Checking source files and folders, with no task and no model."""

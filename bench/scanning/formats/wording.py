@@ -1,0 +1,66 @@
+"""The sentences that every format shares."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.reports.tables import printable
+from bench.scanning.results import FileFinding, Totals
+
+_REASONS = {
+    "off_catalog": "on an unknown object or outside the catalog",
+    "open_arguments": "with arguments that could not be checked",
+    "own": "of the project's own modules",
+    "guarded": "guarded",
+    "not_installed": "of packages that are not installed",
+    "import_failed": "of packages that could not be imported",
+    "unread_language": "in another language",
+    "syntax_error": "in code that does not parse",
+}
+
+
+def one_line(text: str) -> str:
+    """Names and paths are others' text, which must not be able to start a line of output."""
+    return printable(text).replace("\n", "\\n")
+
+
+def message(found: FileFinding) -> list[str]:
+    """What is wrong, then the nearest real names and the real signature, where there are any."""
+    finding = found.finding
+    cell = "cell {}, line {}: ".format(*found.cell) if found.cell else ""
+    lines = [f"{cell}{finding.explanation}"]
+    if finding.suggestions:
+        lines.append(f"nearest: {', '.join(finding.suggestions)}")
+    if finding.signature:
+        lines.append(f"signature: {finding.signature}")
+    return [*map(one_line, lines)]
+
+
+def level(found: FileFinding) -> str:
+    return "error" if found.finding.status == "invented" else "warning"
+
+
+def summary(totals: Totals) -> Iterator[str]:
+    statuses, silenced = totals.statuses, f", {totals.silenced:,} silenced" * bool(totals.silenced)
+    yield (
+        f"{_counted(totals.files, 'file')}, {_counted(totals.checked, 'use')} checked: "
+        f"{statuses['invented']:,} invented, {statuses['misused']:,} misused{silenced}."
+    )
+    if totals.unchecked:
+        reasons = (f"{count:,} {_REASONS.get(reason, reason)}" for reason, count in totals.unchecked.most_common())
+        yield f"{_counted(statuses['unchecked'], 'use')} not checked: {', '.join(reasons)}."
+    if totals.not_installed:
+        yield one_line(f"Not installed: {', '.join(sorted(totals.not_installed))}.")
+    for package, explanation in sorted(totals.import_failed.items()):
+        yield one_line(f"Not imported: {package} ({explanation}).")
+    if totals.unread:
+        yield f"Incomplete: {_counted(len(totals.unread), 'file')} could not be read."
+
+
+def from_working_folder(file: str) -> Path:
+    """A code host knows a file by its path in the repository, where the command is run."""
+    path, here = Path(file), Path.cwd()
+    return path.relative_to(here) if path.is_relative_to(here) else path
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

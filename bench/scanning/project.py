@@ -1,0 +1,78 @@
+"""The project around a file: its root, and the modules that are its own."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+_ROOT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
+_MODULE_SUFFIXES = (".py", ".pyw", ".pyi", ".pyx", ".so", ".pyd")
+
+
+class _Listing(NamedTuple):
+    """By name, the path of each thing that could be imported from some folders."""
+
+    modules: dict[str, str]
+    bare_folders: dict[str, str]  # with no `__init__.py`, so that an installed library of their name comes first
+
+
+def project_roots(folder: Path) -> list[Path]:
+    """The projects that hold an absolute `folder`, innermost first, up to the top of its repository."""
+    roots = []
+    for each in (folder, *folder.parents):
+        marks = [mark for mark in _ROOT_MARKS if os.path.lexists(each / mark)]
+        roots += [each] * bool(marks)
+        if ".git" in marks:
+            return roots
+    return roots[:1]
+
+
+class OwnModules:
+    def __init__(self, is_library: Callable[[str], bool], asked_for: Collection[str] = ()) -> None:
+        """The packages `asked_for` are to be checked, even if they are the project's."""
+        self._is_library = lru_cache(maxsize=None)(is_library)
+        self._asked_for = asked_for
+        self._list = lru_cache(maxsize=64)(_list)
+        self._seen_from = lru_cache(maxsize=64)(self._find)
+
+    def of(self, file: Path, imported: Iterable[str]) -> Mapping[str, str]:
+        """The path of each top-level module of the project's that `file` can import.
+
+        Only of the names `imported` is it asked whether a library has them, since asking imports that library.
+        """
+        modules, bare_folders = self._seen_from(file.parent)
+        own = {name: bare_folders[name] for name in imported if name in bare_folders and not self._is_library(name)}
+        return modules | own if own else modules
+
+    def _find(self, folder: Path) -> _Listing:
+        top = folder = folder.resolve()
+        while os.path.lexists(top / "__init__.py") and top != top.parent:
+            top = top.parent
+        roots = [*project_roots(folder), Path.cwd()]
+        modules: dict[str, str] = {}
+        bare_folders: dict[str, str] = {}
+        for each in dict.fromkeys([top, *(each for root in roots for each in (root, root / "src"))]):
+            # A package's modules are not top-level ones, even where it is the working folder.
+            if each == top or not os.path.lexists(each / "__init__.py"):
+                listing = self._list(each)
+                modules, bare_folders = listing.modules | modules, listing.bare_folders | bare_folders
+        for name in self._asked_for:
+            modules.pop(name, None)
+            bare_folders.pop(name, None)
+        return _Listing(modules, {name: path for name, path in bare_folders.items() if name not in modules})
+
+
+def _list(folder: Path) -> _Listing:
+    listing = _Listing({}, {})
+    try:
+        entries = [*os.scandir(folder)]
+    except OSError:
+        return listing
+    for entry in entries:
+        if entry.name.endswith(_MODULE_SUFFIXES) and (name := entry.name.partition(".")[0]).isidentifier():
+            listing.modules.setdefault(name, entry.path)
+        elif entry.name.isidentifier() and os.path.isdir(entry):  # noqa: PTH112 (it never raises)
+            is_package = os.path.lexists(Path(entry, "__init__.py"))
+            (listing.modules if is_package else listing.bare_folders)[entry.name] = entry.path
+    return listing

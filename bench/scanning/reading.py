@@ -1,0 +1,48 @@
+"""From a file's blocks to what they use."""
+
+from apizoo.reading import fences
+from apizoo.reading.code import CodeReader
+from apizoo.reading.expressions import Name
+from apizoo.reading.python.salvage import Statements, read_statements
+from apizoo.reading.python.scope import UNKNOWN
+from apizoo.reading.shell import take_requests
+from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
+from bench.scanning.sources.parsing import NotPythonError, parse_code
+from bench.scanning.sources.source import PYTHON, Block, Source, UnreadError
+
+_IPYTHON_NAMES = dict.fromkeys(("display", "get_ipython", "In", "Out"), UNKNOWN)
+
+
+def read_uses(source: Source) -> tuple[Part, dict[Use, str]]:
+    """The uses, and the cause for each one that stands for a block that does not parse.
+
+    Raises UnreadError for a script that does not parse.
+    """
+    reader = CodeReader() if source.is_script else CodeReader(_IPYTHON_NAMES.get)
+    broken: dict[Use, str] = {}
+    for block in source.blocks:
+        code = block.code
+        if block.language != PYTHON:
+            for use in _other_language(block):
+                reader.add_use(use)
+            continue
+        try:
+            statements = Statements([parse_code(code.text)])
+        except NotPythonError as error:
+            if source.is_script:
+                raise UnreadError(str(error), code.text.count("\n", 0, error.offset) + 1) from None
+            # Examples leave things out, and the statements around the gap can still be checked.
+            statements = read_statements(code.text)
+            reader.add_use(use := BrokenCall(Name("?", "variable"), code.span(error.offset, error.offset + 1)))
+            broken[use] = str(error)
+        reader.add_program(statements, code)
+    return reader.part("code"), broken
+
+
+def _other_language(block: Block) -> list[Use]:
+    """A shell's requests can be held against an HTTP catalog."""
+    code = block.code.strip()
+    is_shell = fences.Block(0, 0, block.language).kind == "shell"
+    requests, rest = take_requests(code) if is_shell else ([], code)
+    unread = [UnreadCode(block.language, code.span(0, len(code.text)), has_call=False)] if rest.text.strip() else []
+    return [*requests, *unread]

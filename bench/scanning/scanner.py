@@ -1,0 +1,111 @@
+"""Scanning files one at a time, so that memory does not grow with their number."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from apizoo import Catalog, InputError, load_catalog
+from apizoo.locate import source_parts
+from apizoo.reading.excerpt import Span
+from apizoo.reading.limits import TooComplexError
+from apizoo.reading.uses import Import
+from bench.progress import Progress
+from bench.scanning.checking import SourceChecker
+from bench.scanning.files import find_files
+from bench.scanning.interpreter import Interpreter, find_interpreter
+from bench.scanning.project import OwnModules
+from bench.scanning.reading import read_uses
+from bench.scanning.results import FileFinding, Totals, Unread
+from bench.scanning.silencing import silenced_spans
+from bench.scanning.sources import read_source, unreadable
+from bench.scanning.sources.source import UnreadError
+
+
+def scan(
+    paths: str | Path | Iterable[str | Path],
+    *,
+    python: str | Path | None = None,
+    catalog: str | Path | Catalog | None = None,
+) -> dict[str, Any]:
+    """Check files and folders against an environment or a catalog. Gives what `scan --json` prints."""
+    scanner = Scanner([paths] if isinstance(paths, str | Path) else paths, python, catalog)
+    findings = [each.as_json() for each in scanner.findings()]
+    return {**scanner.summary(), "findings": findings}
+
+
+class Scanner:
+    def __init__(
+        self, paths: Iterable[str | Path], python: str | Path | None, catalog: str | Path | Catalog | None
+    ) -> None:
+        """Raises InputError for a path, an interpreter or a catalog that cannot be used."""
+        named = [Path(path).expanduser() for path in paths]
+        self._files, unlisted = find_files(named)
+        self.totals = Totals(
+            unread=[Unread(str(folder), None, unreadable(error)) for folder, error in unlisted.items()]
+        )
+        self.interpreter = None
+        if python and not _needs_interpreter(catalog):
+            raise InputError("--python has no use here: it serves the default catalog and package:NAME")
+        if _needs_interpreter(catalog):
+            self.interpreter = Interpreter(str(python), "from --python") if python else find_interpreter(named)
+            python = self.interpreter.path
+        if not isinstance(catalog, Catalog):
+            catalog = load_catalog(catalog or f"env:{python}", python=python, listed=False)
+        self.catalog = _refusing(catalog, tuple(map(os.path.realpath, self._files)))
+        self._checker = SourceChecker(self.catalog)
+        asked_for = {each.installed.package.partition(".")[0] for each in catalog.members if each.installed}
+        self._own_modules = OwnModules(self._checker.has_module, asked_for)
+
+    def findings(self, progress: Progress = lambda label, done, total: None) -> Iterator[FileFinding]:
+        """One for each use that is not silenced. The totals are whole once the last has been taken."""
+        for done, path in enumerate(self._files):
+            progress("files", done, len(self._files))
+            try:
+                found = self._scan(path)
+            except (UnreadError, TooComplexError, RecursionError) as error:
+                cause = "it nests too deeply" if isinstance(error, RecursionError) else str(error)
+                self.totals.unread.append(Unread(str(path), getattr(error, "line", None), cause))
+                continue
+            self.totals.files += 1
+            for each in found:
+                self.totals.add(each.finding)
+                yield each
+        progress("files", len(self._files), len(self._files))
+
+    def summary(self) -> dict[str, Any]:
+        python = self.interpreter.path if self.interpreter else None
+        return {"catalog": self.catalog.name, "python": python, **self.totals.as_json()}
+
+    def _scan(self, path: Path) -> list[FileFinding]:
+        source = read_source(path)
+        part, broken = read_uses(source)
+        imported = (use.target.root.path for use in part.uses if isinstance(use, Import))
+        part.own_modules = self._own_modules.of(path, imported)
+        silenced, found, file = silenced_spans(source), [], str(path)
+        for use, finding in self._checker.check(source.text, part):
+            span = use.span or Span(0, 0)
+            if silenced and finding.is_fault and _overlaps(span, silenced):
+                self.totals.silenced += 1
+                continue
+            if broken and use in broken:
+                finding = replace(finding, name="python", explanation=f"this block {broken[use]}")
+            found.append(FileFinding(file, finding, source.cell_place(span.start)))
+        return found
+
+
+def _needs_interpreter(catalog: str | Path | Catalog | None) -> bool:
+    return not catalog or (
+        isinstance(catalog, str) and any(part.startswith("package:") for part in source_parts(catalog))
+    )
+
+
+def _refusing(catalog: Catalog, files: tuple[str, ...]) -> Catalog:
+    """The catalog, told never to import these files."""
+    installed = catalog.installed and replace(catalog.installed, judged_files=files)
+    return replace(catalog, installed=installed, parts=tuple(_refusing(part, files) for part in catalog.parts))
+
+
+def _overlaps(span: Span, others: Sequence[Span]) -> bool:
+    return any(other.start < span.end and span.start < other.end for other in others)

@@ -1,0 +1,71 @@
+"""The code blocks of a Markdown file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from apizoo.io.files import check_size, open_text
+from apizoo.reading import fences
+from apizoo.reading.excerpt import Excerpt
+from bench.scanning.sources.interactive import interactive_blocks, is_session
+from bench.scanning.sources.parsing import parses
+from bench.scanning.sources.source import Block, Source
+
+# Sites put fences within HTML tags, and indent them under tabs and notes, where CommonMark sees no fence.
+_INDENTED = MarkdownIt("commonmark").disable(["inline", "html_block"])
+_FENCED = MarkdownIt("commonmark").disable(["inline", "html_block", "code"])
+# As in `python title="a.py"`, `{python}`, `{.python}` and `{code-cell} ipython3`.
+_LABEL = re.compile(r"(?:\{code[\w-]*+\})?[\s{.]*+([\w+#-]*+)")
+_PYTHON = re.compile(r"i?py(?:thon|con)?\d*+(?:-repl|-console)?|doctest")
+
+
+class _Found(NamedTuple):
+    lines: range  # of the file, from 0
+    content: str  # without the indentation and marks of what holds it
+    label: str
+
+
+def read_markdown(path: Path) -> Source:
+    check_size(path)
+    with open_text(path) as stream:
+        text = stream.read()
+    starts = [*accumulate((len(line) + 1 for line in text.split("\n")), initial=0)]
+    blocks = []
+    for found in sorted(_find_blocks(text), key=lambda each: each.lines.start):
+        if found.content.strip():
+            blocks += _in_its_language(_excerpt(found, Excerpt(text), starts), found.label)
+    return Source(text, blocks)
+
+
+def _find_blocks(text: str) -> Iterator[_Found]:
+    fenced: set[int] = set()
+    for token in _FENCED.parse(text):
+        if token.type == "fence" and token.map:
+            fenced.update(range(*token.map))
+            label = _LABEL.match(token.info.strip().lower())
+            yield _Found(range(token.map[0] + 1, token.map[1]), token.content, label[1] if label else "")
+    for token in _INDENTED.parse(text):
+        if token.type == "code_block" and token.map and fenced.isdisjoint(range(*token.map)):
+            yield _Found(range(*token.map), token.content, "")
+
+
+def _excerpt(found: _Found, file: Excerpt, starts: Sequence[int]) -> Excerpt:
+    """Each line of the content is the end of a line of the file."""
+    lines = found.content.removesuffix("\n").split("\n")
+    offsets = accumulate((len(line) + 1 for line in lines[:-1]), initial=0)
+    origins = [starts[number + 1] - 1 - len(line) for number, line in zip(found.lines, lines, strict=False)]
+    return Excerpt("\n".join(lines), file, [*offsets], origins)
+
+
+def _in_its_language(code: Excerpt, label: str) -> list[Block]:
+    """A block with no label is Python if it parses. Data and output are no code."""
+    if _PYTHON.fullmatch(label) or is_session(code.text):
+        return interactive_blocks(code)
+    if label:
+        return [] if fences.Block(0, 0, label).kind == "text" else [Block(code, label)]
+    blocks = interactive_blocks(code)
+    return blocks if parses(blocks[0].code) else [Block(code, "a block with no label")]

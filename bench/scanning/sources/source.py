@@ -1,0 +1,49 @@
+"""What every reader gives: blocks of code that know where in the file they stand."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from apizoo.reading.excerpt import Excerpt
+
+# A syntax tree takes a few hundred bytes for each character.
+MAX_CODE_CHARACTERS = 2_000_000
+PYTHON = "python"
+
+
+class Block(NamedTuple):
+    code: Excerpt  # its origins are offsets in the file's text
+    language: str = PYTHON
+
+
+class Cell(NamedTuple):
+    number: int  # from 1, among cells of every kind
+    line_starts: Sequence[int]  # offsets in the file's text
+
+
+@dataclass(slots=True)
+class Source:
+    text: str
+    blocks: Sequence[Block]  # in the order written; those in Python share one scope
+    is_script: bool = False  # it is one program, which must parse whole
+    cells: Sequence[Cell] = ()
+
+    def cell_place(self, offset: int) -> tuple[int, int] | None:
+        """In a notebook, the cell's number and the line in that cell."""
+        if not (following := bisect_right(self.cells, offset, key=lambda cell: cell.line_starts[0])):
+            return None
+        cell = self.cells[following - 1]
+        return cell.number, bisect_right(cell.line_starts, offset)
+
+
+class UnreadError(Exception):
+    """Nothing of a file can be checked."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+def too_large() -> UnreadError:
+    return UnreadError(f"holds more than {MAX_CODE_CHARACTERS:,} characters of code")
