@@ -3,10 +3,12 @@
 from apizoo.reading import fences
 from apizoo.reading.code import CodeReader
 from apizoo.reading.expressions import Name
+from apizoo.reading.limits import TooComplexError
 from apizoo.reading.python.salvage import Statements, read_statements
 from apizoo.reading.python.scope import UNKNOWN
 from apizoo.reading.shell import take_requests
 from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
+from bench.scanning.flattening import flatten
 from bench.scanning.sources.parsing import NotPythonError, parse_code
 from bench.scanning.sources.source import PYTHON, Block, Source, UnreadError
 
@@ -18,6 +20,13 @@ def read_uses(source: Source) -> tuple[Part, dict[Use, str]]:
 
     Raises UnreadError for a script that does not parse.
     """
+    try:
+        return _read(source, flattened=False)
+    except TooComplexError:
+        return _read(source, flattened=True)
+
+
+def _read(source: Source, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
     reader = CodeReader() if source.is_script else CodeReader(_IPYTHON_NAMES.get)
     broken: dict[Use, str] = {}
     for block in source.blocks:
@@ -35,6 +44,9 @@ def read_uses(source: Source) -> tuple[Part, dict[Use, str]]:
             statements = read_statements(code.text)
             reader.add_use(use := BrokenCall(Name("?", "variable"), code.span(error.offset, error.offset + 1)))
             broken[use] = str(error)
+        else:
+            if flattened:
+                flatten(statements.body[0])
         reader.add_program(statements, code)
     return reader.part("code"), broken
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 
 from apizoo.io.files import check_size, open_text
 from apizoo.reading import fences
@@ -15,9 +16,16 @@ from bench.scanning.sources.interactive import interactive_blocks, is_session
 from bench.scanning.sources.parsing import parses
 from bench.scanning.sources.source import Block, Source
 
+
+def _skip_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    state.line = line + 1
+    return True
+
+
 # Sites put fences within HTML tags, and indent them under tabs and notes, where CommonMark sees no fence.
 _INDENTED = MarkdownIt("commonmark").disable(["inline", "html_block"])
-_FENCED = MarkdownIt("commonmark").disable(["inline", "html_block", "code"])
+_FENCED = MarkdownIt("commonmark").disable(["inline", "html_block", "code", "lheading", "reference"])
+_FENCED.block.ruler.at("paragraph", _skip_line)  # a paragraph would take in an indented fence that follows it
 # As in `python title="a.py"`, `{python}`, `{.python}` and `{code-cell} ipython3`.
 _LABEL = re.compile(r"(?:\{code[\w-]*+\})?[\s{.]*+([\w+#-]*+)")
 _PYTHON = re.compile(r"i?py(?:thon|con)?\d*+(?:-repl|-console)?|doctest")
