@@ -7,7 +7,7 @@ _FIRST_TESTS = 5  # they stay above the others, since they may guard them
 
 
 def flatten(tree: ast.AST) -> None:
-    """Turn each long chain into a balanced tree with the same parts, in the same order."""
+    """Turn each long chain into a balanced tree. It uses the same things in the same order, but is not for running."""
     for node in ast.walk(tree):
         if isinstance(node, ast.If):
             _flatten_branches(node)
