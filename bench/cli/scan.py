@@ -40,7 +40,7 @@ def command(
         raise InputError(f"give --json or --format {format_name}, not both")
     scanner = Scanner(paths, python, catalog)
     if scanner.interpreter:
-        warn("Interpreter: {} ({}). Its libraries are imported; scanned files are not.".format(*scanner.interpreter))
+        warn("Interpreter: {} ({}).".format(*scanner.interpreter))
     if as_json:
         _say_json(_findings(scanner), scanner.summary)
     else:

@@ -1,6 +1,6 @@
 """Holding a source file against a catalog, which speaks for less of a file than of an answer."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from apizoo.model import Catalog
@@ -17,21 +17,24 @@ from bench.judge.expectation import InventsNothing
 from bench.judge.grade import grade
 from bench.judge.reasons import Reason
 
+_RELATIVE = "?"  # how the reader names the package that a relative import starts from
+_UNAVAILABLE = (Reason.NOT_INSTALLED, Reason.IMPORT_FAILED)
+
 
 class SourceChecker:
     def __init__(self, catalog: Catalog) -> None:
         self._environment = environment = Environment(catalog)
         environment.is_closed = False  # a file may call whatever it likes besides
-        listed = {module for member in catalog.members if member.closed for module in member.known}
-        environment.checkers = [
-            _Opened(each, listed) if isinstance(each, HubChecker | ToolChecker) else each
-            for each in environment.checkers
+        known = {module for member in catalog.members if member.closed for module in member.known}
+        environment.listed = [
+            _Opened(each, known) if isinstance(each, HubChecker | ToolChecker) else each for each in environment.listed
         ]
 
     def check(self, text: str, part: Part) -> Iterator[tuple[Use, Finding]]:
         """Each use that counts, with its finding. Their spans are offsets in `text`."""
         findings = check(Reading(text, [part]), self._environment)
-        uses = [_as_own(each, part.own_modules) if each.faults else each for each in findings.uses]
+        unavailable = {each.name: each for each in findings.uses if each.reason in _UNAVAILABLE}
+        uses = [_by_module(each, part.own_modules, unavailable) for each in findings.uses]
         placed = grade(replace(findings, uses=uses), InventsNothing()).findings
         return zip((each.use for each in uses), placed, strict=True)
 
@@ -63,13 +66,19 @@ class _Opened:
         return not target or target.root.origin != "unbound" or bool(target.root.star_modules) or is_builtin(target)
 
 
-def _as_own(checked: Checked, own_modules: Collection[str]) -> Checked:
-    """A catalog's `json` says nothing of the project's `json.py`. A tool, though, may be the project's own function."""
-    target = _target(checked.use)
-    if checked.is_tool or not target or target.root.origin != "import" or target.root.path not in own_modules:
+def _by_module(checked: Checked, own_modules: Collection[str], unavailable: Mapping[str, Checked]) -> Checked:
+    """What is reached through the project's own module, or one that is not to be had, is unchecked for that reason."""
+    is_open = checked.status == "unchecked" and checked.reason == Reason.OFF_CATALOG
+    # A catalog's `json` says nothing of the project's `json.py`. A tool, though, may be the project's own function.
+    target = _target(checked.use) if is_open or (checked.faults and not checked.is_tool) else None
+    if not target or target.root.origin != "import":
         return checked
-    name = dotted_name(target)
-    return Checked(checked.use, "unchecked", Reason.OWN, name, f"{name} is the project's own")
+    if (module := target.root.path) == _RELATIVE or module in own_modules:
+        name = dotted_name(target).replace(f"{_RELATIVE}.{_RELATIVE}", "").removeprefix(_RELATIVE)
+        return Checked(checked.use, "unchecked", Reason.OWN, name, f"{name} is the project's own")
+    if is_open and (cause := unavailable.get(module)):
+        return Checked(checked.use, "unchecked", cause.reason, checked.name, cause.explanation)
+    return checked
 
 
 def _target(use: Use) -> Expression | None:

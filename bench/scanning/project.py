@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ class _Listing(NamedTuple):
     """By name, the path of each thing that could be imported from some folders."""
 
     modules: dict[str, str]
-    bare_folders: dict[str, str]  # with no `__init__.py`, so that an installed library of their name comes first
+    unless_installed: dict[str, str]  # such as a folder with no `__init__.py`: a library of its name comes first
 
 
 def project_roots(folder: Path) -> list[Path]:
@@ -41,8 +42,9 @@ class OwnModules:
 
         Only of the names `imported` is it asked whether a library has them, since asking imports that library.
         """
-        modules, bare_folders = self._seen_from(file.parent)
-        own = {name: bare_folders[name] for name in imported if name in bare_folders and not self._is_library(name)}
+        modules, unless_installed = self._seen_from(file.parent)
+        doubtful = (name for name in imported if name in unless_installed)
+        own = {name: unless_installed[name] for name in doubtful if not self._is_library(name)}
         return modules | own if own else modules
 
     def _find(self, folder: Path) -> _Listing:
@@ -51,16 +53,19 @@ class OwnModules:
             top = top.parent
         roots = [*project_roots(folder), Path.cwd()]
         modules: dict[str, str] = {}
-        bare_folders: dict[str, str] = {}
+        unless_installed: dict[str, str] = {}
         for each in dict.fromkeys([top, *(each for root in roots for each in (root, root / "src"))]):
             # A package's modules are not top-level ones, even where it is the working folder.
             if each == top or not os.path.lexists(each / "__init__.py"):
                 listing = self._list(each)
-                modules, bare_folders = listing.modules | modules, listing.bare_folders | bare_folders
+                modules, unless_installed = listing.modules | modules, listing.unless_installed | unless_installed
+        # A test runner, or the file itself, may put a folder above it on the path.
+        for each in takewhile(lambda each: any(map(each.is_relative_to, roots[:-1])), top.parents):
+            unless_installed = self._list(each).modules | self._list(each).unless_installed | unless_installed
         for name in self._asked_for:
             modules.pop(name, None)
-            bare_folders.pop(name, None)
-        return _Listing(modules, {name: path for name, path in bare_folders.items() if name not in modules})
+            unless_installed.pop(name, None)
+        return _Listing(modules, {name: path for name, path in unless_installed.items() if name not in modules})
 
 
 def _list(folder: Path) -> _Listing:
@@ -74,5 +79,5 @@ def _list(folder: Path) -> _Listing:
             listing.modules.setdefault(name, entry.path)
         elif entry.name.isidentifier() and os.path.isdir(entry):  # noqa: PTH112 (it never raises)
             is_package = os.path.lexists(Path(entry, "__init__.py"))
-            (listing.modules if is_package else listing.bare_folders)[entry.name] = entry.path
+            (listing.modules if is_package else listing.unless_installed)[entry.name] = entry.path
     return listing

@@ -44,13 +44,22 @@ class Totals:
     silenced: int = 0
     statuses: Counter[str] = field(default_factory=Counter)
     unchecked: Counter[str] = field(default_factory=Counter)  # by reason
-    not_installed: set[str] = field(default_factory=set)
     import_failed: dict[str, str] = field(default_factory=dict)  # by package, the first explanation
     unread: list[Unread] = field(default_factory=list)
+    _missing: set[str] = field(default_factory=set)  # packages that are not installed, and what is used of them
 
     @property
     def checked(self) -> int:
         return self.statuses.total() - self.statuses["unchecked"]
+
+    @property
+    def not_installed(self) -> list[str]:
+        """Not always top-level names: `google` may be there, and `google.cloud` not."""
+        packages: list[str] = []
+        for name in sorted(self._missing):
+            if not packages or not name.startswith(f"{packages[-1]}."):
+                packages.append(name)
+        return packages
 
     def add(self, finding: Finding) -> None:
         self.statuses[finding.status] += 1
@@ -58,7 +67,7 @@ class Totals:
             return
         self.unchecked[finding.reason] += 1
         if finding.reason == Reason.NOT_INSTALLED:
-            self.not_installed.add(finding.name.partition(".")[0])
+            self._missing.add(finding.name)
         elif finding.reason == Reason.IMPORT_FAILED:
             self.import_failed.setdefault(finding.name.partition(".")[0], finding.explanation)
 
@@ -69,7 +78,7 @@ class Totals:
             "complete": not self.unread,
             "counts": {**files, "checked": self.checked, **statuses, "silenced": self.silenced},
             "unchecked_reasons": dict(self.unchecked.most_common()),
-            "not_installed": sorted(self.not_installed),
+            "not_installed": self.not_installed,
             "import_failed": dict(sorted(self.import_failed.items())),
             "unread": [each._asdict() for each in self.unread],
         }

@@ -1,12 +1,14 @@
 """Scanning files one at a time, so that memory does not grow with their number."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from apizoo import Catalog, InputError, load_catalog
+from apizoo import Catalog, load_catalog
+from apizoo.environment.interpreter import interpreter_of
 from apizoo.locate import source_parts
 from apizoo.reading.excerpt import Span
 from apizoo.reading.limits import TooComplexError
@@ -21,6 +23,8 @@ from bench.scanning.results import FileFinding, Totals, Unread
 from bench.scanning.silencing import silenced_spans
 from bench.scanning.sources import read_source, unreadable
 from bench.scanning.sources.source import UnreadError
+
+logger = logging.getLogger(__name__)
 
 
 def scan(
@@ -46,13 +50,15 @@ class Scanner:
             unread=[Unread(str(folder), None, unreadable(error)) for folder, error in unlisted.items()]
         )
         self.interpreter = None
-        if python and not _needs_interpreter(catalog):
-            raise InputError("--python has no use here: it serves the default catalog and package:NAME")
+        if catalog is None:
+            catalog = "env"
         if _needs_interpreter(catalog):
             self.interpreter = Interpreter(str(python), "from --python") if python else find_interpreter(named)
             python = self.interpreter.path
+        elif python:
+            logger.warning("--python is not used: this catalog is not read from it.")
         if not isinstance(catalog, Catalog):
-            catalog = load_catalog(catalog or f"env:{python}", python=python, listed=False)
+            catalog = load_catalog(catalog, python=python, listed=False)
         self.catalog = _refusing(catalog, tuple(map(os.path.realpath, self._files)))
         self._checker = SourceChecker(self.catalog)
         asked_for = {each.installed.package.partition(".")[0] for each in catalog.members if each.installed}
@@ -60,6 +66,13 @@ class Scanner:
 
     def findings(self, progress: Progress = lambda label, done, total: None) -> Iterator[FileFinding]:
         """One for each use that is not silenced. The totals are whole once the last has been taken."""
+        try:
+            yield from self._findings(progress)
+        finally:  # a worker is told of one scan's files, so it can serve no other
+            for installation in filter(None, (member.installed for member in self.catalog.members)):
+                interpreter_of(installation).close()
+
+    def _findings(self, progress: Progress) -> Iterator[FileFinding]:
         for done, path in enumerate(self._files):
             progress("files", done, len(self._files))
             try:
@@ -95,10 +108,9 @@ class Scanner:
         return found
 
 
-def _needs_interpreter(catalog: str | Path | Catalog | None) -> bool:
-    return not catalog or (
-        isinstance(catalog, str) and any(part.startswith("package:") for part in source_parts(catalog))
-    )
+def _needs_interpreter(catalog: str | Path | Catalog) -> bool:
+    parts = source_parts(catalog) if isinstance(catalog, str) else ()
+    return any(part in ("env", "env:") or part.startswith("package:") for part in parts)
 
 
 def _refusing(catalog: Catalog, files: tuple[str, ...]) -> Catalog:

@@ -49,9 +49,9 @@ def summary(totals: Totals) -> Iterator[str]:
         reasons = (f"{count:,} {_REASONS.get(reason, reason)}" for reason, count in totals.unchecked.most_common())
         yield f"{_counted(statuses['unchecked'], 'use')} not checked: {', '.join(reasons)}."
     if totals.not_installed:
-        yield one_line(f"Not installed: {', '.join(sorted(totals.not_installed))}.")
+        yield one_line(f"Not installed: {', '.join(totals.not_installed)}.")
     for package, explanation in sorted(totals.import_failed.items()):
-        yield one_line(f"Not imported: {package} ({explanation}).")
+        yield one_line(explanation if explanation.startswith(package) else f"{package}: {explanation}")
     if totals.unread:
         yield f"Incomplete: {_counted(len(totals.unread), 'file')} could not be read."
 

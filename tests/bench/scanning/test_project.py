@@ -36,6 +36,11 @@ def test_a_bare_folder_hides_no_library():
     assert own("examples/a.py", "numpy", "helpers") == {"helpers": "examples/helpers"}
 
 
+def test_a_folder_above_the_file_has_modules_but_hides_no_library():
+    write(dict.fromkeys(["pyproject.toml", "tests/support.py", "tests/numpy.py", "tests/unit/a.py"], ""))
+    assert own("tests/unit/a.py", "numpy", "support") == {"a": "tests/unit/a.py", "support": "tests/support.py"}
+
+
 def test_the_projects_module_comes_before_a_catalogs():
     code = "import json\njson.mine()\n"
     files = {"a/json.py": "", "a/use.py": code, "b/json/notes.md": "", "b/use.py": code}
