@@ -4,10 +4,11 @@ from apizoo.reading import fences
 from apizoo.reading.code import CodeReader
 from apizoo.reading.expressions import Name
 from apizoo.reading.limits import TooComplexError
-from apizoo.reading.python.salvage import Statements, read_statements
+from apizoo.reading.python.salvage import Statements
 from apizoo.reading.python.scope import UNKNOWN
 from apizoo.reading.shell import take_requests
 from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
+from bench.scanning.examples import parse_example
 from bench.scanning.flattening import flatten
 from bench.scanning.sources.parsing import NotPythonError, parse_code
 from bench.scanning.sources.source import PYTHON, Block, Source, UnreadError
@@ -16,7 +17,7 @@ _IPYTHON_NAMES = dict.fromkeys(("display", "get_ipython", "In", "Out"), UNKNOWN)
 
 
 def read_uses(source: Source) -> tuple[Part, dict[Use, str]]:
-    """The uses, and the cause for each one that stands for a block that does not parse.
+    """The uses, and the cause for each one that stands for a statement that does not parse.
 
     Raises UnreadError for a script that does not parse.
     """
@@ -36,18 +37,15 @@ def _read(source: Source, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
                 reader.add_use(use)
             continue
         try:
-            statements = Statements([parse_code(code.text)])
+            piece, code, causes = (parse_code(code.text), code, {}) if source.is_script else parse_example(code)
         except NotPythonError as error:
-            if source.is_script:
-                raise UnreadError(str(error), code.text.count("\n", 0, error.offset) + 1) from None
-            # Examples leave things out, and the statements around the gap can still be checked.
-            statements = read_statements(code.text)
-            reader.add_use(use := BrokenCall(Name("?", "variable"), code.span(error.offset, error.offset + 1)))
-            broken[use] = str(error)
-        else:
-            if flattened:
-                flatten(statements.body[0])
-        reader.add_program(statements, code)
+            raise UnreadError(str(error), source.text.count("\n", 0, code.origin(error.offset)) + 1) from None
+        for offset, cause in causes.items():
+            reader.add_use(use := BrokenCall(Name("?", "variable"), block.code.span(offset, offset + 1)))
+            broken[use] = cause
+        if flattened:
+            flatten(piece)
+        reader.add_program(Statements([piece]), code)
     return reader.part("code"), broken
 
 

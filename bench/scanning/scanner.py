@@ -103,7 +103,7 @@ class Scanner:
                 self.totals.silenced += 1
                 continue
             if broken and use in broken:
-                finding = replace(finding, name="python", explanation=f"this block {broken[use]}")
+                finding = replace(finding, name="python", explanation=f"this statement {broken[use]}")
             found.append(FileFinding(file, finding, source.cell_place(span.start)))
         return found
 

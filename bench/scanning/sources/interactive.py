@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from apizoo.reading.excerpt import Edit, Excerpt
-from apizoo.reading.tokens import DOTTED, TOKEN
+from apizoo.reading.tokens import DOTTED
+from bench.scanning.sources.parsing import next_statement
 from bench.scanning.sources.source import Block
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)
@@ -67,14 +68,4 @@ def _magics(text: str) -> Iterator[re.Match[str]]:
     while position is not None:
         if magic := _MAGIC.match(text, position):
             yield magic
-        position = _next_statement(text, magic.end() if magic else position)
-
-
-def _next_statement(text: str, position: int) -> int | None:
-    depth = 0
-    for token in TOKEN.finditer(text, position):
-        mark = token.group()
-        depth += (mark in "([{") - (mark in ")]}")
-        if mark == "\n" and depth <= 0:
-            return token.end()
-    return None
+        position = next_statement(text, magic.end() if magic else position)

@@ -6,6 +6,7 @@ from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.python.newer_syntax import in_older_syntax
 from apizoo.reading.python.syntax import Piece, parse
+from apizoo.reading.tokens import TOKEN
 
 
 class NotPythonError(Exception):
@@ -30,6 +31,17 @@ def parses(code: Excerpt) -> bool:
     except (NotPythonError, TooComplexError):
         return False
     return True
+
+
+def next_statement(text: str, position: int) -> int | None:
+    """Where the next line starts that is within no bracket and no string."""
+    depth = 0
+    for token in TOKEN.finditer(text, position):
+        mark = token.group()
+        depth += (mark in "([{") - (mark in ")]}")
+        if mark == "\n" and depth <= 0:
+            return token.end()
+    return None
 
 
 def _error(source: Excerpt) -> NotPythonError:

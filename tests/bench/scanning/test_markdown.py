@@ -55,3 +55,13 @@ def test_a_shell_request_is_held_against_an_http_catalog():
     spec = "openapi: 3.0.0\nservers: [{url: 'https://a.example'}]\npaths: {/pets: {get: {}}}\n"
     page = "```sh\ncurl https://a.example/pets\ncurl https://a.example/unicorns\n```\n"
     assert invented(scanned({"a.md": page, "spec.yaml": spec}, catalog="spec.yaml"), "line") == [3]
+
+
+def test_the_lines_of_a_broken_statement_are_not_taken_for_statements():
+    code = "import json\njson, b = load(\n    system=json,\n    <more>\n)\njson.a()\nsystem.loads('')\n"
+    assert invented(scanned({"a.md": f"{START}```python\n{code}```\n"})) == ["os.loads"]
+
+
+def test_dots_stand_for_any_arguments():
+    result = scanned({"a.md": START + "```python\nsystem.getcwd(...)\nsystem.rename(...)\nsystem.a(...)\n```\n"})
+    assert (invented(result), result["counts"]["misused"]) == (["os.a"], 0)

@@ -5,7 +5,7 @@ import pytest
 
 from apizoo.reading.limits import MAX_ANSWER_CHARACTERS
 from bench.scanning.sources.source import MAX_CODE_CHARACTERS
-from support.data import FIXTURES
+from support.data import FIXTURES, needs_shared
 from support.scanning import INVENTS, invented, scanned
 
 
@@ -109,3 +109,14 @@ def test_a_tool_list_does_not_speak_for_other_calls():
     tools = "from mine import audio_trim\naudio_trim(jobs='a')\naudio_trimm('a')\n"
     result = scanned({"foreign.py": foreign, "tools.py": tools, "mine.py": ""}, catalog=FIXTURES / "tools.json")
     assert invented(result, "file", "name") == [("tools.py", "audio_trim.jobs"), ("tools.py", "audio_trimm")]
+
+
+@needs_shared
+def test_a_hub_speaks_only_for_its_own_library():
+    foreign = "import peft, os\npeft.PeftModel.from_pretrained(base, path)\nprint('bert-base-uncased')\nos.getcwd()\n"
+    hub = "from transformers import AutoModel, AutoOracle\nAutoModel.from_pretrained('nobody/no-such-model')\n"
+    result = scanned({"foreign.py": foreign, "hub.py": hub}, catalog="apibench/huggingface")
+    assert invented(result, "file", "name") == [
+        ("hub.py", "transformers.AutoOracle"),
+        ("hub.py", "nobody/no-such-model"),
+    ]
