@@ -51,7 +51,10 @@ def read_package(spelled: str, python: str | Path | None, *, listed: bool) -> Ca
         raise InputError(f"'{name}' is not a package's import name")
     search_path = () if python else tuple(str(Path(each).absolute()) for each in sys.path)
     installation = Installation(find_python(python or sys.executable), name, search_path)
-    version = installed_version(installation)
+    if not interpreter_of(installation).ask("is_installed", name):
+        raise InputError(f"the package '{name}' cannot be imported: {installation.python} does not have it")
+    # Until it is listed or asked about, nothing is imported: it may be the very code that is to be judged.
+    version = installed_version(installation) if listed else ""
     aliases = {alias: module for alias, module in CUSTOMARY_ALIASES.items() if f"{module}.".startswith(f"{name}.")}
     library = f"{name} {version}".strip()
     catalog = Catalog(

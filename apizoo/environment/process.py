@@ -69,7 +69,7 @@ class Worker:
                 elif "listed" not in message:
                     self._has_answered = True
                     return message
-                elif time.monotonic() > shown + _PROGRESS_SECONDS:
+                elif message["listed"] and time.monotonic() > shown + _PROGRESS_SECONDS:
                     shown = time.monotonic()
                     logger.warning("Listed %s APIs so far.", f"{message['listed']:,}")
         except queue.Empty:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import inspect
 import pkgutil
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from .annotations import definition_of, subscripted
@@ -19,22 +20,26 @@ from .docstrings import text_of
 from .importing import ImportFailedError, import_module
 from .inference import family, library_for
 from .libraries import library_of
-from .libraries.library import ABSENT, COLUMN, DATA, POSSIBLE
-from .mentions import mentions, module_text
+from .libraries.library import ABSENT, COLUMN, DATA, POSSIBLE, UNSPELLED
+from .mentions import has_word, mentions, module_text
 from .objects import class_of, innermost_function, load, named_class, package_of, subclasses
 from .sources import (
+    FUNCTION_NODES,
     Definition,
+    Source,
     class_definition,
     class_names,
+    decorator_names,
     find,
     find_qualified,
     function_definition,
     is_standard,
+    of_some_platforms,
     source_of,
 )
 from .types import Type
 
-_DOUBT = (ABSENT, COLUMN, DATA, POSSIBLE)
+_DOUBT = (ABSENT, UNSPELLED, COLUMN, DATA, POSSIBLE)
 _INTERFACES = ("typing", "collections.abc", "numbers", "abc", "contextlib")
 _LOOSELY_DECLARED = frozenset("object type int float complex bool dict tuple".split())
 _DEFERS_TO_BASE = re.compile(r"super\(|^object\.__getattribute__\([^()]*\)$")
@@ -55,13 +60,14 @@ def with_imports(imports: Iterable[str]) -> list[str]:
 def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool) -> str:
     """One of the library's doubts, or "unless WORD". `is_subclassed` where the object's class is the program's own."""
     packages, named = with_imports(imports), named_class(owner)
-    cls = named or class_of(owner)
+    cls, libraries = named or class_of(owner), [each for each in packages if not is_standard(each)]
     if cls is None or owner.kind == "method" or name in packages or is_vague(owner):
         return POSSIBLE
     if owner.kind == "object" and not named and issubclass(cls, ModuleType):
-        return POSSIBLE if _module_may_have(load(owner.path), name) else ABSENT
+        return POSSIBLE if _module_may_have(load(owner.path), name, libraries) else ABSENT
+    if not named and name.startswith("_") and not name.endswith("__"):  # a proxy's own, or a mangled one
+        return POSSIBLE
     classes = [cls, *_children(owner, cls, packages)]
-    libraries = [each for each in packages if not is_standard(each)]
     if any(_spells(each, name) for each in classes) or _declares(owner, name):
         return POSSIBLE
     if owner.kind == "instance" and _unloaded_subclass_has(cls, name, dict.fromkeys([package_of(cls), *libraries])):
@@ -84,20 +90,32 @@ def _outside_doubts(cls: type, name: str, libraries: Sequence[str], is_subclasse
         said = mentions(package)
         if any((each, name) in said.patched for each in ("cls", *(base.__name__ for base in cls.__mro__))):
             yield POSSIBLE
-        elif name in said.set_from_outside and (is_subclassed or library_of(package).sets_from_outside):
-            yield DATA if package in homes or library_of(package_of(cls)).sets_from_outside else ABSENT
+        elif name in said.set_from_outside and (
+            is_subclassed or not library_of(package_of(cls)).is_self_contained(cls)
+        ):
+            yield DATA
+    # As Jinja's `extend(**attributes)` does, with names that its extensions or the program choose.
+    if any(map(_sets_its_keywords, (each for base in cls.__mro__ for each in functions_of(base)))):
+        yield POSSIBLE if any(has_word(package, f"{name}=") for package in homes) else UNSPELLED
 
 
-def _module_may_have(module: ModuleType, name: str) -> bool:
+def _sets_its_keywords(function: FunctionType) -> bool:
+    is_open = function.__code__.co_flags & inspect.CO_VARKEYWORDS and not function.__name__.startswith(("_", "set"))
+    return bool(is_open) and _sets_any_name(function)
+
+
+def _module_may_have(module: ModuleType, name: str, libraries: Sequence[str]) -> bool:
     """On another platform, with an optional dependency, or once some function has run."""
     if module.__name__ == "builtins" or (module.__name__ == "sys" and name.startswith(("_", "frozen", "real_"))):
         return True
     stub, source = source_of(module.__name__), source_of(module.__name__, False)
     if stub and stub.is_typeshed:
-        found = find(stub, name)
-        return bool(
-            found and (name in stub.names or "*" in stub.names) and found.source.name not in ("typing", "_typeshed")
-        )
+        found = find(stub, name) if name in stub.names or "*" in stub.names else None
+        is_public = found and found.source.name not in ("typing", "_typeshed")
+        return bool(found and is_public and any(_may_be_missing_here(node, found.source) for node in found.nodes))
+    package, last = module.__name__.partition(".")[0], module.__name__.rpartition(".")[2]
+    if any((last, name) in mentions(each).patched for each in dict.fromkeys([package, *libraries])):
+        return True
     if not source:
         return False
     is_conditional = any(
@@ -142,12 +160,34 @@ def _children(owner: Type, cls: type, packages: Sequence[str]) -> list[type]:
     return [*dict.fromkeys([*family(owner), *subclasses(cls, frozenset(packages))])]
 
 
+def _may_be_missing_here(node: ast.stmt, stub: Source) -> bool:
+    """Typeshed also has what newer versions add, since it drops its tests for old ones."""
+    return not isinstance(node, (*FUNCTION_NODES, ast.ClassDef)) or node in of_some_platforms(stub)
+
+
 def _declares(owner: Type, name: str) -> bool:
-    return any(declared and name in class_names(declared.node) for _, declared in ancestry(as_instance(owner)))
+    classes = (declared for _, declared in ancestry(as_instance(owner)) if declared)
+    found = ((each.source, node) for each in classes for node in class_names(each.node).get(name, ()))
+    return any(
+        not source.is_typeshed or _may_be_missing_here(node, source) or _is_property(node) for source, node in found
+    )
+
+
+def _is_property(node: ast.stmt) -> bool:
+    return isinstance(node, FUNCTION_NODES) and "property" in decorator_names(node)
 
 
 def _spells(cls: type, name: str) -> bool:
-    return any(name in vars(base) or name in own_attributes(base) for base in cls.__mro__[:-1])
+    """As a member, as an attribute that it sets, or as a name that its `__getattr__` answers to."""
+    for base in cls.__mro__[:-1]:
+        hook = innermost_function(vars(base).get("__getattr__"))
+        if (
+            name in vars(base)
+            or name in own_attributes(base)
+            or (hook and name in hook.__code__.co_consts and _may_return(hook))
+        ):
+            return True
+    return False
 
 
 def _instance_doubt(owner: Type, cls: type, name: str) -> str:

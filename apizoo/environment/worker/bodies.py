@@ -121,7 +121,15 @@ class Body:
         if name == "super":
             return self._next_class()
         if name == "__new__" and node.args:
-            return union((as_instance(each),) if named_class(each) else ANYTHING for each in self.type_of(node.args[0]))
+            is_own = getattr(node.args[0], "id", "") == self.receiver_name and self.receiver_name not in assignments(
+                self._node
+            )
+            made = (
+                Type("exact" if is_own else "instance", each.path)
+                for each in self.type_of(node.args[0])
+                if named_class(each)
+            )
+            return tuple(made) or ANYTHING
         callees = self.type_of(callee)
         results = callees and union(self._result(each, Arguments(unpacks=True)) for each in without_none(callees))
         if isinstance(callee, ast.Name) and callee.id == self.receiver_name:  # `cls(…)` may make a subclass's

@@ -15,7 +15,7 @@ from typing import Any
 
 _PROGRAMS = frozenset("antigravity this idlelib turtledemo test __hello__ __phello__".split())
 _SCRIPTS = frozenset("__main__ setup conftest".split())
-_ACTIONS = r"(?:\w+\.)*(?:main|cli|run|mainloop|input|exit|parse_args)|os\.system|(?:subprocess|webbrowser)\.\w+"
+_ACTIONS = r"\w+\.run|(?:\w+\.)*(?:main|cli|mainloop|input|exit|parse_args)|os\.system|(?:subprocess|webbrowser)\.\w+"
 _MAY_ACT = re.compile(rf"^(?:\w+ = )?(?:{_ACTIONS})\(".encode(), re.MULTILINE)
 _REFUSED_EVENTS = frozenset(["socket.connect", "socket.getaddrinfo", "webbrowser.open"])
 

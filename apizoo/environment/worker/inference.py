@@ -69,7 +69,7 @@ def find_member(owner: Type, name: str, depth: int = 0) -> Types | None:
     if owner.kind == "object" and issubclass(cls, ModuleType):
         return _of_module(owner, name)
     if named := named_class(owner):
-        return _of_class(owner, named, name)
+        return library_of(owner.package).member(owner, name) or _of_class(owner, named, name)
     if (found := _of_instance(owner, cls, name, depth)) is not None:
         return found
     children = (instance_of(each)[0] for each in family(owner) if _defines(each, name))
@@ -294,17 +294,18 @@ def _undeclared_result(value: Any, receiver: Type | None, arguments: Arguments, 
 def _constructed(callee: Type, cls: type, arguments: Arguments, depth: int) -> Types:
     if cls in (type, super, object):
         return ANYTHING
-    maker = innermost_function(in_class(cls, "__new__"))
-    is_intercepted = innermost_function(in_class(type(cls), "__call__")) is not None and package_of(type(cls)) != "enum"
-    made = (
-        Type("instance" if maker or _is_compiled_factory(cls) else "exact", callee.path, _solved(callee, arguments)),
-    )
-    if maker and package_of(maker) != "enum" and maker.__code__.co_filename.endswith(".py"):
-        others = _general_result(
-            method(callee, "__new__"), Arguments(((callee,), *arguments.positional), *arguments[1:]), depth
+    maker = innermost_function(in_class(cls, "__new__")) if package_of(type(cls)) != "enum" else None
+    made: Types = (Type("instance" if _is_compiled_factory(cls) else "exact", callee.path, _solved(callee, arguments)),)
+    if maker and maker.__code__.co_filename.endswith(".py"):
+        read = body_of(maker, callee, depth) if depth < _DEEPEST else None
+        others = read[1].returned() if read else ANYTHING
+        if UNKNOWN in others and "return" in getattr(maker, "__annotations__", ()):
+            given = arguments._replace(positional=((callee,), *arguments.positional))
+            others = _general_result(method(callee, "__new__"), given, depth)
+        made = union(
+            [made, tuple(each._replace(args=made[0].args) if each.path == callee.path else each for each in others)]
         )
-        read = body_of(maker, callee, depth) if UNKNOWN in others and depth < _DEEPEST else None
-        made = union([made, read[1].returned() if read else others])
+    is_intercepted = innermost_function(in_class(type(cls), "__call__")) is not None and package_of(type(cls)) != "enum"
     return union([made, ANYTHING]) if is_intercepted else made
 
 

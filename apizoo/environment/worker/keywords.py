@@ -17,7 +17,7 @@ from .inference import as_function, body_of, family, first_argument, function_of
 from .libraries.library import ABSENT, POSSIBLE, REAL
 from .objects import class_of, in_class, innermost_function, is_a, named_class, subclasses, wrapped_functions
 from .signatures import implementation, is_open, overriding, parameters
-from .sources import FunctionNode, strings_in, walked
+from .sources import FunctionNode, function_definition, strings_in, walked
 from .types import UNKNOWN, Arguments, Type, without_none
 
 _LONGEST_CHAIN = 5
@@ -51,6 +51,8 @@ def _followed(callee: Type, name: str, depth: int = 0) -> tuple[str, list[str]]:
     function = innermost_function(implementation(callee))
     # A function may show the keywords that it expects in a signature of its own making, and take more.
     is_made_up = function and "__signature__" in vars(function) and function.__code__.co_flags & inspect.CO_VARKEYWORDS
+    if any(map(_keeps_keywords, _decorators(callee))):
+        return POSSIBLE, taken
     if not is_open(declared) and not is_made_up:
         return POSSIBLE if _signature_may_lie(callee, function, name) else ABSENT, taken
     read = function and body_of(function, first_argument(callee))
@@ -81,6 +83,17 @@ def _decorators(callee: Type) -> list[Any]:
         for layer in wrapped_functions(hook)
         if layer is not innermost_function(implementation(callee))
     ]
+
+
+def _keeps_keywords(layer: Any) -> bool:
+    """Whether a decorator hands on something other than the keywords that it was given."""
+    found = function_definition(layer) if type(layer) is FunctionType and "__wrapped__" in vars(layer) else None
+    variable = found[1].args.kwarg.arg if found and found[1].args.kwarg else None
+    handed = (
+        (each.value for each in walked(found[1]) if isinstance(each, ast.keyword) and each.arg is None) if found else ()
+    )
+    names = [getattr(each, "id", "") for each in handed]
+    return bool(variable and names) and variable not in names and "bind" not in layer.__code__.co_names
 
 
 def _spelled(value: Any, depth: int = 0) -> Iterator[str]:

@@ -6,12 +6,12 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from .absence import absence, real_names, submodules
 from .docstrings import summary
-from .importing import ImportFailedError
+from .importing import ImportFailedError, describe
 from .inference import function_of, is_method, member
 from .libraries.library import ABSENT, COLUMN
 from .mentions import texts
@@ -21,9 +21,13 @@ from .sources import source_of
 from .types import NONE, Type, method
 
 MOST_APIS = 20_000
-_MOST_NAMES = 500  # of a module that exports more than twice as many, the most mentioned
+_HUGE = 1000  # of a module with more names, only the most mentioned are listed
+_MOST_NAMES = 300
+_MOST_HEIRS = 40  # of one method
 _LONGEST_CHAIN = 6
-_NOT_LIBRARY_CODE = TEST_CODE | frozenset("setup examples scripts benchmarks vendor externals cli types".split())
+_NOT_LIBRARY_CODE = TEST_CODE | frozenset(
+    "setup examples scripts benchmarks vendor externals cli types params events".split()
+)
 _VARIANTS = re.compile(r"with_\w*response")  # the same calls again
 
 
@@ -36,13 +40,16 @@ class Listing:
         self._apis: list[dict[str, Any]] = []
         self._known: dict[str, list[str]] = {}
         self._same_as: dict[str, str] = {}
+        self._heirs = Counter[int]()
         self._skipped: list[tuple[str, str]] = []
 
     def read(self) -> dict[str, Any]:
         pending = deque([(self._package, Type("object", self._package))])
         self._is_new(self._package, load(self._package))
         while pending and len(self._apis) < MOST_APIS:
+            first = len(self._apis)
             pending += self._read_module(*pending.popleft())
+            self._apis[first:] = sorted(self._apis[first:], key=lambda api: api["id"].replace("()", ""))
         self._skipped += [(path, f"at most {MOST_APIS:,} APIs are listed") for path, _ in pending]
         return {"apis": self._apis, "known": self._known, "same_as": self._same_as, "skipped": self._skipped}
 
@@ -55,12 +62,13 @@ class Listing:
             self._known[path] = names
         # Where `__all__` names some submodules, the others are internal.
         walked = (children & exported or children) - _NOT_LIBRARY_CODE
-        on_demand = [name for name in _declared_exports(module) if name not in names and name[0] != "_"]
-        if len(names) + len(on_demand) > 2 * _MOST_NAMES:
-            names, walked = (
-                self._most_mentioned(path, [name for name in [*names, *on_demand] if name not in children]),
-                set(),
-            )
+        on_demand = [name for name in _declared_exports(module) if name[0] != "_"]
+        if len(every := {*names, *on_demand}) > _HUGE:
+            walked &= {*on_demand} if "__all__" not in vars(module) else set()
+            chosen = self._most_mentioned(path, every - children)
+            names = [*sorted(chosen, key=lambda name: not name.endswith("Client")), *sorted(walked)]
+        else:  # so that what several clients share is listed under the plainest
+            names = sorted(names if exported else every, key=lambda name: (len(name), name))
         for name in (name for name in names if name in walked or name not in children or name in vars(module)):
             self._progress(len(self._apis))
             try:
@@ -74,19 +82,23 @@ class Listing:
                     f"{path}.{name}", value
                 ):
                     yield f"{path}.{name}", found
+            elif (own_name := _own_name(value)) != name and own_name in names and vars(module).get(own_name) is value:
+                self._same_as[f"{path}.{name}"] = f"{path}.{own_name}"
             elif callable(value) and (name in exported or self._defines(value)) and not _is_data(value):
-                with suppress(Exception):
+                try:
                     self._read_callable(f"{path}.{name}", found, value)
+                except Exception as error:
+                    self._skipped.append((f"{path}.{name}", f"it cannot be inspected: {describe(error)}"))
 
-    def _most_mentioned(self, path: str, names: list[str]) -> list[str]:
-        wanted, counts = set(names), Counter[str]()
+    def _most_mentioned(self, path: str, names: set[str]) -> list[str]:
+        counts = Counter[str]()
         for _, text in texts(self._root):
-            counts.update(wanted.intersection(re.findall(r"\w+", text)))
+            counts.update(names.intersection(re.findall(r"\w+", text)))
             self._progress(len(self._apis))
         self._skipped.append(
             (path, f"of its {len(names):,} names, the {_MOST_NAMES} that its code mentions most are listed")
         )
-        return sorted(sorted(names, key=lambda name: (-counts[name], name))[:_MOST_NAMES])
+        return sorted(names, key=lambda name: (-counts[name], name))[:_MOST_NAMES]
 
     def _defines(self, value: Any) -> bool:
         return package_of(value).lstrip("_") == self._root
@@ -114,9 +126,9 @@ class Listing:
             value = in_class(cls, name)
             if is_method(value):
                 definer = next(base for base in cls.__mro__ if name in vars(base))
-                is_foreign = package_of(definer) not in (self._root, package_of(cls), f"_{self._root}")
                 on_class = links == _LONGEST_CHAIN and is_a(value, (classmethod, staticmethod))
-                if not is_foreign or len(self._apis) < MOST_APIS // 20:
+                self._heirs[id(value)] += 1
+                if (definer is cls or definer.__module__ != "builtins") and self._heirs[id(value)] <= _MOST_HEIRS:
                     self._add(f"{domain if on_class else path}.{name}", method(owner, name), domain, f"{path}.{name}")
             elif links and (inner := self._resource(owner, name)) and self._is_new(f"{path}.{name}", class_of(inner)):
                 self._read_members(f"{path}.{name}".replace("()", ""), f"{path}.{name}", inner, links - 1)
@@ -126,7 +138,14 @@ class Listing:
         with suppress(ImportFailedError):
             found, *others = member(owner, name) or (NONE,)
             cls = class_of(found)
-            if cls and not others and found.kind in ("exact", "instance") and self._defines(cls) and not _is_data(cls):
+            if (
+                cls
+                and not others
+                and found.kind in ("exact", "instance")
+                and self._defines(cls)
+                and not _is_data(cls)
+                and not hasattr(cls, "__len__")
+            ):
                 is_exported = found.path.partition(":")[0] == self._package and not cls.__name__.endswith("Service")
                 return None if is_exported else found._replace(kind="exact")
         return None
@@ -149,6 +168,10 @@ def _declared_exports(module: ModuleType) -> list[str]:
     """Those of a module that imports its names on demand, and shows them only to type checkers."""
     source = source_of(module.__name__) if "__getattr__" in vars(module) else None
     return [name for name in source.names if name != "*"] if source else []
+
+
+def _own_name(value: Any) -> str:
+    return str(value.__name__) if is_a(value, (type, FunctionType)) else ""
 
 
 def _is_data(value: Any) -> bool:

@@ -13,7 +13,8 @@ from .objects import TEST_CODE
 from .sources import locations
 
 _TARGET = re.compile(r"\n +(?!self\.\w+ =)((?:\w+\.)+\w+)(?:, [\w.]+)* = |\n((?:\w+\.)+\w+) = ")
-_SET_BY_NAME = re.compile(r"""(?:setattr|add_to_class|register\w*_accessor)\((?:[^,()\n]+,\s*)?["'](\w+)""")
+_SET_BY_NAME = re.compile(r"""setattr\((?:\w+\.)*(\w+),\s*["'](\w+)""")
+_ADDED_BY_NAME = re.compile(r"""(?:add_to_class|_accessor)\(["'](\w+)""")
 _REGISTERED = re.compile(r"@[\w.]*register\w*_method\b.*\s+(?:@.*\s+)*def (\w+)")
 _LISTED = re.compile(r""",\s+["']\Z""")
 _CLASS = re.compile(r"\nclass (\w+)(?:\[.*\])?\(([^)]*)\)")
@@ -38,12 +39,12 @@ class Mentions:
         self.patched: set[tuple[str, str]] = set()  # a class's name, or "cls" for any, and what is added to it
         self.subclasses: dict[str, list[tuple[str, str]]] = {}  # by a base's bare name, each module and class
         for module, text in texts(package):
-            for target in map("".join, _TARGET.findall(text)):
-                *_, holder, name = target.split(".")
+            targets = ["".join(each).split(".")[-2:] for each in _TARGET.findall(text)]
+            for holder, name in [*targets, *_SET_BY_NAME.findall(text)]:
                 self.set_from_outside.add(name)
                 self.patched.add(("cls" if holder == "klass" else holder, name))
-            if "setattr(" in text or "add_to_class" in text or "register" in text:
-                self.patched.update(("cls", name) for name in _SET_BY_NAME.findall(text) + _REGISTERED.findall(text))
+            if "add_to_class" in text or "register_" in text:
+                self.patched.update(("cls", name) for name in _ADDED_BY_NAME.findall(text) + _REGISTERED.findall(text))
             for name, bases in _CLASS.findall(text):
                 for base in re.findall(r"\w+", bases):
                     self.subclasses.setdefault(base, []).append((module, name))

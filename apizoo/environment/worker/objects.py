@@ -46,7 +46,7 @@ def in_class(cls: type, name: str) -> Any:
 @cache
 def load(path: str) -> Any:
     module, _, names = path.partition(":")
-    found: Any = import_module(module) or MISSING
+    found: Any = (module and import_module(module)) or MISSING
     for name in filter(None, names.split(".")):
         found = found if found is MISSING else attribute(found, name)
     return found

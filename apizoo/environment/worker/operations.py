@@ -110,7 +110,7 @@ def instance_named(annotation: Type, args: tuple[Types, ...]) -> Types:
         if package_of(type(value)) in ("typing", "types")
         else None
     )
-    if not is_a(cls, type) or cls in (object, type) or cls is Any:
+    if not is_a(cls, type) or cls in (object, type) or cls is Any or hasattr(cls, "__get__"):
         return ANYTHING
     assert cls
     if cls is tuple and args:

@@ -85,6 +85,7 @@ def _optional_types(rows: Any) -> Types | None:
 _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]]] = {
     "versions": (versions.describe, ()),
     "version": (versions.of_package, ()),
+    "is_installed": (lambda name: bool(sources.locations(name.partition(".")[0])), ()),
     "module": (_module, ()),
     "is_shared": (_is_shared, ()),
     "suggested": (_suggested, (read_type,)),

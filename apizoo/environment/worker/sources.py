@@ -69,6 +69,12 @@ def _version_test(test: ast.expr) -> bool | None:
     return None
 
 
+@cache
+def of_some_platforms(source: Source) -> set[ast.AST]:
+    tests = (node for each in source.body for node in ast.walk(each) if isinstance(node, ast.If))
+    return {inner for node in tests if "platform" in ast.unparse(node.test) for inner in ast.walk(node)}
+
+
 def names_in(body: Sequence[ast.stmt]) -> dict[str, list[ast.stmt]]:
     names: dict[str, list[ast.stmt]] = {}
     for node in statements(body):

@@ -56,6 +56,8 @@ class Binder(Evaluator):
         self.scope.bind(name, binding)
         if self._class and self.scope.kind == "class":
             self._class.members.setdefault(name, []).append(binding.value)
+            if not isinstance(held(binding.value), OwnFunction | OwnClass):
+                self._class.fields.add(name)
 
     def _on_assign(self, node: ast.Assign) -> Value:
         return self._assign(node.targets, node.value)
@@ -68,6 +70,7 @@ class Binder(Evaluator):
             self.flow.annotations[held(value) or value] = annotation
         if self._class and self.scope.kind == "class" and isinstance(node.target, ast.Name):
             self._class.members[node.target.id] = [derived("annotated", annotation, value)]
+            self._class.fields.discard(node.target.id)
         return value if node.value else annotation
 
     def _annotation(self, node: ast.expr | None) -> Value:

@@ -2,37 +2,13 @@
 
 from __future__ import annotations
 
-from .aws import Aws
+from . import aws, django, numpy, others, pandas, plotting, scipy, sympy
 from .library import Library
-from .numpy import NumPy
-from .others import Enums, Logging, OpenAI, Pydantic, SciKitLearn, Stripe, Torch
-from .pandas import Pandas
-from .plotting import Plotting
-from .scipy import SciPy
-from .sympy import SymPy
 
-__all__ = ["Library", "library_of"]
+__all__ = ["Library", "aws", "django", "library_of", "numpy", "others", "pandas", "plotting", "scipy", "sympy"]
 
 _NOTHING = Library()
-_BY_PACKAGE = {
-    package: library
-    for library in (
-        Aws(),
-        Enums(),
-        Logging(),
-        NumPy(),
-        OpenAI(),
-        Pandas(),
-        Plotting(),
-        Pydantic(),
-        SciKitLearn(),
-        SciPy(),
-        Stripe(),
-        SymPy(),
-        Torch(),
-    )
-    for package in library.packages
-}
+_BY_PACKAGE = {package: library() for library in Library.__subclasses__() for package in library.packages}
 
 
 def library_of(package: str) -> Library:

@@ -9,6 +9,7 @@ from ..types import ANYTHING, Arguments, Type, Types
 
 # What is known of a name that was not found.
 ABSENT = "absent"
+UNSPELLED = "unspelled"  # it is absent, unless the program spells it
 DATA = "data"  # it is no method, but may be a field
 COLUMN = "column"  # it is no method, but may be a column of a table
 POSSIBLE = "possible"
@@ -28,7 +29,6 @@ class Parameter(NamedTuple):
 class Library:
     packages: tuple[str, ...] = ()
     subclassed_in: tuple[str, ...] = ()  # other packages that come with it
-    sets_from_outside = True  # its functions may give its objects attributes that their classes do not mention
 
     def member(self, owner: Type, name: str) -> Types | None:
         return None
@@ -44,6 +44,10 @@ class Library:
     def data(self, owner: Type) -> Types:
         """The type of a column that is read as an attribute."""
         return ANYTHING
+
+    def is_self_contained(self, cls: type) -> bool:
+        """Whether its instances have only attributes that it, or its docstring, mentions."""
+        return False
 
     def condition(self, owner: Type, name: str) -> str | None:
         """A word without which no program has this name, though some that spell it do."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
-from ..objects import class_of, in_class
+from ..objects import class_of, in_class, innermost_function, load
 from ..types import ANYTHING, Arguments, Type, Types, union
 from .library import ABSENT, DATA, POSSIBLE, TRANSFORMED, Library
 from .numpy import ARRAY
@@ -30,6 +31,17 @@ class Logging(Library):
 
     def fallback(self, owner: Type, cls: type) -> str | None:
         return DATA if cls.__name__ == "LogRecord" else None
+
+
+class NetworkX(Library):
+    """Its algorithms take further keywords only to hand them to another backend."""
+
+    packages = ("networkx",)
+
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+        function = innermost_function(load(callee.path)) if callee.kind == "object" else None
+        is_closed = function and not function.__code__.co_flags & inspect.CO_VARKEYWORDS
+        return ABSENT if is_closed else POSSIBLE, []
 
 
 class OpenAI(Library):
@@ -61,7 +73,9 @@ class SciKitLearn(Library):
     """A transformer gives an array or a sparse matrix, and a table only once `set_output` has asked for one."""
 
     packages = ("sklearn",)
-    sets_from_outside = False
+
+    def is_self_contained(self, cls: type) -> bool:
+        return hasattr(cls, "get_params")
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         if callee.kind != "method" or callee.detail not in ("transform", "fit_transform", "inverse_transform"):
@@ -97,3 +111,12 @@ class Torch(Library):
             return None
         is_container = owner.name.endswith(("Sequential", "Dict", "List"))
         return DATA if owner.kind == "exact" and not is_container else POSSIBLE
+
+
+class Xarray(Library):
+    """Coordinates and variables are attributes."""
+
+    packages = ("xarray",)
+
+    def fallback(self, owner: Type, cls: type) -> str | None:
+        return DATA if cls.__name__ == "AttrAccessMixin" else None

@@ -27,7 +27,9 @@ _APPLY = ("apply", "agg", "aggregate", "transform")
 
 class Pandas(Library):
     packages = ("pandas",)
-    sets_from_outside = False
+
+    def is_self_contained(self, cls: type) -> bool:
+        return True
 
     def fallback(self, owner: Type, cls: type) -> str | None:
         return COLUMN if cls.__name__ in ("NDFrame", "GroupBy", "BaseWindow", "Resampler") else None

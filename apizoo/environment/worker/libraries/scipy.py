@@ -34,7 +34,9 @@ def _is_sparse(value: Type) -> bool:
 
 class SciPy(Library):
     packages = ("scipy",)
-    sets_from_outside = False
+
+    def is_self_contained(self, cls: type) -> bool:
+        return cls.__module__.startswith("scipy.sparse") and hasattr(cls, "tocsr")
 
     def member(self, owner: Type, name: str) -> Types | None:
         return any_sparse() if name == "T" and _is_sparse(owner) else None

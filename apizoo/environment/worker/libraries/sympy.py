@@ -35,7 +35,11 @@ class SymPy(Library):
         operands = union([(callee.receiver,) if callee.kind == "method" else (), *arguments.positional[:1]])
         is_of_scalars = all(_is_expression(each) or each.package == "builtins" for each in operands)
         if name.strip("_") in _REWRITE and is_of_scalars and any(map(_is_expression, operands)):
-            return instance("sympy:Expr") + _EXPRESSION
+            is_number = all(
+                each.package == "builtins" or issubclass(class_of(each) or object, load("sympy:Expr"))
+                for each in operands
+            )
+            return instance("sympy:Expr") + (() if is_number else _EXPRESSION)
         found = general()
         return union([found, _EXPRESSION if any(map(_is_expression, found)) else ()])
 

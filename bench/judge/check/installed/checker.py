@@ -134,6 +134,8 @@ class _Program:
         match self._libraries.ask("absence", bare, name, self._follower.names.imports, is_subclassed):
             case "absent":
                 return True
+            case "unspelled":
+                return not self._tables.is_spelled(name)
             case "data":
                 return is_called and not self._tables.is_spelled(name)
             case "column":

@@ -132,25 +132,36 @@ class Follower:
 
     def _attribute(self, link: Member) -> Lookup:
         owners = without_none(self.type_of(link.owner))
-        classes = [each for owner in owners if (cls := self.own.class_of(owner)) for each in relatives(cls)]
-        defined = [value for cls in dict.fromkeys(classes) for value in cls.members.get(link.name, ())]
-        assigned = [*map(self._member_value, [*defined, *self.flow.assigned.get(link.name, ())])]
-        if not defined and all(each.package == "pandas" for each in owners):  # its setters convert what they are given
-            assigned = []
+        classes = [
+            *dict.fromkeys(each for owner in owners if (cls := self.own.class_of(owner)) for each in relatives(cls))
+        ]
+        defined = self._own_member(classes, link.name, on_class=any(each.kind == "object" for each in owners))
         asked = [each for each in owners if each.path and not (defined and self.own.class_of(each))]
         answers = {each: self._libraries.member(each, link.name, self.names.imports) for each in asked}
-        is_certain = all(each.path for each in owners) and not any(cls.is_dynamic for cls in classes)
-        is_known = bool(defined) and all(each.kind != "unknown" or len(owners) > 1 for each in owners)
-        found = union([*answers.values(), *assigned]) if is_known or any(answers.values()) else ()
-        if not found and asked and asked[0].package == "pandas" and self.tables.is_spelled(link.name):
+        found = union([defined, *answers.values()])
+        is_of_table = bool(asked) and all(each.package == "pandas" for each in owners)
+        if found and not is_of_table:  # a table's setters convert what they are given
+            found = union([found, *map(self._member_value, self.flow.assigned.get(link.name, ()))])
+        elif not found and is_of_table and self.tables.is_spelled(link.name):
             found = union(self._libraries.types("data", each) for each in asked)
         return Lookup(
             union([found, ANYTHING if UNKNOWN in owners and not defined else ()]) or ANYTHING,
             tuple(each for each in asked if answers[each]),
             tuple(each for each in asked if not answers[each]),
-            is_certain,
+            all(each.path for each in owners) and not any(cls.is_dynamic for cls in classes),
             bool(defined),
         )
+
+    def _own_member(self, classes: Sequence[OwnClass], name: str, *, on_class: bool) -> Types:
+        """A library's base or descriptor may turn a field into something else, as an enum or an ORM does."""
+        options = []
+        for cls in classes:
+            for value in cls.members.get(name, ()):
+                is_turned = cls.is_dynamic or any(other_bases(cls)) or isinstance(value, Call)
+                is_declared = isinstance(source := held(value), Derived) and source.step == "annotated"
+                is_field = name in cls.fields or (on_class and is_declared)
+                options.append(ANYTHING if is_field and is_turned else self._member_value(value))
+        return union(options)
 
     def _member_value(self, value: Value) -> Types:
         """Any code may change what a member holds, so a collection's items are forgotten."""
