@@ -95,7 +95,8 @@ def _with_listing(catalog: Catalog, installation: Installation) -> Catalog:
 
 def _api(row: dict[str, Any], earlier: dict[str, Api]) -> Api:
     parameters = tuple(
-        Parameter(*fields, Shape(choices=tuple(choices)) if choices else None) for *fields, choices in row["parameters"]
+        Parameter(name, kind, required, default, Shape(choices=tuple(choices)) if choices else None)
+        for name, kind, required, default, choices in row["parameters"]
     )
     made, is_method, rest = row["id"].partition("()")
     callee = earlier[made].call + rest if is_method and made in earlier else row["id"]

@@ -23,6 +23,7 @@ _SELF = (Type("variable", "", (ANYTHING,), "Self"),)
 _PLAIN_FORMS = {"Any": OBJECT, "Self": _SELF, "NoReturn": (), "Never": (), "LiteralString": exact("builtins:str")}
 _WRAPPERS = frozenset("Annotated ClassVar Final Required NotRequired ReadOnly".split())
 _TESTS = frozenset(["TypeGuard", "TypeIs"])
+_VALUES = frozenset("int float bool complex dict frozenset bytearray".split())
 _DEEPEST = 12
 
 
@@ -30,7 +31,7 @@ def definition_of(node: ast.expr, source: Source) -> Definition | None:
     """What a name, or a dotted one, refers to."""
     if isinstance(node, ast.Name):
         builtins = source_of("builtins")
-        return find(source, node.id) or (builtins and find(builtins, node.id))
+        return find(source, node.id) or (find(builtins, node.id) if builtins else None)
     owner = definition_of(node.value, source) if isinstance(node, ast.Attribute) else None
     if not owner or not isinstance(node, ast.Attribute):
         return None
@@ -160,7 +161,7 @@ def as_value(types: Types, source: Source, bindings: Bindings) -> Types:
 
 
 def _trusted(types: Types, is_typeshed: bool) -> Types:
-    """Libraries write `float` for NumPy's, `dict` for their own mappings, and `tuple` for named ones."""
+    """Text and lists are what they are declared to be. Of numbers and mappings, only typeshed is so exact."""
     options: list[Types] = []
     for each in widened(types):
         if each.kind != "variable":
@@ -172,6 +173,3 @@ def _trusted(types: Types, is_typeshed: bool) -> Types:
         else:
             options.append((each,))
     return union(options)
-
-
-_VALUES = frozenset("int float bool complex dict frozenset bytearray".split())

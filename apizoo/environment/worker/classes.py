@@ -25,6 +25,13 @@ class Member(NamedTuple):
     bindings: dict[str, Types]
 
 
+class Field(NamedTuple):
+    name: str
+    annotation: ast.expr
+    source: Source
+    required: bool
+
+
 def as_instance(receiver: Type) -> Type:
     """An instance of it, if it is a class."""
     return Type("instance", receiver.path, (), receiver.detail) if named_class(receiver) else receiver
@@ -99,8 +106,8 @@ def generic_arguments(value: Type, base: Type) -> list[Types] | None:
     return next(([*declared.args.values()] for declared in found), None)
 
 
-def annotated_fields(node: ast.expr, source: Source) -> list[tuple[str, ast.expr, Source, bool]] | None:
-    """A TypedDict's fields, each with its annotation and whether it is required. None unless all are known."""
+def annotated_fields(node: ast.expr, source: Source) -> list[Field] | None:
+    """A TypedDict's fields. None unless all are known."""
     definition = definition_of(subscripted(node)[0], source)
     declared = definition.nodes[0] if definition and definition.nodes else None
     if definition and definition.source.name == "typing":
@@ -116,5 +123,5 @@ def annotated_fields(node: ast.expr, source: Source) -> list[tuple[str, ast.expr
         if isinstance(statement, ast.AnnAssign):
             text = ast.unparse(statement.annotation)
             is_required = "NotRequired[" not in text and (options.get("total", True) or "Required[" in text)
-            fields.append((name, statement.annotation, definition.source, bool(is_required)))
+            fields.append(Field(name, statement.annotation, definition.source, bool(is_required)))
     return fields

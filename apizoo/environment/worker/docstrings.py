@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from .importing import ImportFailedError
-from .objects import MISSING, attribute, instance_of, is_a
+from .objects import MISSING, attribute, innermost_function, instance_of, is_a, is_proxy
 from .types import ANYTHING, NONE, Types, instance, items, union
 
 _NUMPY_SECTION = r"^{} *\n-{{3,}} *\n(.*?)(?=^\S[^\n]*\n-{{3,}}|\Z)"
@@ -20,12 +20,17 @@ _ARRAY = re.compile(r"(?:np\.|numpy[. ])?(?:nd)?array(?: of [\w ]+)?")
 
 
 def text_of(value: Any) -> str:
-    text = inspect.getattr_static(value, "__doc__", None) if is_a(value, type) else getattr(value, "__doc__", None)
+    text = (
+        inspect.getattr_static(value, "__doc__", None)
+        if is_a(value, type) or is_proxy(value)
+        else getattr(value, "__doc__", None)
+    )
     return inspect.cleandoc(text) if isinstance(text, str) else ""
 
 
 def summary(value: Any) -> str:
     """The first paragraph of prose. Compiled functions start theirs with a signature."""
+    value = value if is_a(value, type) else innermost_function(value) or (type(value) if is_proxy(value) else value)
     name = getattr(value, "__name__", "")
     for paragraph in (inspect.getdoc(value) or "").split("\n\n")[:3]:
         if not paragraph.partition("(")[0].endswith(str(name)) or "(" not in paragraph:

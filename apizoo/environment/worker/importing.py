@@ -7,7 +7,7 @@ import importlib
 import importlib.util
 import re
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -60,6 +60,18 @@ def import_module(name: str) -> ModuleType | None:
                 return None
             failures[name] = describe(error)
     raise ImportFailedError(f"{name} cannot be imported: {failures[name]}")
+
+
+def import_all(imports: Iterable[str]) -> list[str]:
+    """Import what a program does, since one library may add to another. Gives their packages, and projects' paths."""
+    packages = []
+    for name in imports:
+        is_module = name.replace(".", "").isidentifier()
+        packages.append(name.partition(".")[0] if is_module else name)
+        with suppress(ImportFailedError):
+            if is_module:
+                import_module(name)
+    return [*dict.fromkeys(packages)]
 
 
 def watched(name: str, load: Callable[[], Any]) -> Any:

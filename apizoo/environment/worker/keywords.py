@@ -11,12 +11,13 @@ from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
-from .absence import with_imports
+from .callables import as_function, family, first_argument, function_of, implementation, library_for, overriding
 from .docstrings import text_of
-from .inference import as_function, body_of, family, first_argument, function_of, library_for, result
+from .importing import import_all
+from .inference import body_of, result
 from .libraries.library import ABSENT, POSSIBLE, REAL
 from .objects import class_of, in_class, innermost_function, is_a, named_class, subclasses, wrapped_functions
-from .signatures import implementation, is_open, overriding, parameters
+from .signatures import is_open, parameters
 from .sources import FunctionNode, function_definition, strings_in, walked
 from .types import UNKNOWN, Arguments, Type, without_none
 
@@ -26,7 +27,7 @@ _READS_ONE_NAME = frozenset("get pop setdefault".split())
 
 def keyword(callee: Type, name: str, imports: Sequence[str]) -> tuple[str, list[str]]:
     """Its status, and the names that are taken besides those of the signature."""
-    packages = frozenset(with_imports(imports))
+    packages = frozenset(import_all(imports))
     cls = class_of(callee.receiver) if callee.kind == "method" and callee.receiver.kind == "instance" else None
     children = [*family(callee.receiver), *subclasses(cls, packages)] if cls else []
     outcomes = [_followed(each, name) for each in overriding(callee, children)]

@@ -9,14 +9,17 @@ from contextlib import suppress
 from types import FunctionType, ModuleType
 from typing import Any
 
-from .absence import absence, real_names, submodules
+from .absence import absence
+from .callables import function_of, is_method
+from .choices import choices
 from .docstrings import summary
 from .importing import ImportFailedError, describe
-from .inference import function_of, is_method, member
+from .inference import member
 from .libraries.library import ABSENT, COLUMN
 from .mentions import texts
-from .objects import TEST_CODE, class_of, in_class, innermost_function, is_a, load, package_of
-from .signatures import choices, ids, parameters
+from .naming import ids, public_names, submodules
+from .objects import TEST_CODE, class_of, in_class, is_a, load, package_of
+from .signatures import parameters
 from .sources import source_of
 from .types import NONE, Type, method
 
@@ -55,7 +58,7 @@ class Listing:
 
     def _read_module(self, path: str, owner: Type) -> Iterator[tuple[str, Type]]:
         module = load(owner.path)
-        children, names = set(submodules(module)), real_names(owner)
+        children, names = set(submodules(module)), public_names(owner)
         exported = {str(name) for name in getattr(module, "__all__", ())}
         # A module that makes up its members on demand, and lists none, may have any.
         if exported or "__getattr__" not in vars(module) or "__dir__" in vars(module):
@@ -117,7 +120,7 @@ class Listing:
         if is_class:
             made = Type("exact", callee.path)
             if absence(made, "_no_such_name_", (), False) in (ABSENT, COLUMN):
-                self._known[name] = real_names(made)
+                self._known[name] = public_names(made)
             self._read_members(name, f"{name}()", made, _LONGEST_CHAIN)
 
     def _read_members(self, domain: str, path: str, owner: Type, links: int) -> None:
@@ -158,7 +161,7 @@ class Listing:
                 "id": api_id,
                 "aliases": [name for name in dict.fromkeys([*other_names, ids(callee)[0]]) if name != api_id],
                 "domain": domain,
-                "summary": summary(value if is_a(value, type) else innermost_function(value) or value),
+                "summary": summary(value),
                 "parameters": [(*each, choices(callee, each.name)) for each in parameters(callee)],
             }
         )

@@ -21,6 +21,10 @@ def is_a(value: object, kind: type | tuple[type, ...]) -> bool:
     return issubclass(type(value), kind)
 
 
+def is_proxy(value: object) -> bool:
+    return in_class(type(value), "__getattr__") is not MISSING and not is_a(value, (ModuleType, type))
+
+
 def attribute(owner: object, name: str) -> Any:
     """As it is stored, or MISSING. A module may import it on demand."""
     if not is_a(owner, ModuleType):
@@ -75,11 +79,13 @@ def joined(path: str, name: str) -> str:
 
 
 def package_of(value: Any) -> str:
-    return str(getattr(value, "__module__", "")).partition(".")[0]
+    return str(getattr(type(value) if is_proxy(value) else value, "__module__", "")).partition(".")[0]
 
 
 def public_path(value: Any) -> str:
     """The shortest path to a class or function among the packages that hold its module, or nothing."""
+    if is_proxy(value):
+        return ""
     module = getattr(value, "__module__", None)
     name = getattr(value, "__qualname__", None) or getattr(value, "__name__", None)
     if not isinstance(module, str) or not isinstance(name, str) or "<" in name:
@@ -137,7 +143,8 @@ def subclasses(cls: type, packages: frozenset[str]) -> list[type]:
     found: dict[type, None] = {}
     pending = [cls]
     while pending:
-        children: list[type] = [each for each in type.__subclasses__(pending.pop()) if each not in found]
+        direct: list[type] = type.__subclasses__(pending.pop())
+        children = [each for each in direct if each not in found]
         found.update(dict.fromkeys(children))
         pending += children
     own = [each for each in found if package_of(each) in packages]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from .absence import is_vague
 from .annotations import CALLABLE, as_value, evaluate
-from .inference import as_function, declaration, first_argument, library_for, member, result
+from .callables import as_function, declaration, first_argument, is_vague, library_for
+from .inference import member, result
 from .objects import class_of, instance_of, is_a, load, named_class, package_of
 from .overloads import matches
 from .types import ANYTHING, UNKNOWN, Arguments, Type, Types, items, union, without_none
@@ -61,9 +61,9 @@ def awaited(owner: Type) -> Types:
     return union(each.args[2] if len(each.args) == 3 else ANYTHING for each in generators)
 
 
-def operation(name: str, left: Types, right: Types | None) -> Types:
-    """`name` is that of the special method, without its underscores."""
-    if right is None:
+def operation(name: str, left: Types, right: Types) -> Types:
+    """`name` is that of the special method, without its underscores. A unary one has no `right`."""
+    if not right:
         return union(_special(each, name) or ANYTHING for each in left)
     return union(_binary(name, one, other) for one in without_none(left) for other in without_none(right))
 

@@ -69,12 +69,6 @@ def _version_test(test: ast.expr) -> bool | None:
     return None
 
 
-@cache
-def of_some_platforms(source: Source) -> set[ast.AST]:
-    tests = (node for each in source.body for node in ast.walk(each) if isinstance(node, ast.If))
-    return {inner for node in tests if "platform" in ast.unparse(node.test) for inner in ast.walk(node)}
-
-
 def names_in(body: Sequence[ast.stmt]) -> dict[str, list[ast.stmt]]:
     names: dict[str, list[ast.stmt]] = {}
     for node in statements(body):
@@ -157,7 +151,9 @@ def find(source: Source, name: str, depth: int = 0) -> Definition | None:
             origin = source_of(module, source.prefers_stubs or module == "typing") if module != source.name else None
             if origin and module == "typing" and node in nodes:
                 return Definition(origin, original, origin.names.get(original) or [node])
-            if found := (origin and find(origin, original, depth + 1)) or _module(f"{module}.{original}", source):
+            if found := (find(origin, original, depth + 1) if origin else None) or _module(
+                f"{module}.{original}", source
+            ):
                 return found
     return _module(f"{source.name}.{name}", source) if source.package == source.name else None
 
@@ -165,13 +161,13 @@ def find(source: Source, name: str, depth: int = 0) -> Definition | None:
 def _module(name: str, importer: Source) -> Definition | None:
     name = "typing" if name == "typing_extensions" else name
     source = source_of(name, importer.prefers_stubs or name == "typing")
-    return source and Definition(source, name, ())
+    return Definition(source, name, ()) if source else None
 
 
 def find_qualified(module: str, qualified_name: str, prefers_stubs: bool = True) -> Definition | None:
     source = source_of(module, prefers_stubs)
     first, *rest = qualified_name.split(".")
-    found = source and find(source, first)
+    found = find(source, first) if source else None
     for name in rest:
         outer = found.nodes[0] if found and found.nodes else None
         nodes = class_names(outer).get(name) if isinstance(outer, ast.ClassDef) else None

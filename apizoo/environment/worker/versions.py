@@ -26,8 +26,8 @@ def _versioned_folders() -> tuple[str, ...]:
         *own,
         *site.getsitepackages(),
         site.getusersitepackages(),
-        Path(sys.base_prefix, "DLLs"),
-        Path(__file__).parent,
+        str(Path(sys.base_prefix, "DLLs")),
+        str(Path(__file__).parent),
     ]
     return tuple(os.path.join(each, "") for each in folders)  # noqa: PTH118
 

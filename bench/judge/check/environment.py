@@ -11,7 +11,7 @@ from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import BrokenCall, Command, Import, Part, Reading, Use, is_tentative, written_as
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import broken, check_without_catalog, is_foreign
-from bench.judge.check.result import Checked, Checker, Depth, Findings, absent
+from bench.judge.check.result import FAVOUR, Checked, Checker, Depth, Findings, absent
 from bench.judge.check.tools import ToolChecker
 from bench.judge.reasons import Reason
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from bench.judge.check.installed.checker import InstalledChecker
 
 _FEW = 3
-_FAVOUR = {"real": 0, "unchecked": 1, "misused": 2, "invented": 3}
 
 
 class Environment:
@@ -113,7 +112,7 @@ def _best(opinions: Sequence[Checked]) -> Checked | None:
     """What one catalog lacks, another may have. The one that looked deepest decides."""
     if len(opinions) < 2:
         return opinions[0] if opinions else None
-    best = min(opinions, key=lambda each: (-max(each.depth, Depth.NAME), _FAVOUR[each.status]))
+    best = min(opinions, key=lambda each: (-max(each.depth, Depth.NAME), FAVOUR[each.status]))
     if best.depth == Depth.TARGET and not best.faults:  # a real model or path excuses no fault in the call itself
         call = _best([each for each in opinions if each.depth == Depth.SIGNATURE])
         return call if call and call.faults else best

@@ -13,6 +13,8 @@ from apizoo.reading.uses import Part, Use, show_use, written_as
 from bench.judge.check.binding import Bound
 from bench.judge.reasons import INVENTIONS, Reason, Status
 
+FAVOUR = {"real": 0, "unchecked": 1, "misused": 2, "invented": 3}
+
 
 class Depth(IntEnum):
     """How much of a use a catalog could hold against its entries."""

@@ -104,6 +104,10 @@ class Aws(Library):
             else None
         )
 
+    def name_of(self, owner: Type) -> str | None:
+        maker = {_CLIENT: "client", _RESOURCE: "resource"}.get(owner.path)
+        return f"boto3.{maker}({owner.detail.rstrip('/')!r})" if maker and owner.detail else None
+
     def names(self, owner: Type) -> list[str]:
         if owner.path == _RESOURCE and owner.detail:
             return [*_resource_members(owner.detail)]
@@ -121,7 +125,7 @@ class Aws(Library):
             return (Type("exact", _RESOURCE, (), f"{service}/{made}"),) if made else ANYTHING
         if callee_name(callee) == "resource":
             first, *others = arguments.get(0, "service_name") or ANYTHING
-            is_known = first.kind == "literal" and not others and _resources(first.detail)
+            is_known = first.kind == "literal" and not others and bool(_resources(first.detail))
             return (Type("exact", _RESOURCE, (), f"{first.detail}/"),) if is_known else ANYTHING
         if _makes_client(callee):
             named = arguments.get(0, "service_name") or ANYTHING

@@ -33,6 +33,10 @@ class Library:
     def member(self, owner: Type, name: str) -> Types | None:
         return None
 
+    def name_of(self, owner: Type) -> str | None:
+        """How people know an object whose class does not tell it from others."""
+        return None
+
     def names(self, owner: Type) -> list[str]:
         """Those that only `member` knows."""
         return []

@@ -121,7 +121,7 @@ def _of_object_arrays(given: list[Types]) -> Types:
 
 
 def _of_numbers(found: Types, for_unknown: Types) -> Types:
-    options = []
+    options: list[Types] = []
     for each in found:
         if each.name == "numpy.ndarray":
             options.append(NUMBERS)
@@ -134,7 +134,7 @@ def _of_numbers(found: Types, for_unknown: Types) -> Types:
 
 def _plain(found: Types) -> Types:
     """Without shapes and dtypes, which tell nothing of names."""
-    options = []
+    options: list[Types] = []
     for each in found:
         cls = class_of(each) if each.package == "numpy" and each.kind != "object" else None
         if cls and issubclass(cls, load("numpy:generic")):

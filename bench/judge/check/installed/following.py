@@ -1,6 +1,6 @@
 """Following objects through a program: from each of its values to the types that it may have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from apizoo.environment.interpreter import LibraryError
@@ -110,7 +110,7 @@ class Follower:
         kind = "dict" if isinstance(value, dict) else "tuple" if isinstance(value, Tuple) else "list"
         if not value or depth > 2 or len(value) > 200:
             return exact(f"builtins:{kind}")
-        groups = [value.keys(), value.values()] if isinstance(value, dict) else [value]
+        groups: list[Iterable[Value]] = [value.keys(), value.values()] if isinstance(value, dict) else [value]
         inner = [[self._literal(each, depth + 1) for each in group] for group in groups]
         if kind == "tuple" and len(value) <= _LONGEST_DISPLAY:
             return shallow(items(*inner[0]))
@@ -157,10 +157,18 @@ class Follower:
         options = []
         for cls in classes:
             for value in cls.members.get(name, ()):
-                is_turned = cls.is_dynamic or any(other_bases(cls)) or isinstance(value, Call)
+                is_turned = cls.is_dynamic or any(other_bases(cls))
                 is_declared = isinstance(source := held(value), Derived) and source.step == "annotated"
                 is_field = name in cls.fields or (on_class and is_declared)
-                options.append(ANYTHING if is_field and is_turned else self._member_value(value))
+                types = ANYTHING if is_field and is_turned else self._member_value(value)
+                is_made = is_field and isinstance(value, Call)
+                options.append(
+                    self._libraries.types("when_read", types)
+                    if is_made and not any(map(self.own.definition, types))
+                    else ANYTHING
+                    if is_made
+                    else types
+                )
         return union(options)
 
     def _member_value(self, value: Value) -> Types:
@@ -224,7 +232,7 @@ class Follower:
                 is_known = any(each.path for each in union([left, *right]))
                 is_own = any(map(self.own.definition, union([left, *right])))
                 return (
-                    self._libraries.types("operation", detail, left, *(right or [None]))
+                    self._libraries.types("operation", detail, left, *(right or [()]))
                     if is_known and not is_own
                     else ANYTHING
                 )
@@ -246,7 +254,7 @@ class Follower:
         return self._own_class(detail, "object" if node.step == "class" else "exact")
 
     def _step(self, step: str, owners: Types, *details: object) -> Types:
-        options = []
+        options: list[Types] = []
         for owner in without_none(owners):
             cls = self.own.class_of(owner)
             names = (_SPECIAL_METHODS[step], _SPECIAL_METHODS[step].replace("__", "__a", 1))

@@ -1,10 +1,12 @@
 """The installed libraries' answers, as types."""
 
+from functools import lru_cache
 from typing import Any
 
 from apizoo.environment.interpreter import LibraryError, interpreter_of
 from apizoo.environment.worker.types import ANYTHING, Type, Types, read_types
 from apizoo.model import Catalog
+from bench.judge.nearest import NameIndex
 
 BUILTINS = Type("object", "builtins")
 
@@ -17,14 +19,18 @@ class Libraries:
         self._root = self.package.partition(".")[0]
         self._interpreter = interpreter_of(catalog.installed)
         self._types: dict[tuple[Any, ...], Types] = {}
+        self._answers: dict[tuple[Any, ...], Any] = {}
+        self.names_of = lru_cache(maxsize=512)(lambda owner: NameIndex(self.ask("names", owner) or ()))
 
     def ask(self, *question: Any) -> Any:
         """None where the library cannot tell."""
-        try:
-            answer = self._interpreter.ask(*question)
-        except LibraryError:
-            return None
-        return None if answer is ... else answer
+        if question not in self._answers:
+            try:
+                answer = self._interpreter.ask(*question)
+            except LibraryError:
+                answer = None
+            self._answers[question] = None if answer is ... else answer
+        return self._answers[question]
 
     def types(self, *question: Any) -> Types:
         if question not in self._types:
@@ -43,10 +49,10 @@ class Libraries:
         """Nothing, if it is not to be seen even after these imports. Raises LibraryError."""
         if (owner, name) not in self._types:
             answer = self._interpreter.ask("member", owner, name)
-            self._types[owner, name] = ANYTHING if answer is ... else read_types(answer or ())
+            self._types[owner, name] = ANYTHING if answer is ... else read_types(answer or [])
         if self._types[owner, name] or not imports:
             return self._types[owner, name]
-        return read_types(self.ask("member_with", owner._replace(args=()), name, imports) or ())
+        return read_types(self.ask("member_with", owner._replace(args=()), name, imports) or [])
 
     def may_import(self, module: str) -> bool:
         root = module.partition(".")[0]

@@ -1,0 +1,87 @@
+"""The ways in which a class gives its instances attributes that are not among its members."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import re
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+from ..bodies import own_nodes
+from ..compiled import functions_of, own_attributes
+from ..docstrings import text_of
+from ..libraries.library import ABSENT, DATA, POSSIBLE
+from ..objects import innermost_function, package_of
+from ..sources import class_definition, class_names, function_definition, is_standard
+
+_HOOKS = frozenset(["__getattr__", "__getattribute__"])
+_DEFERS_TO_BASE = re.compile(r"super\(|^object\.__getattribute__\([^()]*\)$")
+_SETS_BY_VARIABLE = re.compile(
+    r"""(?:setattr|__setattr__)\((?:self|cls|obj)\w*, [^'"]"""
+    r"""|(?:__dict__|vars\(\w+\))(?:\.update\(| = |\[[^'"].*\] = )"""
+)
+_DOCUMENTED = re.compile(r"^ *(?::\w+ )?(\w+)(?: \(.*\))? ?:", re.MULTILINE)
+
+
+def spells(cls: type, name: str) -> bool:
+    """As a member, as an attribute that it sets, or as a name that its `__getattr__` answers to."""
+    for base in cls.__mro__[:-1]:
+        hook = innermost_function(vars(base).get("__getattr__"))
+        is_answered = hook and name in hook.__code__.co_consts and _may_return(hook)
+        if is_answered or name in vars(base) or name in own_attributes(base):
+            return True
+    return False
+
+
+@cache
+def listed_names(cls: type) -> frozenset[str]:
+    """What its docstring lists, and the strings of those of its methods that call `setattr`."""
+    codes = (function.__code__ for function in functions_of(cls))
+    constants = [each for code in codes if "setattr" in code.co_names for each in code.co_consts]
+    words = (word for each in constants for word in (each if type(each) is tuple else [each]) if type(word) is str)
+    return frozenset([*_DOCUMENTED.findall(text_of(cls)), *words])
+
+
+@cache
+def made_up(cls: type) -> str:
+    """What names this class, its bases aside, may give an instance without spelling them."""
+    own, is_of_python = vars(cls), is_standard(package_of(cls))
+    hooks = [own.get("__getattr__"), innermost_function(own.get("__getattribute__"))]
+    if any(hook is not None and _may_return(hook) for hook in hooks):
+        return POSSIBLE
+    stub = class_definition(cls) if is_of_python and cls is not type else None
+    if stub and not _HOOKS.isdisjoint(class_names(stub[1])):
+        return POSSIBLE
+    makers = [*filter(None, (innermost_function(own.get(name)) for name in ("__init__", "__new__", "__post_init__")))]
+    helpers = [own.get(name) for each in makers for name in each.__code__.co_names]
+    if any(map(sets_any_name, [*makers, *helpers])):
+        return POSSIBLE
+    # Compiled code sets attributes unseen.
+    is_compiled = not is_of_python and not functions_of(cls) and any(map(callable, own.values()))
+    return DATA if is_compiled and cls.__dictoffset__ and not class_definition(cls) else ABSENT
+
+
+def sets_its_keywords(function: FunctionType) -> bool:
+    """As Jinja's `extend(**attributes)` does. A `set_params` or a private helper only changes what is there."""
+    is_open = function.__code__.co_flags & inspect.CO_VARKEYWORDS and not function.__name__.startswith(("_", "set"))
+    return bool(is_open) and sets_any_name(function)
+
+
+def sets_any_name(value: Any) -> bool:
+    function = innermost_function(value)
+    if not function or {"setattr", "__setattr__", "__dict__", "vars"}.isdisjoint(function.__code__.co_names):
+        return False
+    found = function_definition(function)
+    return not found or bool(_SETS_BY_VARIABLE.search(ast.unparse(found[1])))
+
+
+def _may_return(hook: Any) -> bool:
+    """A `__getattr__` that only explains a removal has no name to offer."""
+    function = innermost_function(hook)
+    found = function_definition(function) if function else None
+    if not found:
+        return True
+    values = [each.value for each in own_nodes(found[1]) if isinstance(each, ast.Return) and each.value]
+    return not all(isinstance(each, ast.Call) and _DEFERS_TO_BASE.search(ast.unparse(each)) for each in values)
