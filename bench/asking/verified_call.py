@@ -38,6 +38,8 @@ def fitting_apis(question: str, catalog: Catalog, retriever: str, embedder: Embe
 
     if retriever not in SEARCHING_RETRIEVERS:
         raise InputError(f"`ask` searches with {', '.join(SEARCHING_RETRIEVERS)}, not '{retriever}'")
+    if not catalog.apis:
+        raise InputError("the catalog lists no APIs to search; join a package to it, as in env:PYTHON+package:NAME")
     search = build_retriever(retriever, [*map(as_document, catalog.apis)], embedder, cache_folder() / "embeddings")
     assert isinstance(search, ScoringRetriever)
     [ranking] = search.rank([question], min(_CROWD, len(catalog.apis)))

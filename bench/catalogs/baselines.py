@@ -13,8 +13,18 @@ _TASKS_JUDGED = 20_000
 
 
 def baselines(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
-    """The best single answer given to every task, and the expected score of a random catalog entry."""
-    return (_on_a_hub if judge.catalog.kind == "hub" else _on_signatures)(judge, tasks)
+    """The best single answer given to every task, and the expected score of a random catalog entry.
+
+    Both are accuracies, so tasks that name no answer are left out.
+    """
+    tasks = [task for task in tasks if not task.open_ended]
+    if not tasks:
+        return {}
+    found = (_on_a_hub if judge.catalog.kind == "hub" else _on_signatures)(judge, tasks)
+    declining = sum(not task.accept for task in tasks) / len(tasks)
+    if declining > found["constant"]["accuracy"]:
+        found["constant"] = {"accuracy": declining, "exact": 0.0, "answer": "No call is needed."}
+    return found
 
 
 def _on_a_hub(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
@@ -22,10 +32,11 @@ def _on_a_hub(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
     domains: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for api in catalog.apis:
         domains[api.resource].update(map(domain_key, api.domains))
-    in_domain = Counter(domain_key(task.domain) for task in tasks if task.domain)
+    calling = [task for task in tasks if task.accept]
+    in_domain = Counter(domain_key(task.domain) for task in calling if task.domain)
     exact: Counter[tuple[str, ...]] = Counter()
     exact_outside: Counter[tuple[str, ...]] = Counter()
-    for task in tasks:
+    for task in calling:
         resource = catalog.by_id[judge.reference_api(task) or ""].resource
         exact[resource] += 1
         exact_outside[resource] += not task.domain or domain_key(task.domain) not in domains[resource]
@@ -64,8 +75,13 @@ def _on_signatures(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, A
             best = max(best, (reasons["exact"] + reasons["equivalent"], reasons["exact"], candidate.accept[0]))
             if (budget := budget - len(distinct)) <= 0:
                 break
-    apis = len(judge.catalog.apis)
+    constant = {"accuracy": best[0] / len(tasks), "exact": best[1] / len(tasks), "answer": best[2]}
+    listed = judge.catalog.by_id  # of installed packages, only a part or nothing
+    if not listed:
+        return {"constant": constant}
+    served = sum(len(group) for api, group in accepting.items() if api in listed)
+    referred = sum(judge.reference_api(task) in listed for task in tasks)
     return {
-        "constant": {"accuracy": best[0] / len(tasks), "exact": best[1] / len(tasks), "answer": best[2]},
-        "random": {"accuracy": sum(map(len, accepting.values())) / apis / len(tasks), "exact": 1 / apis},
+        "constant": constant,
+        "random": {"accuracy": served / len(listed) / len(tasks), "exact": referred / len(tasks) / len(listed)},
     }

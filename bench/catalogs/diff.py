@@ -8,10 +8,13 @@ from apizoo.entries import Function, HubEntry, Route, entry_of
 from apizoo.model import Shape
 from apizoo.reading.values import show
 from apizoo.routes import route_key
+from bench.catalogs.listing import require_apis
 
 
 def diff_catalogs(older: Catalog, newer: Catalog) -> dict[str, Any]:
     """The APIs added, removed and changed. A change of wording alone is none."""
+    for catalog in (older, newer):
+        require_apis(catalog, "to compare")
     before, after = ({_key(api): api for api in catalog.apis} for catalog in (older, newer))
     changes = ((api.id, list(_changes(before[key], api))) for key, api in after.items() if key in before)
     return {

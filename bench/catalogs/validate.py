@@ -20,29 +20,32 @@ def validate_catalog(catalog: Catalog) -> dict[str, Any]:
     for task in catalog.tasks:
         details = _rejections(judge, task, alone=True)
         rejected += [{"row": f"task {task.id}", "detail": detail} for detail in details]
+        if not task.accept:
+            usable.append(task)
         with suppress(InputError):  # it is among the rejected
             if reference := judge.reference_api(task):
                 usable.append(task)
-                if name := leaked_name(task.question, catalog.by_id[reference]):
+                if (known := judge.api(reference)) and (name := leaked_name(task.question, known)):
                     leaks.append({"row": f"task {task.id}", "detail": f"the question names {name}"})
     return {
         "name": catalog.name,
         "apis": len(catalog.apis),
         "tasks": len(catalog.tasks),
+        "open_ended": sum(task.open_ended for task in catalog.tasks),
         **{
             action: [{"row": note.row, "detail": note.detail} for note in catalog.notes if note.action == action]
             for action in ("repaired", "merged", "skipped")
         },
         "rejected": rejected,
         "leaks": leaks,
-        "best_constant": baselines(judge, usable)["constant"] if usable else None,
+        "best_constant": baselines(judge, usable).get("constant"),
     }
 
 
 def _rejections(judge: Judge, task: Task, *, alone: bool) -> list[str]:
     """With `alone`, each call must also hold without its task, unless it is a hub's, which is right by repeating it."""
     try:
-        reference = judge.catalog.by_id.get(judge.reference_api(task) or "")
+        reference = judge.api(api_id) if (api_id := judge.reference_api(task)) else None
     except InputError as error:
         return [error.cause]
     alone = alone and not (reference and isinstance(entry_of(reference), HubEntry))

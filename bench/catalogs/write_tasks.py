@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from apizoo import Api, Catalog, Task
 from apizoo.reading.answer import Answer
 from bench.catalogs.leaks import leaked_name
+from bench.catalogs.listing import require_apis
 from bench.catalogs.smoke import task_for
 from bench.models import Failure, Model, Request
 from bench.models.messages import text_message
@@ -42,6 +43,7 @@ def write_tasks(
     progress: Callable[[str, int, int], None] = lambda *_: None,
 ) -> WrittenTasks:
     """`limit` is the number of APIs. Questions that give away their API, or repeat, are dropped."""
+    require_apis(catalog, "to write tasks for")
     asked = [(api, turn) for api in catalog.apis[:limit] for turn in range(per_api)]
     progress("writing tasks", 0, len(asked))
     results = {}

@@ -2,12 +2,12 @@ from contextlib import closing
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
-from apizoo import InputError
+from apizoo import InputError, load_catalog
 from bench.cli import detector_options as options
 from bench.cli.ask_catalog import ask_for_call
 from bench.cli.highlight import say_disagreements, say_highlighted
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
-from bench.cli.output import JsonOption, say, say_json, warn
+from bench.cli.output import JsonOption, PythonOption, say, say_json, warn
 from bench.cli.parsing import Argument, Option
 from bench.detectors.settings import DEFAULT_THRESHOLD, DETECTORS, DetectorSettings
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
@@ -35,6 +35,7 @@ def command(
     weights: options.WeightsOption = None,
     allow_creative: options.CreativeOption = False,
     catalog: Annotated[str | None, Option(help="Answer with a call that this catalog has verified.")] = None,
+    python: PythonOption = None,
     choice: Annotated[str | None, Option(help="catalog: where several APIs fit, the number or id of yours.")] = None,
     retriever: Annotated[str, Option(help="catalog: bm25, dense or hybrid.")] = "hybrid",
     model: Annotated[str, Option(help="A name or a folder.")] = DEFAULT_MODEL,
@@ -51,13 +52,14 @@ def command(
     has_sources = any((document, search, search_provider, search_url, search_folder))
     if catalog is not None and any((has_sources, detector, min_words, nli_model, weights, allow_creative)):
         raise InputError("--catalog checks a call by itself: it takes no document, search, detector or --min-words")
-    if catalog is None and choice:
-        raise InputError("--choice is for --catalog")
+    if catalog is None and (choice or python):
+        raise InputError(f"{'--choice' if choice else '--python'} is for --catalog")
     with closing(open_model(model, backend, base_url, engine_option)) as asked:
         if catalog is not None:
             finding = {"retriever": retriever, "embedder": make_embedder(embedder, embedder_url)}
+            loaded = load_catalog(catalog, python=python)
             ask_for_call(
-                question, catalog, asked, choice, as_json, max_rounds=max_rounds, max_tokens=max_tokens, **finding
+                question, loaded, asked, choice, as_json, max_rounds=max_rounds, max_tokens=max_tokens, **finding
             )
             return
         from bench.asking.grounded import ask_grounded, default_detector

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from apizoo import Api, InputError, load_catalog
+from apizoo import Api, Catalog, InputError
 from bench.cli.findings import unchecked_sentence
 from bench.cli.output import say, say_json, warn
 from bench.models import Model
 
 
-def ask_for_call(question: str, catalog: str, model: Model, choice: str | None, as_json: bool, **options: Any) -> None:
+def ask_for_call(
+    question: str, catalog: Catalog, model: Model, choice: str | None, as_json: bool, **options: Any
+) -> None:
     from bench.asking.verified_call import ask
 
     def choose(choices: Sequence[Api]) -> Api | None:
@@ -26,7 +28,7 @@ def ask_for_call(question: str, catalog: str, model: Model, choice: str | None, 
             raise InputError(f"'{reply}' is none of the choices: {', '.join(api.id for api in choices)}")
         return options.get(reply or "")
 
-    answer = ask(question, load_catalog(catalog), model, choose=choose, **options)
+    answer = ask(question, catalog, model, choose=choose, **options)
     if as_json:
         rounds = [{"response": each.reply.text, "feedback": each.feedback} for each in answer.rounds]
         clarification = _did_you_mean(answer.choices) if answer.choices else None

@@ -12,10 +12,14 @@ INCOMPLETE = 1
 USAGE = 2
 RESUME = "The answers so far are kept: the same command resumes from here."
 
-CatalogOption = Annotated[str, Option(help="A catalog's name, a file, package:NAME, or several as A+B.")]
+CatalogOption = Annotated[str, Option(help="A catalog's name, a file, env:PYTHON, package:NAME, or several as A+B.")]
 TasksOption = Annotated[str | None, Option(help="A task file, in place of the catalog's own tasks.")]
 OlderOption = Annotated[
-    str | None, Option(help="The catalog's older version: inventions that it had are marked stale.")
+    str | None,
+    Option(help="The catalog's older version, in any spelling of --catalog: inventions that it had are marked stale."),
+]
+PythonOption = Annotated[
+    str | None, Option(help="The interpreter or virtual environment that packages are read from. [default: this one]")
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 

@@ -10,6 +10,7 @@ def command(
     folder: Annotated[Path, Argument(help="A run's folder, or a grid's.")],
     catalog: Annotated[str | None, Option(help="[default: the run's own]")] = None,
     tasks: TasksOption = None,
+    python: Annotated[str | None, Option(help="The interpreter of env: or package:. [default: the run's own]")] = None,
     rules: Annotated[str | None, Option(help="strict or gorilla. [default: the run's own]")] = None,
     older: OlderOption = None,
     out: Annotated[Path | None, Option(help="Where to write. [default: in place]")] = None,
@@ -18,4 +19,5 @@ def command(
     """Judge a stored run again, without its model."""
     from bench.runs.scoring import rejudge
 
-    show_results(rejudge(folder, catalog=catalog, tasks=tasks, rules=rules, older=older, out=out), as_json)
+    results = rejudge(folder, catalog=catalog, tasks=tasks, rules=rules, older=older, out=out, python=python)
+    show_results(results, as_json)

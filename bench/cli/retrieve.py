@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from bench.cli.output import CatalogOption, JsonOption, TasksOption, say, say_json
+from bench.cli.output import CatalogOption, JsonOption, PythonOption, TasksOption, say, say_json
 from bench.cli.parsing import Option
 from bench.cli.terminal import show_table
 from bench.models.embedders import DEFAULT_EMBEDDER
@@ -12,6 +12,7 @@ def command(
     catalog: CatalogOption = "starter",
     retriever: Annotated[str, Option(help=", ".join(RETRIEVERS) + ".")] = "hybrid",
     tasks: TasksOption = None,
+    python: PythonOption = None,
     embedder: Annotated[str, Option(help="The embedding model of dense and hybrid.")] = DEFAULT_EMBEDDER,
     embedder_url: Annotated[str | None, Option(help="An OpenAI-compatible server for it.")] = None,
     as_json: JsonOption = False,
@@ -19,7 +20,7 @@ def command(
     """Measure how often a retriever finds a task's API."""
     from bench.runs.retrieval import retrieve
 
-    recall = retrieve(catalog, retriever, tasks=tasks, embedder=embedder, embedder_url=embedder_url)
+    recall = retrieve(catalog, retriever, tasks=tasks, embedder=embedder, embedder_url=embedder_url, python=python)
     if as_json:
         say_json({"catalog": catalog, "retriever": retriever, **recall})
         return

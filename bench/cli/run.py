@@ -5,6 +5,7 @@ from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, 
 from bench.cli.output import (
     JsonOption,
     OlderOption,
+    PythonOption,
     TasksOption,
     command_line,
     split_list,
@@ -13,7 +14,7 @@ from bench.cli.parsing import Option
 from bench.cli.terminal import resumable_progress, show_results
 from bench.models.embedders import DEFAULT_EMBEDDER
 from bench.models.spec import DEFAULT_MODEL
-from bench.runs.settings import DEFAULT_RETRIEVERS, RunSettings
+from bench.runs.settings import CALL_TOKENS, DEFAULT_RETRIEVERS, PROGRAM_TOKENS, RunSettings
 from bench.strategies import STRATEGIES
 from retrievers import RETRIEVERS
 
@@ -23,8 +24,12 @@ _FIRST_LOOK_TOKENS = 64
 
 
 def command(
-    catalog: Annotated[str | None, Option(help="Names, files, package:NAME or A+B. [default: starter]")] = None,
+    catalog: Annotated[
+        str | None,
+        Option(help="Names, files, env:PYTHON, package:NAME or A+B. [default: starter; with --python, its env]"),
+    ] = None,
     tasks: TasksOption = None,
+    python: PythonOption = None,
     model: Annotated[str | None, Option(help=f"Names or folders. [default: {DEFAULT_MODEL}]")] = None,
     backend: BackendOption = None,
     base_url: BaseUrlOption = None,
@@ -33,10 +38,12 @@ def command(
     limit: Annotated[int | None, Option(help="Ask only the first N tasks.")] = None,
     out: Annotated[Path | None, Option(help="The run's folder. [default: one in results/runs]")] = None,
     top_k: Annotated[int, Option(help="Documents to retrieve for each task.")] = 1,
-    max_tokens: Annotated[int | None, Option(help=f"The longest reply. [default: {RunSettings.max_tokens}]")] = None,
+    max_tokens: Annotated[
+        int | None, Option(help=f"The longest reply. [default: {CALL_TOKENS}; for a program, {PROGRAM_TOKENS}]")
+    ] = None,
     temperature: Annotated[float, Option(help="0 takes the likeliest token.")] = 0.0,
     seed: Annotated[int, Option(help="For sampling.")] = 0,
-    prompt: Annotated[str | None, Option(help="A template: a file, or default, fields or tools.")] = None,
+    prompt: Annotated[str | None, Option(help="A template: a file, or default, program, fields or tools.")] = None,
     tools: Annotated[bool, Option("--tools", help="Offer the retrieved APIs as native tools.")] = False,
     max_rounds: Annotated[int, Option(help="repair, abstain: the most times to ask.")] = 3,
     feedback: Annotated[str, Option(help="repair: explained, or bare for 'not valid' alone.")] = "explained",
@@ -61,6 +68,8 @@ def command(
     from bench.runs.export import check_format, export_answers
     from bench.runs.runner import run
 
+    if catalog is None and python:
+        catalog = f"env:{python}"
     first_look = catalog is None and tasks is None and model is None
     options = parse_options(engine_option)
     if tensor_parallel_size:
@@ -75,13 +84,10 @@ def command(
         tasks=tasks,
         limit=_FIRST_LOOK_TASKS if limit is None and first_look else limit,
         older=older,
+        python=python,
         backend=backend,
         top_k=top_k,
-        max_tokens=max_tokens
-        if max_tokens is not None
-        else _FIRST_LOOK_TOKENS
-        if first_look
-        else RunSettings.max_tokens,
+        max_tokens=_FIRST_LOOK_TOKENS if max_tokens is None and first_look and prompt != "program" else max_tokens,
         temperature=temperature,
         seed=seed,
         prompt=prompt,

@@ -2,14 +2,17 @@ from pathlib import Path
 from typing import Annotated
 
 from apizoo import InputError
-from bench.cli.output import JsonOption, OlderOption, TasksOption, command_line
+from bench.cli.output import JsonOption, OlderOption, PythonOption, TasksOption, command_line
 from bench.cli.parsing import Option
 from bench.cli.terminal import show_results
 
 
 def command(
-    catalog: Annotated[str | None, Option(help="A catalog's name, a file, or package:NAME.")] = None,
+    catalog: Annotated[
+        str | None, Option(help="A catalog's name, a file, env:PYTHON or package:NAME. [default: the env of --python]")
+    ] = None,
     tasks: TasksOption = None,
+    python: PythonOption = None,
     responses: Annotated[
         list[str] | None, Option("--responses", "--llm_responses", help="Files of recorded answers.", many=True)
     ] = None,
@@ -25,7 +28,7 @@ def command(
     """Judge recorded answers. No model is loaded."""
     from bench.runs.scoring import score
 
-    source = catalog or api_dataset
+    source = catalog or api_dataset or (f"env:{python}" if python else None)
     if source is None or (catalog and api_dataset) or (tasks and apibench):
         raise InputError("give either --catalog (with --tasks, if need be), or --api_dataset with --apibench")
     results = score(
@@ -34,6 +37,7 @@ def command(
         tasks=tasks or apibench,
         rules=rules,
         older=older,
+        python=python,
         out=out,
         model=model,
         retriever=retriever,

@@ -16,6 +16,12 @@ FOOTNOTE = (
 CLUSTERED_FOOTNOTE = (
     "Clustered intervals resample whole reference APIs, and so estimate the rate on other APIs like these."
 )
+_OPEN_ENDED_NOTES = (
+    "A task that names no answer has no accuracy. Exists means that a call was checked, and nothing is invented or "
+    "misused; the program may still be wrong.",
+    "Inventions are given for each answer, and for each 100 checked uses: imports, attribute reads and calls, "
+    "builtins and the answer's own names aside.",
+)
 _RATES = {"no call": "no_call", "syntax": "syntax_error", "unchecked": "unchecked"}
 _RATES_IF_ANY = {"abstained": "abstained", "cut off": "cut_off", "recall": "retriever_recall"}
 
@@ -50,13 +56,20 @@ def _board(rows: list[Row], clustered: bool) -> Board:
         columns["status"] = [row["status"] if row in runs else "" for row in rows]
     label_count = len(columns)
     columns["n"] = [str(row["n"]) for row in rows]
-    columns["accuracy"] = [with_interval(row, "accuracy") for row in rows]
-    if clustered:
-        columns["accuracy, clustered"] = [
-            with_interval(row, "accuracy", "_clustered") if row in runs else "" for row in rows
-        ]
-    columns["exact"] = [percent(row["exact"]) for row in rows]
+    has_open_ended = any(row["open_ended"] for row in runs)
+    if _has_accuracy(runs) or not has_open_ended:
+        columns["accuracy"] = [with_interval(row, "accuracy") for row in rows]
+        if clustered:
+            columns["accuracy, clustered"] = [
+                with_interval(row, "accuracy", "_clustered") if row in runs else "" for row in rows
+            ]
+        columns["exact"] = [percent(row["exact"]) for row in rows]
+    if has_open_ended:
+        columns["exists"] = [percent(row["exists"]) for row in rows]
     columns["hallucination"] = [with_interval(row, "hallucination") for row in rows]
+    if has_open_ended:
+        columns["inventions/answer"] = [_decimal(row["inventions_per_answer"], 2) for row in rows]
+        columns["/100 uses"] = [_decimal(row["inventions_per_100_uses"], 1) for row in rows]
     shown = _RATES | {title: name for title, name in _RATES_IF_ANY.items() if any(row[name] for row in runs)}
     columns |= {title: [percent(row[name]) for row in rows] for title, name in shown.items()}
     if any(row["stale"] is not None for row in runs):
@@ -68,13 +81,33 @@ def _board(rows: list[Row], clustered: bool) -> Board:
     )
 
 
+def open_ended_notes(runs: list[Row]) -> list[str]:
+    """What to say under a table of these runs if some of their tasks name no answer."""
+    most = max(runs, key=lambda row: row["n"])
+    if not any(row["open_ended"] for row in runs):
+        return []
+    mixed = (
+        f"Accuracy and exact are over the {most['n'] - most['open_ended']} tasks that name an answer, exists is over "
+        f"the {most['open_ended']} that do not, and the other rates are over all."
+    )
+    return [*_OPEN_ENDED_NOTES, *[mixed] * _has_accuracy(runs)]
+
+
+def _has_accuracy(runs: list[Row]) -> bool:
+    return any(row["accuracy"] is not None for row in runs)
+
+
+def _decimal(number: float | None, places: int) -> str:
+    return "" if number is None else f"{number:.{places}f}"
+
+
 def _short_name(name: str, names: list[str]) -> str:
     short = name.rpartition("/")[2]
     return short if short and len({other for other in names if other.rpartition("/")[2] == short}) == 1 else name
 
 
 def _notes(runs: list[Row], clustered: bool) -> list[str]:
-    notes = []
+    notes = open_ended_notes(runs)
     if "smoke test" in runs[0]["status"]:
         notes.append("Smoke test, not ranked: its questions are the APIs' own summaries.")
     if few := [row["effective_clusters"] for row in runs if row["few_clusters"]]:

@@ -10,7 +10,8 @@ _FEWEST = 0.05  # of the tasks: the accuracy of fewer answers is noise
 
 def coverage_curve(run: RunFolder) -> list[tuple[float, float]]:
     """The share of tasks answered and the accuracy on those, from the strictest threshold to none."""
-    firsts = (sample["rounds"][0] for sample in run.samples() if sample["verdict"] and sample.get("rounds"))
+    judged = (sample for sample in run.samples() if sample["verdict"] and not sample["open_ended"])
+    firsts = (sample["rounds"][0] for sample in judged if sample.get("rounds"))
     answers = sorted((first["doubt"], first["verdict"] == "correct") for first in firsts if "doubt" in first)
     points: dict[int, tuple[float, float]] = {}
     answered = correct = 0

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from apizoo.io.files import write_text
-from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing
+from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing, open_ended_notes
 from bench.reports.coverage import coverage_curve
 from bench.reports.rows import SETTINGS, leaderboard_rows, row_of
 from bench.store.folder import RunFolder
@@ -28,6 +28,7 @@ _FIELDS = (
     "api",
     "reference",
     "suggestions",
+    "faults",
     "prompt",
 )
 
@@ -48,6 +49,10 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[Summary], path: Pa
             for row, summary, run in zip(rows, summaries, runs, strict=True)
         ],
         "settings": differing(rows, ("strategy", *SETTINGS)),
+        "notes": {
+            signature: open_ended_notes([row for row in rows if row["signature"] == signature])
+            for signature in dict.fromkeys(row["signature"] for row in rows)
+        },
         "footnotes": [*FOOTNOTE.splitlines(), CLUSTERED_FOOTNOTE],
     }
     packed = gzip.compress(
@@ -66,12 +71,14 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[Summary], path: Pa
 
 def _texts(sample: Sample) -> list[str]:
     calls = [json.dumps(call) for call in sample["tool_calls"]]
+    faults = [each for each in sample["findings"] if each["status"] in ("invented", "misused")]
     shown: dict[str, object] = {
         **sample,
         "verdict": sample["verdict"] or "error",
         "explanation": sample["explanation"] or sample["error"],
         "response": "\n".join(filter(None, [sample["response"], *calls])),
         "suggestions": "\n".join(sample["suggestions"]),
+        "faults": "\n".join(f"line {each['line']}: {each['explanation']}" for each in faults) if faults[1:] else "",
         "prompt": "\n".join(f"[{message['role']}]\n{message['content']}" for message in sample["prompt"] or ()),
     }
     texts = [str(shown[name] or "") for name in _FIELDS]

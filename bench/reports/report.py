@@ -15,7 +15,7 @@ from bench.store.format import Summary
 
 _DOMAIN_COLUMNS = (
     *(*LABELS, "domain", "status", "n", "accuracy", "accuracy_low", "accuracy_high", "exact"),
-    *("hallucination", "hallucination_low", "hallucination_high", "signature"),
+    *("hallucination", "hallucination_low", "hallucination_high", "signature", "open_ended", "exists"),
 )
 
 
@@ -33,10 +33,16 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
 def _domain_rows(summary: Summary) -> Iterable[Row]:
     for domain, counts in summary["domains"].items():
         n = counts["correct"] + counts["inaccurate"] + counts["hallucinated"]
-        row = row_of(summary) | {"domain": domain, "n": n, "exact": counts["exact"] / n}
-        for name, count in (("accuracy", counts["correct"]), ("hallucination", counts["hallucinated"])):
-            row[name] = count / n
-            row[f"{name}_low"], row[f"{name}_high"] = wilson(count, n)
+        open_ended, exists = counts.get("open_ended", 0), counts.get("exists", 0)
+        row = row_of(summary) | {"domain": domain, "n": n, "open_ended": open_ended}
+        for name, count, total in (
+            ("accuracy", counts["correct"] - exists, n - open_ended),
+            ("exact", counts["exact"], n - open_ended),
+            ("exists", exists, open_ended),
+            ("hallucination", counts["hallucinated"], n),
+        ):
+            row[name] = count / total if total else None
+            row[f"{name}_low"], row[f"{name}_high"] = wilson(count, total) if total else (None, None)
         yield row
 
 

@@ -22,21 +22,22 @@ COLUMNS = (
     *("hallucination_clustered_low", "hallucination_clustered_high", "effective_clusters", "few_clusters"),
     *("no_call", "syntax_error", "abstained", "cut_off", "stale", "retriever_recall"),
     *("prompt_tokens", "completion_tokens", "seconds", "complete", *_ADJACENT_SETTINGS, "signature", "command"),
-    *("threshold", "unchecked"),
+    *("threshold", "unchecked", "open_ended", "exists"),
+    *("checked_uses", "inventions", "inventions_per_answer", "inventions_per_100_uses"),
 )
 BASELINES = {"constant": "baseline: best constant answer", "random": "baseline: random catalog entry"}
 
 
 def leaderboard_rows(summaries: Iterable[Summary], *, baselines: bool = False) -> list[Row]:
-    """Rows in groups of one signature, each from its best accuracy down."""
+    """Rows in groups of one signature, each from its best accuracy down; with no accuracy, from its best `exists`."""
     groups = defaultdict(list)
     for summary in summaries:
         groups[summary["catalog"], summary["signature"]].append(summary)
     rows = []
     for _, group in sorted(groups.items(), key=lambda item: (item[0][0], item[1][0]["rules"] != "strict", item[0][1])):
-        ranked = [summary["accuracy"] or 0 for summary in group if _is_ranked(summary)]
-        for summary in sorted(group, key=lambda each: (not _is_ranked(each), -(each["accuracy"] or 0))):
-            rank = 1 + sum(other > (summary["accuracy"] or 0) for other in ranked) if _is_ranked(summary) else None
+        ranked = [_merit(summary) for summary in group if _is_ranked(summary)]
+        for summary in sorted(group, key=lambda each: (not _is_ranked(each), -_merit(each))):
+            rank = 1 + sum(other > _merit(summary) for other in ranked) if _is_ranked(summary) else None
             rows.append(row_of(summary) | {"rank": rank})
         if baselines:
             rows += _baseline_rows(group[0])
@@ -49,13 +50,18 @@ def row_of(summary: Summary) -> Row:
     return {name: summary.get(name) for name in COLUMNS} | {"status": status}
 
 
+def _merit(summary: Summary) -> float:
+    """Not the lowest hallucination rate, which goes to a model that writes nothing."""
+    return (summary["exists"] if summary["accuracy"] is None else summary["accuracy"]) or 0
+
+
 def _is_ranked(summary: Summary) -> bool:
     return bool(summary["complete"] and not summary["smoke_test"])
 
 
 def _baseline_rows(summary: Summary) -> list[Row]:
     shared = dict.fromkeys(COLUMNS) | {name: summary[name] for name in ("catalog", "rules", "signature")}
-    shared |= {"status": "baseline", "n": summary["tasks"], "hallucination": 0.0}
+    shared |= {"status": "baseline", "n": summary["tasks"] - summary["open_ended"], "hallucination": 0.0}
     return [
         shared | {"model": BASELINES[name], "accuracy": scores["accuracy"], "exact": scores["exact"]}
         for name, scores in summary["baselines"].items()

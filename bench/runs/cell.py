@@ -9,16 +9,18 @@ from pathlib import Path
 
 from apizoo import InputError, Task
 from apizoo.model import digest
+from bench.catalogs.listing import require_apis
 from bench.detectors.settings import DEFAULT_THRESHOLD
 from bench.models import Failure, Model, Request
 from bench.models.messages import Message
 from bench.progress import Progress
 from bench.prompts import PromptTemplate
 from bench.prompts.documentation import as_tool, show_api
+from bench.prompts.template import SHIPPED
 from bench.runs.finished import finished_samples, finished_tasks
 from bench.runs.manifest import make_manifest
-from bench.runs.retrieval import EMBEDDING_RETRIEVERS, retrieve_for
-from bench.runs.settings import RunSettings
+from bench.runs.retrieval import EMBEDDING_RETRIEVERS, check_retrievable, retrieve_for
+from bench.runs.settings import CALL_TOKENS, PROGRAM_TOKENS, RunSettings
 from bench.runs.suite import Suite
 from bench.runs.writing import write_cell
 from bench.store.folder import RunFolder
@@ -50,6 +52,17 @@ class Cell:
     def threshold(self) -> float:
         return DEFAULT_THRESHOLD if self.settings.threshold is None else self.settings.threshold
 
+    @property
+    def asks_for_programs(self) -> bool:
+        """The user's own template is taken to ask for what the tasks want."""
+        if self.template.name in SHIPPED:
+            return self.template.name == "program"
+        return self.suite.wants_programs and not self.settings.tools and self.strategy != "constrained"
+
+    @cached_property
+    def max_tokens(self) -> int:
+        return self.settings.max_tokens or (PROGRAM_TOKENS if self.asks_for_programs else CALL_TOKENS)
+
     @cached_property
     def tasks(self) -> Sequence[Task]:
         return self.suite.catalog.tasks[: self.settings.limit]
@@ -65,7 +78,7 @@ class Cell:
             "backend": self.backend,
             "limit": len(self.tasks) if len(self.tasks) < len(self.suite.tasks) else None,
             "top_k": None if self.retriever in ("none", "all") else asked.top_k,
-            "max_tokens": asked.max_tokens,
+            "max_tokens": self.max_tokens,
             "temperature": asked.temperature,
             "seed": asked.seed,
             "prompt": f"{self.template.name}#{digest(self.template.text)[:6]}",
@@ -86,6 +99,11 @@ class Cell:
 
     def check(self) -> None:
         """Refuse, before any model loads, what would quietly be another experiment."""
+        check_retrievable(self.suite, self.retriever)
+        if self.strategy == "constrained":
+            require_apis(self.suite.catalog, "to constrain decoding to")
+            if self.asks_for_programs:
+                raise InputError("constrained decoding writes one call, not a program; give --prompt default")
         if self.settings.tools and self.suite.catalog.has_hub:
             raise InputError(f"--tools needs APIs with parameters, and '{self.suite.catalog.name}' holds a model hub")
         if self.settings.tools and self.retriever == "none":
@@ -103,7 +121,9 @@ class Cell:
     @cached_property
     def _strategy(self) -> Strategy:
         asked = self.settings
-        context = StrategyContext(self.suite.judge, asked.max_rounds, asked.feedback, self.threshold, self.backend)
+        context = StrategyContext(
+            self.suite.judge, asked.max_rounds, asked.feedback, self.threshold, self.backend, self.asks_for_programs
+        )
         return build_strategy(self.strategy, context)
 
     def run(
@@ -163,15 +183,15 @@ class Cell:
         return [stored[task.id] for task in self.tasks]
 
     def _requests(self, retrieved: list[list[str]], finished: set[str]) -> Iterator[Request]:
-        catalog, asked = self.suite.catalog, self.settings
-        shown = cache(lambda api: show_api(catalog.by_id[api]))
-        tool = cache(lambda api: as_tool(catalog.by_id[api]))
+        suite, asked = self.suite, self.settings
+        shown = cache(lambda api: show_api(suite.api(api)))
+        tool = cache(lambda api: as_tool(suite.api(api)))
         for task, apis in zip(self.tasks, retrieved, strict=True):
             if task.id in finished:
                 continue
-            messages, started = self.template.render(task.question, catalog.library, [*map(shown, apis)])
+            messages, started = self.template.render(task.question, suite.library, [*map(shown, apis)])
             tools = tuple(map(tool, apis)) if asked.tools else ()
-            yield Request(task.id, messages, asked.max_tokens, asked.temperature, asked.seed, tools, started)
+            yield Request(task.id, messages, self.max_tokens, asked.temperature, asked.seed, tools, started)
 
     def _sample(self, task: Task, request: Request, retrieved: list[str], outcome: Outcome | None) -> Sample:
         outcome = outcome or Outcome(task.id, Failure(task.id, _NOT_ASKED))
@@ -182,7 +202,7 @@ class Cell:
             sample = self.suite.sample(task, result.text, result.tool_calls, abstained=outcome.abstained)
         started: list[Message] = [{"role": "assistant", "content": request.started}] if request.started else []
         sample["prompt"], sample["retrieved"] = [*request.messages, *started], retrieved
-        if self.retriever != "none":
+        if self.retriever != "none" and sample["reference"]:
             sample["retrieved_reference"] = any(self.suite.is_reference(api, task) for api in retrieved)
         if isinstance(result, Failure):
             return sample

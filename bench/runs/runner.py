@@ -14,8 +14,8 @@ from bench.prompts import load_template
 from bench.reports.results import Results
 from bench.runs.cell import Cell
 from bench.runs.manifest import refuse_changes
-from bench.runs.retrieval import check_questions, check_retriever
-from bench.runs.settings import RunSettings
+from bench.runs.retrieval import check_questions, check_retriever, default_retrievers
+from bench.runs.settings import DEFAULT_RETRIEVERS, RunSettings
 from bench.runs.suite import Suite
 from bench.runs.writing import finish
 from bench.store.folder import DEFAULT_OUT, RunFolder, cell_folders, slug
@@ -74,10 +74,17 @@ def _plan(settings: RunSettings) -> list[Cell]:
     if unknown := [name for name in settings.strategies if name not in STRATEGIES]:
         raise InputError(f"unknown strategy '{unknown[0]}'; choose from {', '.join(STRATEGIES)}")
     backend = choose_backend(settings.backend, settings.base_urls)
-    template = load_template(settings.prompt or ("tools" if settings.tools else "default"))
-    suites = [Suite.load(catalog, settings.tasks, older=settings.older) for catalog in settings.catalogs]
-    grid = product(settings.models, suites, settings.retrievers, settings.strategies)
-    cells = [Cell(*combination, backend, template, settings) for combination in grid]
+    chosen = load_template(settings.prompt or "tools") if settings.prompt or settings.tools else None
+    suites = [
+        Suite.load(catalog, settings.tasks, older=settings.older, python=settings.python)
+        for catalog in settings.catalogs
+    ]
+    cells = []
+    for model, suite in product(settings.models, suites):
+        template = chosen or load_template("program" if suite.wants_programs else "default")
+        retrievers = default_retrievers(suite) if settings.retrievers == DEFAULT_RETRIEVERS else settings.retrievers
+        grid = product(retrievers, settings.strategies)
+        cells += [Cell(model, suite, *combination, backend, template, settings) for combination in grid]
     for cell in cells:
         check_questions(cell.tasks)
         cell.check()

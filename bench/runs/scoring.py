@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from apizoo.formats.responses import read_responses
 from apizoo.model import digest
 from bench.reports.results import Results
 from bench.runs.manifest import make_manifest, refuse_changes
+from bench.runs.matching import with_tasks
+from bench.runs.sources import with_python
 from bench.runs.suite import Suite
 from bench.runs.writing import finish, write_cell
 from bench.store.folder import DEFAULT_OUT, RunFolder, cell_folders, find_runs, slug
@@ -30,9 +33,10 @@ def score(
     model: str | None = None,
     retriever: str | None = None,
     command: str | None = None,
+    python: str | Path | None = None,
 ) -> Results:
     """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names."""
-    suite = Suite.load(catalog, tasks, rules, older)
+    suite = Suite.load(catalog, tasks, rules, older, python)
     files = [Path(responses)] if isinstance(responses, str | Path) else [*dict.fromkeys(map(Path, responses))]
     if not files:
         raise InputError("give at least one file of answers with --responses")
@@ -83,8 +87,12 @@ def rejudge(
     rules: str | None = None,
     older: str | Path | None = None,
     out: str | Path | None = None,
+    python: str | Path | None = None,
 ) -> Results:
-    """Judge a stored run or grid again, in place or into `out`. What is not given stays as it was."""
+    """Judge a stored run or grid again, in place or into `out`. What is not given stays as it was.
+
+    `python` also takes the place of the interpreter in the run's own `env:` catalog.
+    """
     source, root = Path(folder), Path(out or folder)
     summaries = []
     suites: dict[tuple[Any, ...], Suite] = {}
@@ -93,21 +101,17 @@ def rejudge(
         sources = manifest["sources"]
         if (against := catalog or sources["catalog"]) is None:
             raise InputError("its manifest names no catalog; give one with --catalog", stored.path)
-        key = (against, tasks or sources["tasks"], rules or before["rules"], older or sources["older"])
+        if python and not catalog:
+            against = with_python(str(against), python)
+        judging = (rules or before["rules"], older or sources["older"], python or sources.get("python"))
+        key = (against, tasks or sources["tasks"], *judging)
         suite = suites[key] = suites.get(key) or Suite.load(*key)
         target = RunFolder(root / stored.path.relative_to(source))
         if out and target.has_replies and target.path.resolve() != stored.path.resolve():
             raise InputError("holds another run; give another --out", target.path)
         manifest["sources"] = sources | suite.sources
         manifest["hashes"]["catalog"] = suite.catalog.digest
+        samples = starmap(suite.judge_again, with_tasks(stored, suite))
         with target.locked():
-            summaries.append(write_cell(target, suite, manifest, _judged_again(suite, stored), before["seconds"]))
+            summaries.append(write_cell(target, suite, manifest, samples, before["seconds"]))
     return finish(root, summaries, is_grid=not RunFolder(source).is_run)
-
-
-def _judged_again(suite: Suite, stored: RunFolder) -> Iterator[Sample]:
-    for old in stored.samples():
-        task = suite.tasks.get(old["task_id"])
-        if task is None:
-            raise InputError(f"unknown id '{old['task_id']}': no task has it", stored.path / "samples.jsonl")
-        yield suite.judge_again(task, old)

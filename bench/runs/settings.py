@@ -12,11 +12,16 @@ from bench.models.embedders import DEFAULT_EMBEDDER
 from bench.models.spec import DEFAULT_MODEL, answer_changing
 
 DEFAULT_RETRIEVERS = ("none", "bm25", "oracle")
+CALL_TOKENS = 256
+PROGRAM_TOKENS = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunSettings:
-    """The first four make the grid: one cell for each combination."""
+    """The first four make the grid: one cell for each combination.
+
+    Of the default retrievers, only those are run that suit the catalog and its tasks.
+    """
 
     catalogs: Sequence[str | Path] = ("starter",)
     models: Sequence[str] = (DEFAULT_MODEL,)
@@ -26,9 +31,10 @@ class RunSettings:
     tasks: str | Path | None = None
     limit: int | None = None
     older: str | Path | None = None
+    python: str | Path | None = None  # the interpreter that packages are read from
     backend: str | None = None
     top_k: int = 1
-    max_tokens: int = 256
+    max_tokens: int | None = CALL_TOKENS  # None: by whether the prompt asks for a call or for a program
     temperature: float = 0.0
     seed: int = 0
     prompt: str | None = None

@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, cast
 
-from apizoo import Catalog, InputError, Task, load_catalog
-from apizoo.locate import source_parts
+from apizoo import Api, Catalog, InputError, Task, load_catalog
 from apizoo.model import digest, domain_key
 from apizoo.reading.answer import NativeCalls
 from bench.catalogs.baselines import baselines
+from bench.catalogs.listing import has_environment, is_environment
 from bench.catalogs.smoke import smoke_tasks
-from bench.judge import JUDGE_VERSION, Judge, Judgement
+from bench.judge import JUDGE_VERSION, Finding, Judge, Judgement
+from bench.runs.sources import findable, findable_python
 from bench.store.format import Attempt, Judged, Round, Sample, StoredFinding
 from bench.store.signature import Signature
 
@@ -29,6 +30,11 @@ class Suite:
     def __init__(self, catalog: Catalog, rules: str = "strict", older: Catalog | None = None) -> None:
         if rules not in RULES:
             raise InputError(f"unknown rules '{rules}'; choose from {', '.join(RULES)}")
+        if not catalog.tasks and not catalog.apis and has_environment(catalog):
+            raise InputError("an environment has no tasks of its own; give a file of prompts with --tasks")
+        if rules == "gorilla" and (task := next((each for each in catalog.tasks if not each.accept), None)):
+            cause = f"task '{task.id}' accepts no call, and Gorilla's rules need one to match against"
+            raise InputError(cause, task.place or None)
         if not catalog.tasks:
             catalog = replace(catalog, tasks=smoke_tasks(catalog))
         self.catalog = catalog
@@ -54,12 +60,34 @@ class Suite:
         tasks: str | Path | None = None,
         rules: str = "strict",
         older: str | Path | None = None,
+        python: str | Path | None = None,
     ) -> "Suite":
-        suite = cls(load_catalog(catalog, tasks), rules, load_catalog(older) if older else None)
-        suite.sources = {"catalog": _findable(catalog), "tasks": _findable(tasks), "older": _findable(older)}
+        loaded = load_catalog(catalog, tasks, python=python)
+        suite = cls(loaded, rules, load_catalog(older, python=python, listed=False) if older else None)
+        suite.sources = {"catalog": findable(catalog), "tasks": findable(tasks), "older": findable(older)}
+        if python:
+            suite.sources["python"] = findable_python(python)
         return suite
 
+    @cached_property
+    def wants_programs(self) -> bool:
+        return has_environment(self.catalog) or any(task.open_ended for task in self.catalog.tasks)
+
+    @cached_property
+    def library(self) -> str:
+        """How prompts name what is to be used. An environment leaves that to the task."""
+        if not has_environment(self.catalog):
+            return self.catalog.library
+        named = dict.fromkeys(each.library for each in self.catalog.members if not is_environment(each))
+        return " and ".join(named) or "Python"
+
+    def api(self, api_id: str) -> Api:
+        """Of a reference or a retrieved id. One that cannot be documented is known by its name alone."""
+        return self.judge.api(api_id) or Api(api_id, api_id)
+
     def _reference(self, task: Task) -> str:
+        if not task.accept:
+            return ""
         reference = self.judge.reference_api(task)
         if reference is None:
             finding = self.judge.judge(task.accept[0]).explanation
@@ -68,15 +96,16 @@ class Suite:
         return reference
 
     def domain(self, task: Task) -> str:
-        return task.domain or next(iter(self.catalog.by_id[self.references[task.id]].domains), "")
+        reference = self.references[task.id]
+        return task.domain or (reference and next(iter(self.api(reference).domains), ""))
 
     def is_reference(self, api_id: str, task: Task) -> bool:
-        api, reference = self.catalog.by_id[api_id], self.catalog.by_id[self.references[task.id]]
-        return api is reference or bool(api.resource and api.resource == reference.resource)
+        api, reference = self.api(api_id), self.api(self.references[task.id])
+        return api.id == reference.id or bool(api.resource and api.resource == reference.resource)
 
     def is_in_domain(self, api_id: str, task: Task) -> bool:
         """By the API's main domain, so that a stray row under another does not flatter a retriever."""
-        domains = self.catalog.by_id[api_id].domains
+        domains = self.api(api_id).domains
         return self.is_reference(api_id, task) or bool(
             domains and domain_key(domains[0]) == domain_key(self.domain(task))
         )
@@ -122,6 +151,8 @@ class Suite:
         response, tool_calls = stored["response"], stored["tool_calls"]
         judged = self._judged(task, response, tool_calls, stored["error"], stored["reason"] == "abstained")
         sample: Sample = {**stored, **judged}
+        if not judged["reference"]:
+            sample.pop("retrieved_reference", None)
         if rounds := stored.get("rounds"):
             sample["rounds"] = self.judge_rounds(task, rounds)
         if stored.get("verified"):
@@ -149,33 +180,26 @@ class Suite:
             "invented": judgement.invented if judgement else None,
             "suggestions": list(judgement.suggestions) if judgement else [],
             "stale": bool(judgement and judgement.stale),
-            "findings": _stored_findings(judgement) if judgement else [],
+            "findings": [*map(_stored_finding, judgement.findings)] if judgement else [],
             "unchecked": bool(judgement and judgement.unchecked),
             "question": task.question,
             "reference": self.references[task.id],
             "domain": self.domain(task),
+            "open_ended": task.open_ended,
         }
 
 
-def _stored_findings(judgement: Judgement) -> list[StoredFinding]:
-    return [
-        {
-            "status": finding.status,
-            "reason": finding.reason,
-            "name": finding.name,
-            "line": finding.line,
-            "column": finding.column,
-            "suggestions": list(finding.suggestions),
-            "explanation": finding.explanation,
-            "api": finding.api,
-        }
-        for finding in judgement.findings
-    ]
-
-
-def _findable(source: str | Path | None) -> str | None:
-    """A name as it is; a file by its full path, so that it is found from any folder."""
-    if source is None:
-        return None
-    parts = [str(source)] if isinstance(source, Path) else source_parts(source)
-    return "+".join(str(Path(part).resolve()) if Path(part).is_file() else part for part in parts)
+def _stored_finding(finding: Finding) -> StoredFinding:
+    stored: StoredFinding = {
+        "status": finding.status,
+        "reason": finding.reason,
+        "name": finding.name,
+        "line": finding.line,
+        "column": finding.column,
+        "suggestions": list(finding.suggestions),
+        "explanation": finding.explanation,
+        "api": finding.api,
+    }
+    if finding.signature:
+        stored["signature"] = finding.signature
+    return stored

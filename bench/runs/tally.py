@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from typing import cast
 
+from bench.judge.reasons import Reason
 from bench.stats.intervals import FEW_CLUSTERS, clustered, effective_clusters, wilson
 from bench.store.format import Figures, Intervals, Sample, Verdict
 
 _VERDICTS = ("correct", "inaccurate", "hallucinated")
 _MOST_INVENTED = 20
+_NO_LIBRARY = (Reason.BUILTIN.value, Reason.OWN.value)
 
 
 class Tally:
@@ -18,7 +21,8 @@ class Tally:
         self._reasons: Counter[str] = Counter()
         self._invented: Counter[str] = Counter()
         self._by_reference: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
-        self._by_domain: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+        self._without_reference: dict[bool, list[list[int]]] = {True: [], False: []}  # by whether it is open-ended
+        self._by_domain: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys((*_VERDICTS, "exact"), 0))
         self._by_round: dict[int, Counter[str]] = defaultdict(Counter)
 
     def counting(self, samples: Iterable[Sample]) -> Iterator[Sample]:
@@ -32,13 +36,24 @@ class Tally:
             yield sample
 
     def _count(self, sample: Sample, verdict: Verdict, reason: str) -> None:
-        counts, index = self._counts, _VERDICTS.index(verdict)
+        counts, domain = self._counts, self._by_domain[sample["domain"]]
         counts[verdict] += 1
         counts["unchecked"] += sample["unchecked"]
         self._reasons[reason] += 1
-        self._by_reference[sample["reference"]][index] += 1
-        self._by_domain[sample["domain"]][index] += 1
-        self._by_domain[sample["domain"]][3] += reason == "exact"
+        domain[verdict] += 1
+        domain["exact"] += reason == "exact"
+        if sample["reference"]:
+            self._by_reference[sample["reference"]][_VERDICTS.index(verdict)] += 1
+        else:
+            self._without_reference[sample["open_ended"]].append([int(verdict == each) for each in _VERDICTS])
+        if sample["open_ended"]:
+            for name, added in (("open_ended", 1), ("exists", verdict == "correct")):
+                counts[name] += added
+                domain[name] = domain.get(name, 0) + added
+        for finding in sample["findings"]:
+            if finding["status"] != "unchecked" and finding["reason"] not in _NO_LIBRARY:
+                counts["checked_uses"] += 1
+                counts["inventions"] += finding["status"] == "invented"
         if sample["invented"]:
             self._invented[sample["invented"]] += 1
             counts["stale"] += sample["stale"]
@@ -55,12 +70,13 @@ class Tally:
             self._by_round[number].update(["asked", each["verdict"], *["repeated"] * each["repeated"]])
 
     def figures(self) -> Figures:
-        """Rates are over `n`, the answers that have a verdict; None where that, or the measure, is missing."""
+        """A rate is None where the measure is missing, or no answer is of the kind that it is taken over."""
         counts = self._counts
         n = sum(counts[verdict] for verdict in _VERDICTS)
+        with_answer = n - counts["open_ended"]
 
-        def rate(count: int | None) -> float | None:
-            return count / n if n and count is not None else None
+        def rate(count: int | None, total: int = n) -> float | None:
+            return count / total if total and count is not None else None
 
         return {
             "n": n,
@@ -70,46 +86,56 @@ class Tally:
             "errors": counts["errors"],
             "complete": counts["errors"] == 0,
             "first_error": self._first_error,
-            "accuracy": rate(counts["correct"]),
-            "exact": rate(self._reasons["exact"]),
+            "open_ended": counts["open_ended"],
+            "accuracy": rate(counts["correct"] - counts["exists"], with_answer),
+            "exact": rate(self._reasons["exact"], with_answer),
+            "exists": rate(counts["exists"], counts["open_ended"]),
             "hallucination": rate(counts["hallucinated"]),
-            **self._intervals(n),
+            **self._intervals(),
             "no_call": rate(self._reasons["no_call"]),
             "syntax_error": rate(self._reasons["syntax_error"]),
             "abstained": rate(self._reasons["abstained"]),
             "unchecked": rate(counts["unchecked"]),
             "cut_off": rate(counts.get("cut_off")),
-            "retriever_recall": rate(counts.get("retrieved_reference")),
+            "retriever_recall": rate(counts.get("retrieved_reference"), sum(map(sum, self._by_reference.values()))),
+            "checked_uses": counts["checked_uses"],
+            "inventions": counts["inventions"],
+            "inventions_per_answer": rate(counts["inventions"]),
+            "inventions_per_100_uses": rate(100 * counts["inventions"], counts["checked_uses"]),
             "stale": counts["stale"],
             "prompt_tokens": counts.get("prompt_tokens"),
             "completion_tokens": counts.get("completion_tokens"),
             "reasons": dict(self._reasons.most_common()),
             "most_invented": dict(self._invented.most_common(_MOST_INVENTED)),
-            "domains": {
-                domain: dict(zip((*_VERDICTS, "exact"), row, strict=True))
-                for domain, row in sorted(self._by_domain.items())
-            },
+            "domains": dict(sorted(self._by_domain.items())),
             "rounds": [dict(self._by_round[number]) for number in sorted(self._by_round)],
         }
 
-    def _intervals(self, n: int) -> Intervals:
-        if not n:
-            return {}
-        clusters = [row for _, row in sorted(self._by_reference.items())]
-        sizes = [sum(row) for row in clusters]
-        correct, hallucinated = [row[0] for row in clusters], [row[2] for row in clusters]
-        accuracy, hallucination = wilson(sum(correct), n), wilson(sum(hallucinated), n)
-        accuracy_clustered, hallucination_clustered = clustered([correct, hallucinated], sizes)
-        effective = effective_clusters(sizes)
-        return {
-            "accuracy_low": accuracy[0],
-            "accuracy_high": accuracy[1],
-            "accuracy_clustered_low": accuracy_clustered[0],
-            "accuracy_clustered_high": accuracy_clustered[1],
-            "hallucination_low": hallucination[0],
-            "hallucination_high": hallucination[1],
-            "hallucination_clustered_low": hallucination_clustered[0],
-            "hallucination_clustered_high": hallucination_clustered[1],
-            "effective_clusters": round(effective, 1),
-            "few_clusters": effective < FEW_CLUSTERS,
-        }
+    def _intervals(self) -> Intervals:
+        """A task with no reference is a cluster of its own. Where no task has one, there is nothing to cluster by."""
+        with_answer = [row for _, row in sorted(self._by_reference.items())] + self._without_reference[False]
+        open_ended, is_clustered = self._without_reference[True], bool(self._by_reference)
+        found = _bounds(with_answer, is_clustered)
+        if open_ended:
+            of_all = _bounds(with_answer + open_ended, is_clustered)
+            found |= {name: bound for name, bound in of_all.items() if name.startswith("hallucination")}
+        if is_clustered:
+            effective = effective_clusters([sum(row) for row in with_answer])
+            found |= {"effective_clusters": round(effective, 1), "few_clusters": effective < FEW_CLUSTERS}
+        return cast(Intervals, found)
+
+
+def _bounds(clusters: list[list[int]], is_clustered: bool) -> dict[str, float]:
+    """The ends of both rates' intervals. A cluster is its count of each verdict."""
+    if not clusters:
+        return {}
+    sizes = [sum(row) for row in clusters]
+    counts = {"accuracy": [row[0] for row in clusters], "hallucination": [row[2] for row in clusters]}
+    intervals = {name: wilson(sum(each), sum(sizes)) for name, each in counts.items()}
+    if is_clustered:
+        intervals |= zip((f"{name}_clustered" for name in counts), clustered([*counts.values()], sizes), strict=True)
+    return {
+        f"{name}_{end}": bound
+        for name, interval in intervals.items()
+        for end, bound in zip(("low", "high"), interval, strict=True)
+    }

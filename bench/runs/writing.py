@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
 from bench.reports.results import Results
 from bench.reports.rows import write_leaderboard
 from bench.runs.suite import Suite
 from bench.runs.tally import Tally
 from bench.store.folder import RunFolder
-from bench.store.format import Manifest, Sample, Summary
+from bench.store.format import FROM_FINDINGS, Manifest, Sample, Summary
 
 
 def write_cell(
@@ -33,7 +34,7 @@ def write_cell(
     if not suite.has_older:
         summary["stale"] = None
     if not suite.gives_findings:
-        summary["unchecked"] = None
+        summary = cast(Summary, {**summary, **dict.fromkeys(FROM_FINDINGS)})
     folder.write("manifest.json", manifest)
     folder.write("summary.json", summary)
     write_leaderboard([summary], folder.path / "leaderboard.csv")

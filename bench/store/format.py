@@ -1,4 +1,4 @@
-"""The records in a run's folder. Rates are fractions of `n`, and None where the run did not measure them."""
+"""The records in a run's folder. Rates are fractions, of `n` unless noted, and None where they were not measured."""
 
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
@@ -6,6 +6,8 @@ if TYPE_CHECKING:  # scoring has no time to import the models
     from bench.models.messages import Message
 
 FORMAT_VERSION = 2
+# The figures of a summary that are counted from findings.
+FROM_FINDINGS = ("unchecked", "checked_uses", "inventions", "inventions_per_answer", "inventions_per_100_uses")
 
 Verdict = Literal["correct", "inaccurate", "hallucinated"]
 
@@ -21,6 +23,7 @@ class StoredFinding(TypedDict):
     suggestions: list[str]
     explanation: str
     api: str | None
+    signature: NotRequired[str]  # the real one, of what was misused or of the nearest real name
 
 
 class Attempt(TypedDict):
@@ -56,8 +59,9 @@ class Judged(TypedDict):
     findings: list[StoredFinding]  # in the order written
     unchecked: bool  # the answer uses something, and none of it could be checked
     question: str
-    reference: str
+    reference: str  # empty where the task accepts no particular call
     domain: str
+    open_ended: bool  # the task names no answer, so `correct` says only that nothing was invented or misused
 
 
 class Sample(Judged):
@@ -104,7 +108,7 @@ class Manifest(TypedDict):
     created: str
     settings: Settings
     hashes: dict[str, str]  # of the catalog, the tasks and, for a run, the prompt
-    sources: dict[str, str | None]  # catalog, tasks, older and command; for recorded answers, also responses
+    sources: dict[str, str | None]  # catalog, tasks, older, python and command; for recorded answers, also responses
     versions: dict[str, str]  # of Python and of packages
 
 
@@ -133,21 +137,27 @@ class Figures(Intervals):
     errors: int
     complete: bool
     first_error: str | None
-    accuracy: float | None
+    open_ended: int  # of `n`, the answers to tasks that name no answer
+    accuracy: float | None  # of the other answers, like the next
     exact: float | None
+    exists: float | None  # of the `open_ended`: a call was checked, and nothing is invented or misused
     hallucination: float | None
     no_call: float | None
     syntax_error: float | None
     abstained: float | None
     unchecked: float | None
     cut_off: float | None
-    retriever_recall: float | None
+    retriever_recall: float | None  # of the answers to tasks that have a reference
+    checked_uses: int | None  # findings that are not `unchecked`, builtins and the answers' own names aside
+    inventions: int | None  # those of them that are `invented`
+    inventions_per_answer: float | None
+    inventions_per_100_uses: float | None
     stale: int | None
     prompt_tokens: int | None
     completion_tokens: int | None
     reasons: dict[str, int]
     most_invented: dict[str, int]
-    domains: dict[str, dict[str, int]]  # the count of each verdict, and of `exact`
+    domains: dict[str, dict[str, int]]  # the count of each verdict, of `exact`, and of any `open_ended` and `exists`
     rounds: list[dict[str, int]]  # for each round: `asked`, `repeated` and the count of each verdict
 
 

@@ -6,7 +6,7 @@ files leaves a folder with both formats.
 
 from typing import Any, cast
 
-from bench.store.format import FORMAT_VERSION, Manifest, Sample, Summary
+from bench.store.format import FORMAT_VERSION, FROM_FINDINGS, Manifest, Sample, Summary
 
 
 def current_manifest(stored: dict[str, Any]) -> Manifest:
@@ -14,10 +14,12 @@ def current_manifest(stored: dict[str, Any]) -> Manifest:
 
 
 def current_summary(stored: dict[str, Any]) -> Summary:
-    """Format 1 did not measure `unchecked`."""
-    return cast(Summary, stored | {"unchecked": stored.get("unchecked")})
+    """Format 1 measured nothing from findings, and all its tasks name an answer."""
+    lacking = {"open_ended": 0, "exists": None, **dict.fromkeys(FROM_FINDINGS)}
+    return cast(Summary, stored | {name: value for name, value in lacking.items() if name not in stored})
 
 
 def current_sample(stored: dict[str, Any]) -> Sample:
     """Format 1 has no findings."""
-    return cast(Sample, stored | {"findings": stored.get("findings", []), "unchecked": stored.get("unchecked", False)})
+    lacking = {"findings": [], "unchecked": False, "open_ended": False}
+    return cast(Sample, stored | {name: value for name, value in lacking.items() if name not in stored})

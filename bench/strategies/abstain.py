@@ -11,14 +11,15 @@ from bench.models.protocol import Failure, Model, Reply, Request
 from bench.strategies.loop import is_repeat, with_feedback
 from bench.strategies.protocol import Outcome, Round
 
-_DOUBT = 'You doubted that this is right:\n{}\nWrite a call that you are sure of, or say "{}"'
+_DOUBT = 'You doubted that this is right:\n{}\nWrite a {} that you are sure of, or say "{}"'
 
 
 class Abstain:
-    def __init__(self, threshold: float, max_rounds: int, batch_size: int) -> None:
+    def __init__(self, threshold: float, max_rounds: int, batch_size: int, *, programs: bool = False) -> None:
         self._threshold = threshold
         self._max_rounds = max_rounds
         self._batch_size = batch_size
+        self._wanted = "program" if programs else "call"
 
     def answer(self, requests: Sequence[Request], model: Model) -> Iterator[Outcome]:
         checker = SelfCheck(model)
@@ -54,7 +55,7 @@ class Abstain:
 
     def _round(self, reply: Reply, detection: Detection, earlier: Sequence[Round]) -> Round:
         doubted = "\n".join(each.chunk.text for each in detection.chunks if each.score > self._threshold)
-        feedback = _DOUBT.format(doubted, DONT_KNOW) if doubted else None
+        feedback = _DOUBT.format(doubted, self._wanted, DONT_KNOW) if doubted else None
         return Round(reply, feedback, is_repeat(reply, earlier), detection.score, tuple(detection.replies))
 
 

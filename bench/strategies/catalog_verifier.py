@@ -9,6 +9,7 @@ from bench.strategies.loop import Counterexample
 
 _OFFERED = 2  # APIs for each fault
 _MOST_DOCUMENTED = 6  # in all, so that the next prompt still fits
+_LONGEST_QUOTE = 200
 
 
 class CatalogVerifier:
@@ -19,32 +20,63 @@ class CatalogVerifier:
         self._ids = NameIndex(judge.catalog.by_id)
 
     def verify(self, reply: Reply) -> Counterexample | None:
-        """It names every fault at once, and then documents the APIs that were misused or may have been meant."""
         judgement = self._judge.judge(reply.text, None, reply.tool_calls)
         if judgement.verified:
             return None
-        faults = list({each.explanation: each for each in judgement.findings if each.is_fault}.values())
+        faults = [each for each in judgement.findings if each.is_fault]
         if not faults:
             return Counterexample(judgement.call or "", self._nothing_checked(judgement))
-        offers = [self._nearest_apis(fault) for fault in faults]
-        documented = list({api.id: api for apis in offers for api in apis}.values())[:_MOST_DOCUMENTED]
+        return self._explain(faults, judgement, reply)
+
+    def _explain(self, faults: list[Finding], judgement: Judgement, reply: Reply) -> Counterexample:
+        """Name every fault at once, and then document the APIs that were misused or may have been meant."""
+        faults = list({each.explanation: each for each in faults}.values())
+        documented = self._documented(faults)
         lines = []
         for fault in faults:
             lines.append(f"Problem{f' in line {fault.line}' if faults[1:] else ''}: {fault.explanation}.")
             if others := [name for name in fault.suggestions if all(name not in a.call + a.id for a in documented)]:
                 lines.append(f"Real names like it: {', '.join(others)}")
-        if documented:
-            lines += ["Documentation:", "\n\n".join(map(show_api, documented))]
-        return Counterexample("" if faults[1:] else judgement.call or "", "\n".join(lines))
+        return Counterexample("" if faults[1:] else judgement.call or "", "\n".join(lines + _documentation(documented)))
 
     def _nothing_checked(self, judgement: Judgement) -> str:
         advice = f" Use {self._judge.catalog.library}." if judgement.reason == "off_catalog" else ""
         return f"Problem: {judgement.explanation}.{advice}"
 
+    def _documented(self, faults: list[Finding]) -> list[Api]:
+        return list({api.id: api for fault in faults for api in self._nearest_apis(fault)}.values())[:_MOST_DOCUMENTED]
+
     def _nearest_apis(self, fault: Finding) -> list[Api]:
         """The API whose arguments were wrong, or those nearest to the invented name."""
-        by_id = self._judge.catalog.by_id
-        ids = [fault.api] if fault.api else [name for name in fault.suggestions if name in by_id]
-        if not ids and fault.status == "invented":
-            ids = list(self._ids.nearest(fault.name))
-        return [by_id[api_id] for api_id in ids[:_OFFERED]]
+        apis = [*filter(None, map(self._judge.api, [fault.api] if fault.api else fault.suggestions))]
+        if not apis and fault.status == "invented":
+            apis = [*filter(None, map(self._judge.api, self._ids.nearest(fault.name)))]
+        return apis[:_OFFERED]
+
+
+class ProgramVerifier(CatalogVerifier):
+    retry = "Write the whole program again, corrected."
+
+    def _explain(self, faults: list[Finding], judgement: Judgement, reply: Reply) -> Counterexample:
+        """Quote each faulty line, since models miscount lines. Documentation stands in for a missing signature."""
+        written = (reply.text or "").split("\n")
+        repeats: dict[str, list[Finding]] = {}
+        for fault in faults:
+            repeats.setdefault(fault.explanation, []).append(fault)
+        lines, signatures = [], set[str]()
+        for fault, *later in repeats.values():
+            numbers = [*dict.fromkeys(str(each.line) for each in (fault, *later))]
+            lines.append(f"Problem in line{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {fault.explanation}.")
+            if not reply.tool_calls and fault.line <= len(written):
+                lines.append(f"You wrote: {written[fault.line - 1].strip()[:_LONGEST_QUOTE]}")
+            if fault.suggestions:
+                lines.append(f"Real names like it: {', '.join(fault.suggestions)}")
+            if fault.signature and fault.signature not in signatures and len(signatures) < _MOST_DOCUMENTED:
+                signatures.add(fault.signature)
+                lines.append(f"Real signature: {fault.signature}")
+        documented = self._documented([fault for fault, *_ in repeats.values() if not fault.signature])
+        return Counterexample("", "\n".join(lines + _documentation(documented)))
+
+
+def _documentation(apis: list[Api]) -> list[str]:
+    return ["Documentation:", "\n\n".join(map(show_api, apis))] if apis else []

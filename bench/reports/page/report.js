@@ -41,10 +41,13 @@ function columnsFor(rows) {
   const text = (key) => ({ key, title: key, isText: true, show: (row) => [asText(row[key])] });
   const rate = (key, title) => ({ key, title, show: (row) => [percent(row[key])] });
   const count = (key, title) => ({ key, title, show: (row) => [row[key] == null ? "" : row[key].toLocaleString("en")] });
+  const decimal = (key, title, places) => ({ key, title, show: (row) => [row[key] == null ? "" : row[key].toFixed(places)] });
+  const has = (key) => rows.some((row) => row[key] != null);
   const withIntervals = (key) => [
     { key, title: key, show: (row) => [percent(row[key]), " ", element("small", {}, interval(row, key))] },
     { key: `${key}_clustered_low`, title: "clustered", show: (row) => [element("small", {}, interval(row, key, "_clustered"))] },
-  ];
+  ].slice(0, has(`${key}_clustered_low`) ? 2 : 1);
+  const isOpenEnded = rows.some((row) => row.open_ended);
   const optional = [
     rate("no_call", "no call"), rate("syntax_error", "syntax"), { ...rate("unchecked", "unchecked"), showsZero: true },
     rate("abstained", "abstained"), rate("cut_off", "cut off"),
@@ -55,7 +58,9 @@ function columnsFor(rows) {
   return [
     count("rank", "#"), { ...text("model"), show: (row) => [element("span", { title: row.model }, shortName(row.model))] }, text("retriever"),
     ...overview.settings.filter((name) => varies(rows, name)).map(text), ...(isMarked ? [text("status")] : []),
-    count("n", "n"), ...withIntervals("accuracy"), rate("exact", "exact"), ...withIntervals("hallucination"),
+    count("n", "n"), ...(has("accuracy") || !isOpenEnded ? [...withIntervals("accuracy"), rate("exact", "exact")] : []),
+    ...(isOpenEnded ? [rate("exists", "exists")] : []), ...withIntervals("hallucination"),
+    ...(isOpenEnded ? [decimal("inventions_per_answer", "inventions/answer", 2), decimal("inventions_per_100_uses", "/100 uses", 1)] : []),
     ...optional.filter((column) => rows.some((row) => (column.showsZero ? row[column.key] != null : row[column.key]))),
   ];
 }
@@ -88,6 +93,7 @@ function board(group) {
     "div", {},
     element("h3", {}, rows[0].catalog, " ", element("small", {}, rows[0].signature)),
     element("div", { class: "scroll" }, element("table", {}, element("thead", {}, element("tr", {}, ...headers)), body)),
+    ...overview.notes[rows[0].signature].map((text) => element("p", { class: "note" }, text)),
     ...(warning ? [element("p", { class: "warning" }, warning)] : []),
   );
 }
@@ -100,7 +106,8 @@ function bars(group) {
     part.style.width = `${100 * share}%`;
     return part;
   };
-  return element("div", {}, element("h3", {}, group), ...runs.map((run) => element(
+  const notes = runs.some((run) => run.open_ended) ? ["Where a task names no answer, correct means only that nothing is invented or misused."] : [];
+  return element("div", {}, element("h3", {}, group), ...notes.map((text) => element("p", { class: "note" }, text)), ...runs.map((run) => element(
     "div", { class: "bar-row" },
     element("span", {}, runLabel(run)),
     element("div", { class: "bar" }, ...["correct", "inaccurate", "hallucinated"].map((verdict) => segment(run, verdict))),
@@ -157,12 +164,12 @@ function scatter() {
 function coverage() {
   const runs = overview.runs.filter((run) => isShown(run) && run.n);
   const name = (run) => `${run.catalog}: ${runLabel(run)}`;
-  const points = runs.filter((run) => run.abstained < 1).map((run) => {
+  const points = runs.filter((run) => run.abstained < 1 && !run.open_ended).map((run) => {
     const [across, up] = [1 - run.abstained, Math.min(1, run.accuracy / (1 - run.abstained))];
     return { across, up, label: run.strategy, tip: `${name(run)}\nanswered ${percent(across)}, of which correct ${percent(up)}` };
   });
   const lines = runs.filter((run) => run.coverage.length).map((run) => ({ points: run.coverage, tip: name(run) }));
-  if (!points.length && !lines.length) return element("p", { class: "note" }, "None of these runs has an answer.");
+  if (!points.length && !lines.length) return element("p", { class: "note" }, "None of these runs has an accuracy over all its answers.");
   return chart({
     points, lines,
     description: "Accuracy of the answers given, against the share of questions answered",
@@ -202,7 +209,7 @@ function answerRow(answer) {
   const facts = [
     ["Run", `${groupOf(run)}: ${runLabel(run)}`], ["Verdict", `${field(answer, "verdict")}: ${field(answer, "explanation")}`],
     ["Judged call", field(answer, "call")], ["Matched API", field(answer, "api")], ["Nearest real", field(answer, "suggestions")],
-    ["Reference", field(answer, "reference")],
+    ["Faults", field(answer, "faults")], ["Reference", field(answer, "reference")],
     field(answer, "prompt") ? ["Prompt", field(answer, "prompt")] : ["Question", field(answer, "question")],
     ["Answer", field(answer, "response") || "(empty)"],
   ];
@@ -222,7 +229,7 @@ function filterAnswers() {
   const runIsShown = overview.runs.map((each, index) => isShown(each) && (!run || Number(run) === index));
   if (wanted) store.lowered ??= store.texts.map((text) => text.toLowerCase());
   const found = wanted && store.lowered.map((text) => text.includes(wanted));
-  const searched = ["task_id", "reason", "question", "response", "call", "explanation"].map((name) => 1 + store.fields.indexOf(name));
+  const searched = ["task_id", "reason", "question", "response", "call", "explanation", "faults"].map((name) => 1 + store.fields.indexOf(name));
   matches = store.answers.filter((answer) =>
     runIsShown[answer[0]] && (!verdict || field(answer, "verdict") === verdict) && (!wanted || searched.some((column) => found[answer[column]])));
   const leftOut = overview.runs.reduce((sum, each) => sum + each.tasks, 0) - store.answers.length;

@@ -103,3 +103,18 @@ def test_the_report_over_the_recorded_runs_sorts_filters_and_opens(cli, page):
     expect(page.locator("#count")).to_have_text("1 answer")
     page.locator("summary").click()
     expect(page.locator("details[open]")).to_contain_text("two-frame-vgg")
+
+
+def test_the_page_gives_no_accuracy_where_no_answer_is_named(cli, page):
+    tasks = write_lines(Path("tasks.jsonl"), [{"question": "Write a program."}])
+    answers = write_lines(Path("a.jsonl"), [{"id": 1, "response": "import os\nos.make_dirs('a')\nos.delete('b')"}])
+    cli("score", "--catalog", "starter", "--tasks", tasks, "--responses", answers, "--out", "out")
+    cli("report", "out", "--out", "report")
+    page.goto(Path("report/report.html").resolve().as_uri())
+    row = dict(zip(page.locator("th").all_inner_texts(), page.locator("td").all_inner_texts(), strict=True))
+    assert (row["exists"], row["inventions/answer"], row["/100 uses"]) == ("0.0", "2.00", "66.7")
+    assert not {"accuracy", "exact", "clustered"} & row.keys()
+    expect(page.locator("#boards")).to_contain_text("has no accuracy")
+    assert page.locator("#coverage circle").count() == 0
+    page.locator("summary").click()
+    expect(page.locator("details[open]")).to_contain_text("line 3: os.delete does not exist")

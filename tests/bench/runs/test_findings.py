@@ -33,7 +33,7 @@ def test_findings_are_stored_and_the_unchecked_share_is_shown(cli):
         }
     ]
     [row] = read_csv("out/leaderboard.csv")
-    assert [*row.items()][-1] == ("unchecked", "0.25")
+    assert row["unchecked"] == "0.25"
     earlier = [*read_csv(FIXTURES / "format_1/run/leaderboard.csv")[0]]
     assert [*row][: len(earlier)] == earlier
     header, _, first = outcome.out.splitlines()[1:4]
