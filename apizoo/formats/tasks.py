@@ -1,4 +1,7 @@
-"""Task files: `{"id", "question", "accept", "free"}` in JSON Lines or a sheet."""
+"""Task files: `{"id", "question", "accept", "free"}` in JSON Lines or a sheet.
+
+A task with no `accept` names no answer. One whose `accept` is `[]` wants no call.
+"""
 
 import json
 import re
@@ -13,26 +16,53 @@ from apizoo.model import Task
 _ID = ("id", "task_id", "question_id")
 _QUESTION = ("question", "prompt", "instruction")
 _ACCEPT = ("accept", "accepted", "answer", "reference")
+_LIKE_ACCEPT = (*_ACCEPT, "accepted_calls", "expected", "ground_truth", "api_call", "call", "target")
 
 
 def read_tasks(path: Path | str) -> tuple[Task, ...]:
     tasks: dict[str, Task] = {}
     lines: dict[str, int] = {}
-    for number, record in enumerate(read_records(Path(path), ("question", "accept", *_ID)), 1):
+    open_ended: list[Record] = []
+    for number, record in enumerate(read_records(Path(path), ("question", "accept", *_ID, *_QUESTION[1:])), 1):
         task = _task(record, number)
         if task.id in tasks:
             raise record.error(f"the id '{task.id}' is repeated; it is first used on line {lines[task.id]}")
         tasks[task.id], lines[task.id] = task, record.line
+        if task.open_ended:
+            open_ended.append(record)
+    if open_ended:
+        _warn_of_lost_answers(open_ended, len(tasks))
     return tuple(tasks.values())
 
 
+def _warn_of_lost_answers(open_ended: list[Record], total: int) -> None:
+    """A slip in `accept` must not quietly turn a task into one that any real call serves."""
+    import logging
+    from difflib import get_close_matches
+
+    filled = {name: record for record in open_ended[::-1] for name in record.fields if record.first(name) is not None}
+    misspelt = [name for name in filled if get_close_matches(name.lower(), _LIKE_ACCEPT, 1, 0.75)]
+    if misspelt:
+        record = filled[misspelt[0]]
+        cause = f"{misspelt[0]!r} is not read, so the task names no answer. If it holds the answer, call it 'accept'"
+    elif len(open_ended) < total:
+        record = open_ended[0]
+        cause = f"no 'accept' for {len(open_ended)} of {total} tasks, first here. They name no answer, unlike the rest"
+    else:
+        return
+    logging.getLogger(__name__).warning("warning: %s.", record.error(cause))
+
+
 def _task(record: Record, number: int) -> Task:
-    accept = _texts(record, record.first(*_ACCEPT), "accept")
-    if not accept:
-        raise record.error("the task has no 'accept': list at least one call that serves it")
+    given = record.first(*_ACCEPT)
+    accept = _texts(record, given, "accept")
+    if not accept and given is not None and "".join(str(given).split()) != "[]":
+        raise record.error("'accept' is blank: list a call, give [] to want no call, or leave it out to name no answer")
     question = record.first(*_QUESTION) or ""
     if not isinstance(question, str):
         raise record.error("'question' must be text")
+    if given is None and not question.strip():
+        raise record.error("the task has no 'question' and no 'accept'")
     free = [name for text in _texts(record, record.first("free"), "free") for name in re.findall(r"[^\s,;]+", text)]
     return Task(
         id=record.identifier(*_ID) or str(number),
@@ -43,6 +73,7 @@ def _task(record: Record, number: int) -> Task:
         domain=str(record.first("domain") or ""),
         origin=str(record.first("origin") or ""),
         place=f"{record.path}, line {record.line}",
+        open_ended=given is None,
     )
 
 
@@ -62,5 +93,9 @@ def _texts(record: Record, value: Any, name: str) -> tuple[str, ...]:
 
 
 def write_task_file(tasks: Iterable[Task], path: Path | str) -> None:
-    rows = ({name: value for name, value in vars(task).items() if value and name != "place"} for task in tasks)
-    write_text(Path(path), "".join(json.dumps(row) + "\n" for row in rows))
+    write_text(Path(path), "".join(json.dumps(_row(task)) + "\n" for task in tasks))
+
+
+def _row(task: Task) -> dict[str, Any]:
+    fields = {name: value for name, value in vars(task).items() if name not in ("place", "open_ended")}
+    return {name: value for name, value in fields.items() if (not task.open_ended if name == "accept" else value)}
