@@ -3,13 +3,9 @@
 from apizoo import Catalog, InputError
 
 
-def is_environment(catalog: Catalog) -> bool:
-    """It covers all that an interpreter can import."""
-    return catalog.installed is not None and not catalog.installed.package
-
-
 def has_environment(catalog: Catalog) -> bool:
-    return any(map(is_environment, catalog.members))
+    """It covers all that an interpreter can import, alone or joined to others."""
+    return any(member.installed and not member.installed.package for member in catalog.members)
 
 
 def require_apis(catalog: Catalog, purpose: str) -> None:

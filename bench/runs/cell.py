@@ -189,7 +189,7 @@ class Cell:
         for task, apis in zip(self.tasks, retrieved, strict=True):
             if task.id in finished:
                 continue
-            messages, started = self.template.render(task.question, suite.library, [*map(shown, apis)])
+            messages, started = self.template.render(task.question, suite.catalog.library, [*map(shown, apis)])
             tools = tuple(map(tool, apis)) if asked.tools else ()
             yield Request(task.id, messages, self.max_tokens, asked.temperature, asked.seed, tools, started)
 

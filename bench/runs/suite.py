@@ -10,7 +10,7 @@ from apizoo import Api, Catalog, InputError, Task, load_catalog
 from apizoo.model import digest, domain_key
 from apizoo.reading.answer import NativeCalls
 from bench.catalogs.baselines import baselines
-from bench.catalogs.listing import has_environment, is_environment
+from bench.catalogs.listing import has_environment
 from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Finding, Judge, Judgement
 from bench.runs.sources import findable, findable_python
@@ -72,14 +72,6 @@ class Suite:
     @cached_property
     def wants_programs(self) -> bool:
         return has_environment(self.catalog) or any(task.open_ended for task in self.catalog.tasks)
-
-    @cached_property
-    def library(self) -> str:
-        """How prompts name what is to be used. An environment leaves that to the task."""
-        if not has_environment(self.catalog):
-            return self.catalog.library
-        named = dict.fromkeys(each.library for each in self.catalog.members if not is_environment(each))
-        return " and ".join(named) or "Python"
 
     def api(self, api_id: str) -> Api:
         """Of a reference or a retrieved id. One that cannot be documented is known by its name alone."""
