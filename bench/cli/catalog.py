@@ -8,11 +8,11 @@ from apizoo import Catalog, InputError, add_catalog, catalog_names, load_catalog
 from apizoo.formats.tasks import write_task_file
 from apizoo.locate import stored_path
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
-from bench.cli.output import INCOMPLETE, JsonOption, TasksOption, say, say_json, warn
+from bench.cli.output import INCOMPLETE, JsonOption, PythonOption, TasksOption, say, say_json, warn
 from bench.cli.parsing import Argument, Option
 from bench.cli.terminal import progress_bar
 
-Source = Annotated[str, Argument(help="A catalog's name, a file, or package:NAME.")]
+Source = Annotated[str, Argument(help="A catalog's name, a file, env:PYTHON or package:NAME.")]
 _SHOWN_APIS = 5
 
 
@@ -24,9 +24,9 @@ def list_catalogs(as_json: JsonOption = False) -> None:
         say("\n".join(catalog_names()))
 
 
-def show(catalog: Source, as_json: JsonOption = False) -> None:
+def show(catalog: Source, python: PythonOption = None, as_json: JsonOption = False) -> None:
     """Count a catalog's APIs and tasks, and show a few."""
-    _describe(load_catalog(catalog), as_json)
+    _describe(load_catalog(catalog, python=python), as_json)
 
 
 def add(
@@ -35,18 +35,22 @@ def add(
     tasks: TasksOption = None,
     library: Annotated[str | None, Option(help="How prompts name the API. [default: from the source]")] = None,
     replace_old: Annotated[bool, Option("--replace", help="Replace a catalog of this name.")] = False,
+    python: PythonOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Read an OpenAPI, Postman, MCP, APIZoo or APIBench file, a sheet or a package, and keep it."""
-    _describe(add_catalog(source, name, tasks=tasks, library=library, replace_old=replace_old), as_json)
+    added = add_catalog(source, name, tasks=tasks, library=library, replace_old=replace_old, python=python)
+    _describe(added, as_json)
     warn(f"Added. Next: python -m bench run --catalog {name}")
 
 
-def validate(catalog: Source, tasks: TasksOption = None, as_json: JsonOption = False) -> None:
+def validate(
+    catalog: Source, tasks: TasksOption = None, python: PythonOption = None, as_json: JsonOption = False
+) -> None:
     """Report what was repaired, merged or skipped, rejected references, and questions that leak."""
     from bench.catalogs.validate import validate_catalog
 
-    report = validate_catalog(load_catalog(catalog, tasks))
+    report = validate_catalog(load_catalog(catalog, tasks, python=python))
     if as_json:
         say_json(report)
         return
@@ -56,15 +60,17 @@ def validate(catalog: Source, tasks: TasksOption = None, as_json: JsonOption = F
             say(f"{section}: {'row ' * item['row'].isdecimal()}{item['row']}: {item['detail']}")
     counts = ", ".join(f"{len(report[section])} {section}" for section in sections)
     say(f"{report['name']}: {report['apis']} APIs, {report['tasks']} tasks; {counts}")
+    if report["open_ended"]:
+        say(f"{report['open_ended']} of the tasks name no answer: they measure hallucination, and no accuracy.")
     if constant := report["best_constant"]:
         say(f"The best constant answer scores {constant['accuracy']:.1%}: {constant['answer']}")
 
 
-def diff(older: Source, newer: Source, as_json: JsonOption = False) -> None:
+def diff(older: Source, newer: Source, python: PythonOption = None, as_json: JsonOption = False) -> None:
     """List what was added, removed and changed between two versions."""
     from bench.catalogs.diff import diff_catalogs
 
-    difference = diff_catalogs(load_catalog(older), load_catalog(newer))
+    difference = diff_catalogs(load_catalog(older, python=python), load_catalog(newer, python=python))
     if as_json:
         say_json(difference)
         return
@@ -86,13 +92,16 @@ def make_tasks(
     limit: Annotated[int | None, Option(minimum=1, help="Only the first N APIs.")] = None,
     out: Annotated[Path | None, Option(help="A task file to write. [default: into an added catalog]")] = None,
     replace_old: Annotated[bool, Option("--replace", help="Replace the tasks that the catalog has.")] = False,
+    python: PythonOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write tasks from each API's documentation."""
+    from bench.catalogs.listing import require_apis
     from bench.catalogs.smoke import smoke_tasks
     from bench.catalogs.write_tasks import WrittenTasks, write_tasks
 
-    loaded, stored = load_catalog(catalog), stored_path(catalog)
+    loaded, stored = load_catalog(catalog, python=python), stored_path(catalog)
+    require_apis(loaded, "to write tasks for")
     if out is None and not (stored and stored.is_file()):
         raise InputError(f"'{catalog}' is not an added catalog, so its tasks need a file: give --out")
     if out is None and not replace_old and any(task.origin != "smoke" for task in loaded.tasks):
