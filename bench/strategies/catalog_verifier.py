@@ -74,6 +74,8 @@ class ProgramVerifier(CatalogVerifier):
             if fault.signature and fault.signature not in signatures and len(signatures) < _MOST_DOCUMENTED:
                 signatures.add(fault.signature)
                 lines.append(f"Real signature: {fault.signature}")
+        if reply.finish_reason == "length":
+            lines.append("Your reply was cut off: keep the program short.")
         documented = self._documented([fault for fault, *_ in repeats.values() if not fault.signature])
         return Counterexample("", "\n".join(lines + _documentation(documented)))
 
