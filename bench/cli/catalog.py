@@ -41,7 +41,7 @@ def add(
     """Read an OpenAPI, Postman, MCP, APIZoo or APIBench file, a sheet or a package, and keep it."""
     added = add_catalog(source, name, tasks=tasks, library=library, replace_old=replace_old, python=python)
     _describe(added, as_json)
-    warn(f"Added. Next: python -m bench run --catalog {name}")
+    warn(f"Added. Next: python -m bench run --catalog {name}{'' if added.apis or added.tasks else ' --tasks FILE'}")
 
 
 def validate(
@@ -140,6 +140,9 @@ def _describe(catalog: Catalog, as_json: bool) -> None:
         say_json(facts)
         return
     say(f"{catalog.name}: {facts['apis']} APIs and {facts['tasks']} tasks for {catalog.library}")
+    for member in catalog.members:
+        if member.installed and not member.installed.package:
+            say(f"All that {member.installed.python} can import is checked, and none of it listed: {member.version}")
     if notes:
         counts = ", ".join(f"{count} {action}" for action, count in sorted(notes.items()))
         say(f"{counts}; `catalog validate` lists them")

@@ -16,6 +16,7 @@ from bench.runs.cell import Cell
 from bench.runs.manifest import refuse_changes
 from bench.runs.retrieval import check_questions, check_retriever, default_retrievers
 from bench.runs.settings import DEFAULT_RETRIEVERS, RunSettings
+from bench.runs.sources import warn_of_unused_python
 from bench.runs.suite import Suite
 from bench.runs.writing import finish
 from bench.store.folder import DEFAULT_OUT, RunFolder, cell_folders, slug
@@ -75,6 +76,7 @@ def _plan(settings: RunSettings) -> list[Cell]:
         raise InputError(f"unknown strategy '{unknown[0]}'; choose from {', '.join(STRATEGIES)}")
     backend = choose_backend(settings.backend, settings.base_urls)
     chosen = load_template(settings.prompt or "tools") if settings.prompt or settings.tools else None
+    warn_of_unused_python(settings.python, [*settings.catalogs, settings.older])
     suites = [
         Suite.load(catalog, settings.tasks, older=settings.older, python=settings.python)
         for catalog in settings.catalogs

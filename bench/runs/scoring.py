@@ -13,7 +13,7 @@ from apizoo.model import digest
 from bench.reports.results import Results
 from bench.runs.manifest import make_manifest, refuse_changes
 from bench.runs.matching import with_tasks
-from bench.runs.sources import with_python
+from bench.runs.sources import warn_of_unused_python, with_python
 from bench.runs.suite import Suite
 from bench.runs.writing import finish, write_cell
 from bench.store.folder import DEFAULT_OUT, RunFolder, cell_folders, find_runs, slug
@@ -36,6 +36,7 @@ def score(
     python: str | Path | None = None,
 ) -> Results:
     """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names."""
+    warn_of_unused_python(python, [catalog, older])
     suite = Suite.load(catalog, tasks, rules, older, python)
     files = [Path(responses)] if isinstance(responses, str | Path) else [*dict.fromkeys(map(Path, responses))]
     if not files:

@@ -1,6 +1,6 @@
 """The sources of a run, written so that they are found again from any folder."""
 
-import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from apizoo.locate import source_parts
@@ -17,11 +17,19 @@ def findable(source: str | Path | None) -> str | None:
 
 def findable_python(python: str | Path) -> str:
     """Links are not followed: a virtual environment's interpreter is a link to one that lacks its packages."""
-    from shutil import which
+    from apizoo.environment.interpreter import find_python
 
-    path = Path(python).expanduser()
-    found = path if path.exists() else which(python)
-    return os.path.abspath(found) if found else str(python)  # noqa: PTH100
+    return find_python(python)
+
+
+def warn_of_unused_python(python: str | Path | None, sources: Iterable[str | Path | None]) -> None:
+    """Else the user would take the verdicts to be about that interpreter's libraries."""
+    parts = [part for source in sources if isinstance(source, str) for part in source_parts(source)]
+    reading = ("env", _ENVIRONMENT, f"{_ENVIRONMENT}{python}")
+    if python and not any(part in reading or part.startswith("package:") for part in parts):
+        import logging
+
+        logging.getLogger(__name__).warning("warning: --python is not used: it is for package:NAME catalogs.")
 
 
 def with_python(source: str, python: str | Path) -> str:

@@ -79,6 +79,11 @@ class ProgramVerifier(CatalogVerifier):
         documented = self._documented([fault for fault, *_ in repeats.values() if not fault.signature])
         return Counterexample("", "\n".join(lines + _documentation(documented)))
 
+    def _nothing_checked(self, judgement: Judgement) -> str:
+        if missing := dict.fromkeys(each.name for each in judgement.findings if each.reason == "not_installed"):
+            return f"Problem: not installed: {', '.join(missing)}. Use another library."
+        return super()._nothing_checked(judgement) + " Import what you use." * (judgement.reason == "off_catalog")
+
 
 def _documentation(apis: list[Api]) -> list[str]:
     return ["Documentation:", "\n\n".join(map(show_api, apis))] if apis else []
