@@ -71,15 +71,22 @@ def source_parts(source: str) -> list[str]:
     """The sources that `A+B` joins. A `+` in the name of a file that exists joins nothing."""
     pieces, parts = _JOIN.split(source), []
     while pieces:
-        sizes = (size for size in range(len(pieces), 1, -1) if Path("+".join(pieces[:size])).expanduser().exists())
+        sizes = (size for size in range(len(pieces), 1, -1) if _is_a_path("+".join(pieces[:size])))
         size = next(sizes, 1)
         parts.append("+".join(pieces[:size]))
         pieces = pieces[size:]
     return [*dict.fromkeys(parts)] if all(parts) else [source]
 
 
+def _is_a_path(source: str) -> bool:
+    return Path(source.removeprefix("env:")).expanduser().exists()
+
+
 def _load(source: str, python: str | Path | None, listed: bool) -> Catalog:
-    parts = [_load_one(part, python, listed) for part in source_parts(source)]
+    sources = source_parts(source)
+    # In `env:PYTHON+package:NAME`, the package is that environment's.
+    python = python or next((each.removeprefix("env:") for each in sources if each.startswith("env:")), None)
+    parts = [_load_one(part, python, listed) for part in sources]
     return joined(parts) if len(parts) > 1 else parts[0]
 
 

@@ -3,6 +3,7 @@
 import keyword
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from apizoo.model import Parameter
 from apizoo.reading.python.odd_names import is_plain_name
@@ -17,6 +18,7 @@ _SHORT_TYPES = {
     "null": "None",
 }
 _SHOWN_CHOICES = 12
+_ORDER = ("positional_only", "positional", "var_positional", "keyword_only", "var_keyword")
 
 
 def variable_for(name: str) -> str:
@@ -57,3 +59,15 @@ def show_parameter(parameter: Parameter) -> str:
         text += (" = " if ":" in text else "=") + parameter.default
     place = "by position" if parameter.kind == "positional_only" else parameter.location.removeprefix("any")
     return f"{text} ({place})" if place else text
+
+
+def show_signature(callee: str, parameters: Sequence[Parameter]) -> str:
+    """As Python shows one, with `...` for a default that is no literal."""
+    shown, takes_positions = [], True
+    for each in sorted(parameters, key=lambda each: _ORDER.index(each.kind)):
+        if takes_positions and each.kind == "keyword_only":
+            shown.append("*")
+        takes_positions = each.kind.startswith("positional")
+        is_optional = not each.required and each.default is None and not each.kind.startswith("var")
+        shown.append(show_parameter(replace(each, default="...") if is_optional else each))
+    return f"{callee}({', '.join(shown)})"

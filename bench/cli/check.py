@@ -5,7 +5,7 @@ from typing import Annotated
 from apizoo import Catalog, InputError, Task, load_catalog
 from bench.cli.findings import say_findings, unchecked_sentence
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
-from bench.cli.output import CatalogOption, JsonOption, OlderOption, TasksOption, say, say_json
+from bench.cli.output import CatalogOption, JsonOption, OlderOption, PythonOption, TasksOption, say, say_json
 from bench.cli.parsing import Argument, Option
 from bench.judge import Judge
 
@@ -17,9 +17,7 @@ def command(
     accept: Annotated[list[str] | None, Option(help="Judge it against these accepted calls.")] = None,
     tasks: TasksOption = None,
     older: OlderOption = None,
-    python: Annotated[
-        str | None, Option(help="The interpreter or virtual environment that packages are read from.")
-    ] = None,
+    python: PythonOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
     hub_url: HubUrlOption = None,
@@ -28,6 +26,8 @@ def command(
     """Judge one answer and explain why, with a finding for each thing that it uses."""
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if answer == "-" else answer
     lookups = open_lookups(look_up, index_url, hub_url)
+    if python and catalog == "starter":
+        catalog = "env"
     loaded = load_catalog(catalog, tasks, python=python, listed=False)
     judge = Judge(loaded, load_catalog(older, python=python, listed=False) if older else None, lookups)
     asked = Task("", "", tuple(accept)) if accept else _find_task(judge.catalog, task) if task else None

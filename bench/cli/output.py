@@ -41,7 +41,7 @@ def command_line() -> str:
     words, hide = [], False
     for word in sys.argv[1:]:
         name, equals, _ = word.partition("=")
-        is_address = name in ("--base-url", "--embedder-url", "--search-url")
+        is_address = name in ("--base-url", "--embedder-url", "--search-url", "--index-url", "--hub-url")
         words.append("URL" if hide else f"{name}=URL" if is_address and equals else word)
         hide = is_address and not equals
     return shlex.join(["python", "-m", "bench", *words])

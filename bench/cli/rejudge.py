@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.output import JsonOption, OlderOption, TasksOption
 from bench.cli.parsing import Argument, Option
 from bench.cli.terminal import show_results
@@ -14,10 +15,16 @@ def command(
     rules: Annotated[str | None, Option(help="strict or gorilla. [default: the run's own]")] = None,
     older: OlderOption = None,
     out: Annotated[Path | None, Option(help="Where to write. [default: in place]")] = None,
+    look_up: LookUpOption = False,
+    index_url: IndexUrlOption = None,
+    hub_url: HubUrlOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Judge a stored run again, without its model."""
     from bench.runs.scoring import rejudge
 
-    results = rejudge(folder, catalog=catalog, tasks=tasks, rules=rules, older=older, out=out, python=python)
+    lookups = open_lookups(look_up, index_url, hub_url)
+    results = rejudge(
+        folder, catalog=catalog, tasks=tasks, rules=rules, older=older, out=out, python=python, lookups=lookups
+    )
     show_results(results, as_json)

@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
 from bench.cli.output import (
     JsonOption,
@@ -59,6 +60,9 @@ def command(
     ray: Annotated[str | None, Option(help="Spread over a Ray cluster: its address, or local.")] = None,
     replicas: Annotated[int, Option(help="Copies of the model on Ray.")] = 1,
     export: Annotated[str | None, Option(help="Also write the answers as gorilla or parquet.")] = None,
+    look_up: LookUpOption = False,
+    index_url: IndexUrlOption = None,
+    hub_url: HubUrlOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Ask a model, judge its answers, and print the leaderboard.
@@ -104,6 +108,7 @@ def command(
         timeout=timeout,
         ray=ray,
         replicas=replicas,
+        lookups=open_lookups(look_up, index_url, hub_url),
         command=command_line(),
     )
     with resumable_progress() as progress:

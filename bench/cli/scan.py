@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 from apizoo import InputError
+from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.output import INCOMPLETE, JsonOption, say, warn
 from bench.cli.parsing import Argument, Option
 
@@ -24,6 +25,9 @@ def command(
         str | None, Option(help="Check against this alone: a catalog's name, a file, package:NAME, or A+B.")
     ] = None,
     format_name: Annotated[str, Option("--format", help="text, github (annotations) or sarif.")] = "text",
+    look_up: LookUpOption = False,
+    index_url: IndexUrlOption = None,
+    hub_url: HubUrlOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Find names that do not exist in source files, by asking the libraries that are installed.
@@ -38,7 +42,7 @@ def command(
         raise InputError(f"'{format_name}' is not a format; choose from {', '.join(FORMATS)}")
     if as_json and format_name != "text":
         raise InputError(f"give --json or --format {format_name}, not both")
-    scanner = Scanner(paths, python, catalog)
+    scanner = Scanner(paths, python, catalog, open_lookups(look_up, index_url, hub_url))
     if scanner.interpreter:
         warn("Interpreter: {} ({}).".format(*scanner.interpreter))
     if as_json:

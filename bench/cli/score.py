@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from apizoo import InputError
+from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.output import JsonOption, OlderOption, PythonOption, TasksOption, command_line
 from bench.cli.parsing import Option
 from bench.cli.terminal import show_results
@@ -23,6 +24,9 @@ def command(
     older: OlderOption = None,
     api_dataset: Annotated[str | None, Option("--api_dataset", help="Gorilla's flag: the hub's API file.")] = None,
     apibench: Annotated[str | None, Option(help="Gorilla's flag: the hub's eval file.")] = None,
+    look_up: LookUpOption = False,
+    index_url: IndexUrlOption = None,
+    hub_url: HubUrlOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Judge recorded answers. No model is loaded."""
@@ -41,6 +45,7 @@ def command(
         out=out,
         model=model,
         retriever=retriever,
+        lookups=open_lookups(look_up, index_url, hub_url),
         command=command_line(),
     )
     show_results(results, as_json)

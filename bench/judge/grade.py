@@ -6,7 +6,7 @@ from apizoo.entries import Function
 from apizoo.model import domain_key
 from apizoo.reading.expressions import Member
 from apizoo.reading.uses import Command, Import, UnreadCode
-from apizoo.signature import show_parameter
+from apizoo.signature import show_signature
 from bench.judge.check import Checked, Findings
 from bench.judge.check.environment import is_catalog_call
 from bench.judge.check.hubs import arguments_text
@@ -148,4 +148,4 @@ def _real_signature(checked: Checked) -> str:
     function = (checked.signature or checked.meant) if checked.faults else None
     if not isinstance(function, Function) or function.is_attribute:
         return ""
-    return f"{function.id}({', '.join(map(show_parameter, function.parameters))})"[:_LONGEST_EXPLANATION]
+    return show_signature(function.id, function.parameters)[:_LONGEST_EXPLANATION]

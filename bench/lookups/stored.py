@@ -8,8 +8,7 @@ from pathlib import Path
 from bench.lookups.names import model_names, project_names
 from bench.lookups.online import connect
 from bench.store.entry_log import EntryLog
-
-_FILE = "lookups.jsonl"
+from bench.store.folder import LOOKUPS
 
 
 class StoredLookups:
@@ -59,5 +58,5 @@ class StoredLookups:
 
 def run_lookups(folder: Path, asked: StoredLookups | None = None) -> StoredLookups | None:
     """A run's look-ups: its stored replies, and what is `asked` for now. None for a run that has neither."""
-    path = folder / _FILE
+    path = folder / LOOKUPS
     return (asked or StoredLookups()).stored_in(path) if asked or path.exists() else None

@@ -35,6 +35,10 @@ def run(settings: RunSettings, out: str | Path | None = None, progress: Progress
             cells = _with_fitted_thresholds(cells, settings.fit_threshold, root, progress)
         for cell, folder in zip(cells, folders, strict=True):
             refuse_changes(folder, cell.manifest)
+        cells = [
+            replace(cell, suite=cell.suite.for_run(each.path, settings.lookups))
+            for cell, each in zip(cells, folders, strict=True)
+        ]
         try:
             _run_cells(list(zip(cells, folders, strict=True)), settings, progress)
         except BaseException:

@@ -2,10 +2,11 @@
 
 import re
 import shlex
+import shutil
 from collections.abc import Iterator, Sequence
 from itertools import starmap
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from apizoo import InputError
 from apizoo.formats.responses import read_responses
@@ -16,8 +17,11 @@ from bench.runs.matching import with_tasks
 from bench.runs.sources import warn_of_unused_python, with_python
 from bench.runs.suite import Suite
 from bench.runs.writing import finish, write_cell
-from bench.store.folder import DEFAULT_OUT, RunFolder, cell_folders, find_runs, slug
+from bench.store.folder import DEFAULT_OUT, LOOKUPS, RunFolder, cell_folders, find_runs, slug
 from bench.store.format import Sample, Settings
+
+if TYPE_CHECKING:
+    from bench.lookups import StoredLookups
 
 _GORILLA_NAME = re.compile(r"response_[a-z]+_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
 
@@ -34,6 +38,7 @@ def score(
     retriever: str | None = None,
     command: str | None = None,
     python: str | Path | None = None,
+    lookups: "StoredLookups | None" = None,
 ) -> Results:
     """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names."""
     warn_of_unused_python(python, [catalog, older])
@@ -58,10 +63,10 @@ def score(
         refuse_changes(folder, manifests[-1])
         if file.resolve() == (folder.path / "samples.jsonl").resolve():
             raise InputError("would be written over; give another --out, or use `rejudge`", file)
-    summaries = [
-        write_cell(folder, suite, manifest, _recorded_samples(suite, file))
-        for file, folder, manifest in zip(files, folders, manifests, strict=True)
-    ]
+    summaries = []
+    for file, folder, manifest in zip(files, folders, manifests, strict=True):
+        own = suite.for_run(folder.path, lookups)
+        summaries.append(write_cell(folder, own, manifest, _recorded_samples(own, file)))
     return finish(root, summaries, is_grid=len(files) > 1)
 
 
@@ -89,6 +94,7 @@ def rejudge(
     older: str | Path | None = None,
     out: str | Path | None = None,
     python: str | Path | None = None,
+    lookups: "StoredLookups | None" = None,
 ) -> Results:
     """Judge a stored run or grid again, in place or into `out`. What is not given stays as it was.
 
@@ -112,7 +118,10 @@ def rejudge(
             raise InputError("holds another run; give another --out", target.path)
         manifest["sources"] = sources | suite.sources
         manifest["hashes"]["catalog"] = suite.catalog.digest
-        samples = starmap(suite.judge_again, with_tasks(stored, suite))
         with target.locked():
+            if (replies := stored.path / LOOKUPS).exists() and not (target.path / LOOKUPS).exists():
+                shutil.copyfile(replies, target.path / LOOKUPS)
+            suite = suite.for_run(target.path, lookups)
+            samples = starmap(suite.judge_again, with_tasks(stored, suite))
             summaries.append(write_cell(target, suite, manifest, samples, before["seconds"]))
     return finish(root, summaries, is_grid=not RunFolder(source).is_run)

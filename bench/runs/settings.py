@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from apizoo import InputError
 from bench.detectors.settings import check_threshold
 from bench.models import ModelSpec
 from bench.models.embedders import DEFAULT_EMBEDDER
 from bench.models.spec import DEFAULT_MODEL, answer_changing
+
+if TYPE_CHECKING:
+    from bench.lookups import StoredLookups
 
 DEFAULT_RETRIEVERS = ("none", "bm25", "oracle")
 CALL_TOKENS = 256
@@ -51,6 +54,7 @@ class RunSettings:
     embedder_url: str | None = None
     concurrency: int | None = None
     timeout: float = 600.0
+    lookups: "StoredLookups | None" = None
     ray: str | None = None
     replicas: int = 1
     command: str | None = None

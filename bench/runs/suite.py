@@ -1,10 +1,11 @@
 """A catalog made ready for a run: its tasks checked, its judge built."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from apizoo import Api, Catalog, InputError, Task, load_catalog
 from apizoo.model import digest, domain_key
@@ -14,8 +15,12 @@ from bench.catalogs.listing import has_environment
 from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Finding, Judge, Judgement
 from bench.runs.sources import findable, findable_python
+from bench.store.folder import LOOKUPS
 from bench.store.format import Attempt, Judged, Round, Sample, StoredFinding
 from bench.store.signature import Signature
+
+if TYPE_CHECKING:
+    from bench.lookups import StoredLookups
 
 RULES = ("strict", "gorilla")
 
@@ -46,6 +51,7 @@ class Suite:
         self.tasks = {task.id: task for task in catalog.tasks}
         self.references = {task.id: self._reference(task) for task in catalog.tasks}
         self._rules: Rules = self.judge
+        self._has_lookups = False
         self._task_hashes: dict[tuple[str, ...], str] = {}
         self._baselines: dict[str, dict[str, dict[str, Any]]] = {}
         if rules == "gorilla":
@@ -67,6 +73,21 @@ class Suite:
         suite.sources = {"catalog": findable(catalog), "tasks": findable(tasks), "older": findable(older)}
         if python:
             suite.sources["python"] = findable_python(python)
+        return suite
+
+    def for_run(self, folder: Path, asked: "StoredLookups | None" = None) -> "Suite":
+        """With the look-ups that the run's folder has stored, and those that are `asked` for now."""
+        if not asked and not (folder / LOOKUPS).exists():
+            return self
+        if self.rules_name != "strict":
+            if asked:
+                raise InputError(f"look-ups are for the strict rules, not {self.rules_name}'s")
+            return self
+        from bench.lookups import run_lookups
+
+        suite = copy(self)
+        suite.judge = suite._rules = self.judge.with_lookups(run_lookups(folder, asked))
+        suite._has_lookups = True
         return suite
 
     @cached_property
@@ -109,7 +130,8 @@ class Suite:
         return self._task_hashes[key]
 
     def signature(self, task_ids: list[str]) -> Signature:
-        return Signature(self.rules_name, JUDGE_VERSION, self.catalog.digest[:6], self.tasks_hash(task_ids)[:6])
+        rules = f"{self.rules_name}+lookups" if self._has_lookups else self.rules_name
+        return Signature(rules, JUDGE_VERSION, self.catalog.digest[:6], self.tasks_hash(task_ids)[:6])
 
     def baselines(self, task_ids: list[str]) -> dict[str, dict[str, Any]]:
         """Under the strict rules only."""

@@ -15,6 +15,7 @@ from bench.judge.check.result import Checker
 from bench.judge.check.tools import ToolChecker
 from bench.judge.expectation import InventsNothing
 from bench.judge.grade import grade
+from bench.judge.lookups import Lookups, revise
 from bench.judge.reasons import Reason
 
 _RELATIVE = "?"  # how the reader names the package that a relative import starts from
@@ -22,7 +23,8 @@ _UNAVAILABLE = (Reason.NOT_INSTALLED, Reason.IMPORT_FAILED)
 
 
 class SourceChecker:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, lookups: Lookups | None = None) -> None:
+        self._lookups = lookups
         self._environment = environment = Environment(catalog)
         environment.is_closed = False  # a file may call whatever it likes besides
         known = {module for member in catalog.members if member.closed for module in member.known}
@@ -33,6 +35,8 @@ class SourceChecker:
     def check(self, text: str, part: Part) -> Iterator[tuple[Use, Finding]]:
         """Each use that counts, with its finding. Their spans are offsets in `text`."""
         findings = check(Reading(text, [part]), self._environment)
+        if self._lookups:
+            findings = revise(findings, self._environment, self._lookups)
         unavailable = {each.name: each for each in findings.uses if each.reason in _UNAVAILABLE}
         uses = [_by_module(each, part.own_modules, unavailable) for each in findings.uses]
         placed = grade(replace(findings, uses=uses), InventsNothing()).findings

@@ -13,6 +13,7 @@ from apizoo.locate import source_parts
 from apizoo.reading.excerpt import Span
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.uses import Import
+from bench.judge.lookups import Lookups
 from bench.progress import Progress
 from bench.scanning.checking import SourceChecker
 from bench.scanning.files import find_files
@@ -32,16 +33,21 @@ def scan(
     *,
     python: str | Path | None = None,
     catalog: str | Path | Catalog | None = None,
+    lookups: Lookups | None = None,
 ) -> dict[str, Any]:
     """Check files and folders against an environment or a catalog. Gives what `scan --json` prints."""
-    scanner = Scanner([paths] if isinstance(paths, str | Path) else paths, python, catalog)
+    scanner = Scanner([paths] if isinstance(paths, str | Path) else paths, python, catalog, lookups)
     findings = [each.as_json() for each in scanner.findings()]
     return {**scanner.summary(), "findings": findings}
 
 
 class Scanner:
     def __init__(
-        self, paths: Iterable[str | Path], python: str | Path | None, catalog: str | Path | Catalog | None
+        self,
+        paths: Iterable[str | Path],
+        python: str | Path | None,
+        catalog: str | Path | Catalog | None,
+        lookups: Lookups | None = None,
     ) -> None:
         """Raises InputError for a path, an interpreter or a catalog that cannot be used."""
         named = [Path(path).expanduser() for path in paths]
@@ -60,7 +66,7 @@ class Scanner:
         if not isinstance(catalog, Catalog):
             catalog = load_catalog(catalog, python=python, listed=False)
         self.catalog = _refusing(catalog, tuple(map(os.path.realpath, self._files)))
-        self._checker = SourceChecker(self.catalog)
+        self._checker = SourceChecker(self.catalog, lookups)
         asked_for = {each.installed.package.partition(".")[0] for each in catalog.members if each.installed}
         self._own_modules = OwnModules(self._checker.has_module, asked_for)
 

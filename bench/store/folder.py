@@ -17,6 +17,7 @@ from bench.store.format import FORMAT_VERSION, Manifest, Sample, Summary
 from bench.store.migration import current_manifest, current_sample, current_summary
 from bench.store.signature import Signature
 
+LOOKUPS = "lookups.jsonl"
 DEFAULT_OUT = Path("results/runs")
 
 

@@ -17,10 +17,9 @@ from .importing import ImportFailedError, describe
 from .inference import member
 from .libraries.library import ABSENT, COLUMN
 from .mentions import texts
-from .naming import ids, public_names, submodules
+from .naming import declared_exports, ids, public_names, submodules
 from .objects import TEST_CODE, class_of, in_class, is_a, load, package_of
 from .signatures import parameters
-from .sources import source_of
 from .types import NONE, Type, method
 
 MOST_APIS = 20_000
@@ -65,7 +64,7 @@ class Listing:
             self._known[path] = names
         # Where `__all__` names some submodules, the others are internal.
         walked = (children & exported or children) - _NOT_LIBRARY_CODE
-        on_demand = [name for name in _declared_exports(module) if name[0] != "_"]
+        on_demand = declared_exports(module)
         if len(every := {*names, *on_demand}) > _HUGE:
             walked &= {*on_demand} if "__all__" not in vars(module) else set()
             chosen = self._most_mentioned(path, every - children)
@@ -165,12 +164,6 @@ class Listing:
                 "parameters": [(*each, choices(callee, each.name)) for each in parameters(callee)],
             }
         )
-
-
-def _declared_exports(module: ModuleType) -> list[str]:
-    """Those of a module that imports its names on demand, and shows them only to type checkers."""
-    source = source_of(module.__name__) if "__getattr__" in vars(module) else None
-    return [name for name in source.names if name != "*"] if source else []
 
 
 def _own_name(value: Any) -> str:

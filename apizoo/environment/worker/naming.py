@@ -8,7 +8,7 @@ from types import ModuleType
 from .callables import function_of, is_class_method, library_for
 from .compiled import own_attributes
 from .objects import MISSING, class_of, class_path, in_class, is_a, load, named_class, public_path
-from .sources import is_standard
+from .sources import is_standard, source_of
 from .types import Type, method
 
 
@@ -48,3 +48,19 @@ def public_names(owner: Type) -> list[str]:
 
 def submodules(module: ModuleType) -> list[str]:
     return [each.name for each in pkgutil.iter_modules(getattr(module, "__path__", []))]
+
+
+def declared_exports(module: ModuleType) -> list[str]:
+    """Those of a module that imports its names on demand, and shows them only to type checkers."""
+    source = source_of(module.__name__) if "__getattr__" in vars(module) else None
+    return [name for name in source.names if name[0] not in "*_"] if source else []
+
+
+def advertised_names(owner: Type) -> list[str]:
+    """To suggest in place of one that is absent: of a module, not what it only imports for itself."""
+    value = load(owner.path)
+    if owner.kind != "object" or not is_a(value, ModuleType):
+        return public_names(owner)
+    exported = [name for name in getattr(value, "__all__", ()) if isinstance(name, str)]
+    names = [*exported, *submodules(value)] if exported else [*public_names(owner), *declared_exports(value)]
+    return sorted({name for name in names if name[0] != "_"})

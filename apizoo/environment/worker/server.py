@@ -69,7 +69,7 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "member": (inference.member, (read_type,)),
     "member_with": (_member_with, (read_type,)),
     "absence": (absence, (read_type,)),
-    "names": (naming.public_names, (read_type,)),
+    "names": (naming.advertised_names, (read_type,)),
     "suggested": (_suggested, (read_type,)),
     "data": (lambda owner: callables.library_for(owner).data(owner), (read_type,)),
     "when_read": (inference.when_read, (read_types,)),

@@ -81,6 +81,8 @@ def test_compare_keeps_the_two_kinds_apart(cli, named, accuracy, difference):
     result = cli("compare", "a", "b", "--json").json
     assert (result["accuracy"], result["difference"], result["gained"]) == (accuracy, difference, ["Twice wrong."])
     assert (result["exists"], result["exists_difference"]) == ([0.25, 0.5], 0.25)
+    printed = cli("compare", "a", "b").out
+    assert ("Accuracy on 2 tasks" in printed, "name no answer: 25.0% -> 50.0%" in printed) == (bool(named), True)
 
 
 def test_a_task_may_want_no_call(cli):

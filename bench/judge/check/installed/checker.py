@@ -8,6 +8,7 @@ from apizoo.environment.interpreter import LibraryError
 from apizoo.environment.worker.types import UNKNOWN, Type, Types, without_none
 from apizoo.model import Api, Catalog
 from apizoo.reading.expressions import Call, Expression, Member, Name, dotted, dotted_name
+from apizoo.reading.flow import OwnClass, OwnFunction
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import Import, Part, Use, written_as
 from bench.judge.check.arguments import check_arguments
@@ -16,6 +17,7 @@ from bench.judge.check.installed.absence import Absences, not_installed
 from bench.judge.check.installed.calls import Signatures, name_of
 from bench.judge.check.installed.following import Follower
 from bench.judge.check.installed.libraries import Libraries
+from bench.judge.check.installed.own import with_bases
 from bench.judge.check.result import FAVOUR, Checked, Depth, guarded
 from bench.judge.check.tools import check_tool_call
 from bench.judge.nearest import NameIndex
@@ -108,8 +110,12 @@ class _Program:
         callees = without_none(follower.type_of(callee))
         if isinstance(callee, Name) and callee.star_modules and callees == (UNKNOWN,):
             return self._absences.of_starred(use, call, callee)
-        if isinstance(callee, Member) and all(map(follower.own.definition, callees)):
+        if isinstance(callee, Member) and all(
+            isinstance(follower.own.definition(each), OwnFunction) for each in callees
+        ):
             return _own(use, callee)
+        if (cls := follower.own.class_of(callees[0])) and callees[0].kind == "object":
+            return self._check_own_class(use, call, cls, callees)
         known = [each for each in callees if self._libraries.covers(each) and not follower.own.definition(each)]
         results = [self._signatures.check(use, call, each, follower.names.imports) for each in known]
         if not any(results):
@@ -121,6 +127,16 @@ class _Program:
         if not is_certain or (isinstance(callee, Member) and self._absences.may_be_a_variables(callee)):
             return None
         return guarded(use, best.name) if call.guarded else best
+
+    def _check_own_class(self, use: Use, call: Call, cls: OwnClass, bases: Types) -> Checked | None:
+        """With no constructor of its own, it calls its library base's. The base may take its fields in any way."""
+        members = {name for each in with_bases(cls) for name in each.members}
+        base = next((each._replace(detail=None) for each in bases if self._libraries.covers(each)), None)
+        if not base or "__init__" in members or base.package == "builtins":
+            return None
+        rest = replace(call, keywords={name: value for name, value in call.keywords.items() if name not in members})
+        results = self._signatures.check(use, rest, base, self._follower.names.imports)
+        return next((each for each in results if not each.faults), None)
 
     def _check_tool_call(self, call: ToolCall, name: str) -> Checked | None:
         """A listed function may be offered to a model as a tool."""
