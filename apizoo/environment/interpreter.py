@@ -8,7 +8,6 @@ import shutil
 import sqlite3
 import threading
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +76,11 @@ class Interpreter:
             self._unsaved.append((request, json.dumps(reply["answer"])))
         return reply["answer"]
 
+    def is_outdated(self) -> bool:
+        with self._lock:
+            reply = self._worker.ask('["versions"]')
+        return not reply.get("keep") or reply["answer"] != self.versions
+
     def save(self) -> None:
         unsaved, self._unsaved = self._unsaved, []
         # A cache that cannot be written only costs time.
@@ -99,4 +103,15 @@ def _open(file: Path) -> sqlite3.Connection | None:
     return None
 
 
-interpreter_of = cache(Interpreter)
+_open_interpreters: dict[Installation, Interpreter] = {}
+
+
+def interpreter_of(installation: Installation, *, refreshed: bool = False) -> Interpreter:
+    """One serves all who ask. If `refreshed`, another takes its place where the libraries may have changed."""
+    earlier = _open_interpreters.get(installation)
+    if earlier and refreshed and earlier.is_outdated():
+        earlier.close()
+    elif earlier:
+        return earlier
+    _open_interpreters[installation] = Interpreter(installation)
+    return _open_interpreters[installation]

@@ -32,7 +32,7 @@ CUSTOMARY_ALIASES = {
 def read_environment(python: str | Path) -> Catalog:
     """Its name holds no path, so that runs on two machines with the same versions are ranked together."""
     installation = Installation(find_python(python))
-    versions = interpreter_of(installation).versions
+    versions = interpreter_of(installation, refreshed=True).versions
     minor = versions["python"].rpartition(".")[0]
     version = f"Python {minor}, {len(versions['distributions'])} packages, {digest(versions['distributions'])[:8]}"
     return Catalog(
@@ -51,7 +51,7 @@ def read_package(spelled: str, python: str | Path | None, *, listed: bool) -> Ca
         raise InputError(f"'{name}' is not a package's import name")
     search_path = () if python else tuple(str(Path(each).absolute()) for each in sys.path)
     installation = Installation(find_python(python or sys.executable), name, search_path)
-    if not interpreter_of(installation).ask("is_installed", name):
+    if not interpreter_of(installation, refreshed=True).ask("is_installed", name):
         raise InputError(f"the package '{name}' cannot be imported: {installation.python} does not have it")
     # Until it is listed or asked about, nothing is imported: it may be the very code that is to be judged.
     version = installed_version(installation) if listed else ""

@@ -1,0 +1,149 @@
+"""What the other interpreter may and may not do, and what happens when a library misbehaves."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bench
+from apizoo import InputError, add_catalog, load_catalog, save_catalog
+from apizoo.environment.interpreter import interpreter_of
+from bench import Judge
+from support.environments import add_files, faults, statuses, toy_environment
+
+FAILED = ("unchecked", "import_failed")
+
+
+def judge_with(files):
+    return Judge(load_catalog(f"env:{toy_environment(Path('env').absolute(), files)}"))
+
+
+def leaves_a_mark():
+    return f"open({str(Path('mark').absolute())!r}, 'w').close()"
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("raise RuntimeError('no display')", "RuntimeError: no display"),
+        ("import not_there", "No module named 'not_there'"),
+        ("raise SystemExit(1)", "SystemExit"),
+        ("import os; os._exit(0)", "ended the interpreter"),
+        ("import os; os.abort()", "ended the interpreter"),
+        ("import time; time.sleep(600)", "BENCH_IMPORT_SECONDS"),
+    ],
+)
+def test_a_library_that_fails_is_unchecked_and_the_rest_is_checked(monkeypatch, caplog, code, cause):
+    monkeypatch.setenv("BENCH_IMPORT_SECONDS", "4")
+    found = statuses(judge_with({"bad.py": code}), "import os, bad\nbad.go()\nos.make_dirs('a')")
+    assert (found["bad"], found["bad.go"][0], found["os.make_dirs"][0]) == (FAILED, "unchecked", "invented")
+    assert cause in caplog.text
+
+
+def test_a_library_may_print_and_read(capfd, caplog):
+    judge = judge_with({"noisy.py": "import os, sys\nos.write(1, b'{')\nprint('hi')\nsys.stdin.read()\ndef go(): ..."})
+    assert faults(judge, "import noisy\nnoisy.go()\nnoisy.stop()") == ["noisy.stop"]
+    assert capfd.readouterr().out == ""
+    assert "runs the libraries' own code" in caplog.text
+
+
+@pytest.mark.parametrize("module", ["tool.__main__", "tool.script", "antigravity", "this"])
+def test_a_program_is_never_imported(module):
+    script = f"def main():\n    {leaves_a_mark()}\nmain()"
+    judge = judge_with({"tool/__init__.py": "", "tool/__main__.py": leaves_a_mark(), "tool/script.py": script})
+    assert statuses(judge, f"import {module}")[module] == FAILED
+    assert not Path("mark").exists()
+
+
+def test_nothing_that_an_answer_names_is_called():
+    library = f"""
+        def mark(*_): {leaves_a_mark()}
+        class Lazy:
+            __class__ = property(mark)
+            __getattr__ = __call__ = __iter__ = __getitem__ = __enter__ = mark
+        class Thing:
+            size = property(mark)
+            go = mark
+        lazy, thing = Lazy(), Thing()
+    """
+    program = (
+        "from lib import *\nmark(a=1)\nthing.size.real\nthing.go()\nThing().size\nlazy.a.b()\nlazy(a=1).b\nlazy[0].c"
+    )
+    assert faults(judge_with({"lib.py": library}), f"{program}\nthing.stop()") == ["lib.mark.a", "lib.thing.stop"]
+    assert not Path("mark").exists()
+
+
+def test_scanned_code_is_not_run_even_through_a_library_or_as_a_package():
+    folder = toy_environment(
+        Path("env").absolute(), {"plugin_host.py": "import mine", "mine.pth": str(Path("src").absolute())}
+    )
+    Path("src").mkdir()
+    Path("src/mine.py").write_text(f"import plugin_host, mine\n{leaves_a_mark()}")
+    assert "plugin_host" in bench.scan("src", python=folder)["import_failed"]
+    assert "mine" in bench.scan("src", python=folder, catalog="package:mine")["import_failed"]
+    assert not Path("mark").exists()
+
+
+def test_answers_are_kept_until_the_library_changes():
+    judge = judge_with({"lib.py": f"{leaves_a_mark()}\ndef old(): ..."})
+    program = "import lib\nlib.old()\nlib.new()"
+    assert faults(judge, program) == ["lib.new"]
+    interpreter_of(judge.catalog.installed).close()
+    Path("mark").unlink()
+    command = [sys.executable, "-m", "bench", "check", "--catalog", "env:env", program]
+    assert "lib.new does not exist" in subprocess.check_output(command, text=True)
+    assert not Path("mark").exists()
+    add_files("env", {"lib.py": "def new(): ..."})
+    assert faults(Judge(load_catalog("env:env")), program) == ["lib.old"]
+
+
+def test_answers_about_code_with_no_version_are_not_kept():
+    Path("src").mkdir()
+    Path("src/lib.py").write_text("def old(): ...")
+    judge = judge_with({"lib.pth": str(Path("src").absolute())})
+    assert faults(judge, "import lib\nlib.newer()") == ["lib.newer"]
+    Path("src/lib.py").write_text("def newer(): ...")
+    assert faults(Judge(load_catalog("env:env")), "import lib\nlib.newer()") == []
+
+
+def test_an_added_package_is_asked_while_it_is_installed_and_is_a_listing_after(caplog):
+    source = "__version__ = '{}'\nclass Boat:\n    def sail(self) -> 'Boat': ...\n"
+    folder = toy_environment(Path("env").absolute(), {"lib.py": source.format(1)})
+    save_catalog(add_catalog("package:lib", "boats", python=folder), "copy.json")
+    chained = "lib.Boat().sail().fly()"
+    assert faults(Judge(load_catalog("boats")), chained) == ["lib.Boat.fly"]
+    assert load_catalog("copy.json").installed is None  # a file does not choose what is run
+    add_files(folder, {"lib.py": source.format("2.0") + "def fly(): ..."})
+    assert faults(Judge(load_catalog("boats")), f"{chained}\nlib.fly()") == ["lib.fly"]
+    assert "no longer installed" in caplog.text
+
+
+def test_a_package_covers_itself_alone_and_imports_no_other():
+    folder = toy_environment(Path("env").absolute(), {"lib.py": "def go(): ...", "other.py": leaves_a_mark()})
+    judge = Judge(load_catalog("package:lib", python=folder))
+    assert faults(judge, "import lib, other, os\nother.a()\nos.make_dirs()\nlib.stop()") == ["lib.stop"]
+    assert not Path("mark").exists()
+
+
+@pytest.mark.parametrize(
+    ("python", "cause"), [("nowhere", "neither a Python"), (shutil.which("true"), "cannot be asked")]
+)
+def test_what_is_no_interpreter_is_refused(python, cause):
+    with pytest.raises(InputError, match=cause):
+        load_catalog(f"env:{python}")
+
+
+def other_pythons():
+    folder = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv") / "versions"
+    return [each for minor in range(9, 20) for each in sorted(folder.glob(f"3.{minor}.*/bin/python"))[:1]]
+
+
+@pytest.mark.parametrize("python", other_pythons(), ids=lambda python: python.parts[-3])
+def test_each_python_has_its_own_standard_library(python):
+    minor = int(python.parts[-3].split(".")[1])
+    program = "import itertools, pathlib\nitertools.pairwise([])\nitertools.batched([], 2)\npathlib.Path().parent.fly()"
+    absent = ["itertools.pairwise"] * (minor < 10) + ["itertools.batched"] * (minor < 12) + ["pathlib.Path.fly"]
+    assert faults(Judge(load_catalog(f"env:{python}")), program) == absent
