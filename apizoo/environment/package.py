@@ -117,6 +117,7 @@ def while_installed(stored: Catalog) -> Catalog:
     if not installation.package:
         return replace(stored, version=read_environment(installation.python).version)
     with suppress(InputError):
+        interpreter_of(installation, refreshed=True)
         if installed_version(installation) == stored.version:
             return stored
     logger.warning("%s is no longer installed, so only its listed names are checked.", stored.library)

@@ -36,23 +36,41 @@ class OwnFunction:
     returns: list[Value] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     handed_to: list[tuple[Call, int | str]] = field(default_factory=list)  # as this argument of that call
+    dispatches: bool = False  # an argument chooses between branches, which may expect others of different classes
     references: int = 0  # more than its calls and hand-overs, if it may be called unseen
 
     @property
     def is_called_unseen(self) -> bool:
-        return self.kind == "decorated" or not 0 < self.references <= len(self.calls) + len(self.handed_to)
+        return (
+            self.kind == "decorated"
+            or self.dispatches
+            or not 0 < self.references <= len(self.calls) + len(self.handed_to)
+        )
 
 
 class Flow:
     """What holds throughout a program, whatever the order of its statements."""
 
-    __slots__ = ("also", "annotations", "assigned", "classes", "code", "functions", "tested", "unbound")
+    __slots__ = (
+        "also",
+        "annotations",
+        "assigned",
+        "changed",
+        "classes",
+        "code",
+        "functions",
+        "tested",
+        "unbound",
+        "unsteady",
+    )
 
     def __init__(self) -> None:
         self.also: dict[object, list[Value]] = {}  # what else an expression or a step may be
         self.annotations: dict[object, Value] = {}  # of the variable that it is assigned to
         self.tested: set[str] = set()  # the paths of attributes whose class the code asks about
         self.assigned: dict[str, list[Value]] = {}  # by attribute, what it is set to on objects other than `self`
+        self.changed: list[Value] = []  # what is given new items, though no display shows which container that is
+        self.unsteady: set[str] = set()  # variables that a function rebinds, or whose literal's class is asked about
         self.classes: list[OwnClass] = []
         self.functions: list[OwnFunction] = []
         self.unbound: set[str] = set()

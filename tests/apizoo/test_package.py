@@ -63,6 +63,14 @@ def test_a_missing_package():
         load_catalog("package:no_such_package")
 
 
+def test_torch_takes_numpys_keywords():
+    judge = Judge(load_catalog("package:torch", listed=False))
+    assert [judge.judge(f"torch.ones(2).sum({each}=0)").reason for each in ("axis", "axes")] == [
+        "exists",
+        "unknown_argument",
+    ]
+
+
 def test_pandas():
     judge = judge_for("package:pandas")
     assert judge.judge("pd.read_csv('a.csv', sep=';')").reason == "exists"
@@ -74,7 +82,8 @@ def test_pandas():
 
 def test_pandas_own_examples_are_not_hallucinations():
     judge = judge_for("package:pandas")
-    docstrings = {inspect.getdoc(pkgutil.resolve_name(api.id.replace("()", ""))) or "" for api in judge.catalog.apis}
+    direct = [api for api in judge.catalog.apis if "." not in api.id.partition("().")[2]]
+    docstrings = {inspect.getdoc(pkgutil.resolve_name(api.id.replace("()", ""))) or "" for api in direct}
     examples = {
         "".join(each.source for each in doctest.DocTestParser().get_examples(text))
         for text in docstrings

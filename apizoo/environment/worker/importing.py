@@ -16,7 +16,7 @@ from typing import Any
 _PROGRAMS = frozenset("antigravity this idlelib turtledemo test __hello__ __phello__".split())
 _SCRIPTS = frozenset("__main__ setup conftest".split())
 _ACTIONS = r"\w+\.run|(?:\w+\.)*(?:main|cli|mainloop|input|exit|parse_args)|os\.system|(?:subprocess|webbrowser)\.\w+"
-_MAY_ACT = re.compile(rf"^(?:\w+ = )?(?:{_ACTIONS})\(".encode(), re.MULTILINE)
+_MAY_ACT = re.compile(rf"^(?:\w+ = )?(?:run|{_ACTIONS})\(".encode(), re.MULTILINE)
 _REFUSED_EVENTS = frozenset(["socket.connect", "socket.getaddrinfo", "webbrowser.open"])
 
 failures: dict[str, str] = {}  # by module, why it is not imported
@@ -93,6 +93,8 @@ def _acts_when_imported(name: str) -> bool:
         spec = importlib.util.find_spec(name)
         text = Path(spec.origin).read_bytes() if spec and spec.origin and spec.origin.endswith(".py") else b""
         statements = ast.parse(text).body if _MAY_ACT.search(text) else []
+        # A package's own `run()` sets it up.
+        actions = _ACTIONS if spec and spec.submodule_search_locations else f"run|{_ACTIONS}"
         values = (each.value for each in statements if isinstance(each, (ast.Expr, ast.Assign)))
-        return any(isinstance(each, ast.Call) and re.fullmatch(_ACTIONS, ast.unparse(each.func)) for each in values)
+        return any(isinstance(each, ast.Call) and re.fullmatch(actions, ast.unparse(each.func)) for each in values)
     return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import io
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -79,7 +80,7 @@ def _of_module(owner: Type, name: str) -> Types | None:
         return (Type("object", submodule),) if hasattr(module, "__path__") and import_module(submodule) else None
     if library_of(owner.package).is_removed(value):
         return None
-    source = source_of(module.__name__) if value is None or is_proxy(value) else None
+    source = source_of(module.__name__) if value is None or is_proxy(value) or is_a(value, io.IOBase) else None
     found = find(source, name) if source else None
     for node in found.nodes if found else ():
         if found and isinstance(node, ast.AnnAssign):
@@ -110,7 +111,8 @@ def _of_instance(owner: Type, cls: type, name: str, depth: int) -> Types | None:
     if found and (types := _declared_attribute(found, value)) is not None:
         return _narrowed(types, owner)
     if is_descriptor(value):
-        return _undeclared_result(getter(value), owner, Arguments(), depth) if getter(value) else ANYTHING
+        types = _undeclared_result(getter(value), owner, Arguments(), depth) if getter(value) else ANYTHING
+        return union([types, ANYTHING if any(name in vars(each) for each in family(owner)) else ()])
     if is_a(value, type):
         return union([type_of(value, path), ANYTHING])
     assigned = union(_assigned(owner, cls, name, depth))

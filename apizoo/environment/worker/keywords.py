@@ -17,10 +17,11 @@ from .importing import import_all
 from .inference import body_of, result
 from .libraries.library import ABSENT, POSSIBLE, REAL
 from .objects import class_of, in_class, innermost_function, is_a, named_class, subclasses, wrapped_functions
-from .signatures import is_open, parameters
+from .signatures import is_open, parameters, unpacked_fields
 from .sources import FunctionNode, function_definition, strings_in, walked
 from .types import UNKNOWN, Arguments, Type, without_none
 
+_MENTIONED = "mentioned"  # by a decorator, which may rename it or refuse it
 _LONGEST_CHAIN = 5
 _READS_ONE_NAME = frozenset("get pop setdefault".split())
 
@@ -34,6 +35,8 @@ def keyword(callee: Type, name: str, imports: Sequence[str]) -> tuple[str, list[
     status, taken = outcomes[0]
     if any(each[0] == REAL for each in outcomes):
         return REAL, []
+    if any(each[0] == _MENTIONED for each in outcomes) or name in library_for(callee).unlisted_keywords:
+        return POSSIBLE, []
     if all(each[0] == ABSENT for each in outcomes):
         return status, taken
     declared, names = library_for(callee).keyword(callee, name, lambda: result(callee, Arguments(unpacks=True)))
@@ -47,8 +50,10 @@ def _followed(callee: Type, name: str, depth: int = 0) -> tuple[str, list[str]]:
     declared = parameters(callee)
     taken = [each.name for each in declared if each.kind in ("positional", "keyword_only")]
     callee = as_function(callee)
-    if name in taken or any(name in _spelled(layer) for layer in _decorators(callee)):
+    if name in taken:
         return REAL, taken
+    if any(name in _spelled(layer) for layer in _decorators(callee) if not _explains_removals(layer)):
+        return _MENTIONED, taken
     function = innermost_function(implementation(callee))
     # A function may show the keywords that it expects in a signature of its own making, and take more.
     is_made_up = function and "__signature__" in vars(function) and function.__code__.co_flags & inspect.CO_VARKEYWORDS
@@ -66,8 +71,8 @@ def _followed(callee: Type, name: str, depth: int = 0) -> tuple[str, list[str]]:
     targets = [target for call in calls or () for target in without_none(body.type_of(call.func) or (UNKNOWN,))]
     outcomes = [_followed(each, name, depth + 1) for target in targets for each in overriding(target)]
     taken += [each for _, names in outcomes for each in names]
-    if any(status == REAL for status, _ in outcomes):
-        return REAL, taken
+    if found := next((each for each in (REAL, _MENTIONED) if any(status == each for status, _ in outcomes)), None):
+        return found, taken
     is_closed = bool(outcomes) or (calls is not None and _refuses_the_rest(node))
     return ABSENT if is_closed and all(status == ABSENT for status, _ in outcomes) else POSSIBLE, taken
 
@@ -84,6 +89,10 @@ def _decorators(callee: Type) -> list[Any]:
         for layer in wrapped_functions(hook)
         if layer is not innermost_function(implementation(callee))
     ]
+
+
+def _explains_removals(layer: Any) -> bool:
+    return type(layer) is FunctionType and "removed" in getattr(layer.__code__, "co_qualname", "")
 
 
 def _keeps_keywords(layer: Any) -> bool:
@@ -126,10 +135,10 @@ def _signature_may_lie(callee: Type, function: FunctionType | None, name: str) -
     """Compiled code has only its stub and docstring, and a class may show a signature other than its own."""
     if function is None:
         return bool(re.search(rf"\b{re.escape(name)}\b ?[=:]", text_of(function_of(callee))))
-    cls = named_class(callee)
     takes_any = bool(function.__code__.co_flags & inspect.CO_VARKEYWORDS)
-    is_field = cls is not None and any(name in vars(base).get("__annotations__", ()) for base in cls.__mro__)
-    return takes_any and (is_field or name in _spelled(function))
+    return takes_any and (
+        name in _spelled(function) or (named_class(callee) is not None and not unpacked_fields(callee))
+    )
 
 
 @cache

@@ -123,7 +123,7 @@ class Listing:
             self._read_members(name, f"{name}()", made, _LONGEST_CHAIN)
 
     def _read_members(self, domain: str, path: str, owner: Type, links: int) -> None:
-        cls = class_of(owner) or object
+        cls, resources = class_of(owner) or object, []
         for name in (name for name in dir(cls) if not name.startswith("_") and not _VARIANTS.fullmatch(name)):
             value = in_class(cls, name)
             if is_method(value):
@@ -133,7 +133,9 @@ class Listing:
                 if (definer is cls or definer.__module__ != "builtins") and self._heirs[id(value)] <= _MOST_HEIRS:
                     self._add(f"{domain if on_class else path}.{name}", method(owner, name), domain, f"{path}.{name}")
             elif links and (inner := self._resource(owner, name)) and self._is_new(f"{path}.{name}", class_of(inner)):
-                self._read_members(f"{path}.{name}".replace("()", ""), f"{path}.{name}", inner, links - 1)
+                resources.append((f"{path}.{name}", inner))
+        for inner_path, inner in resources:  # only now, so that each is listed under its shortest chain
+            self._read_members(inner_path.replace("()", ""), inner_path, inner, links - 1)
 
     def _resource(self, owner: Type, name: str) -> Type | None:
         """The group of calls that an attribute leads to, as `client.chat` does: a class that is not exported."""

@@ -91,7 +91,8 @@ def public_path(value: Any) -> str:
     if not isinstance(module, str) or not isinstance(name, str) or "<" in name:
         return ""
     parts = module.split(".")
-    for owner in (module.lstrip("_"),) * (len(parts) == 1) + tuple(".".join(parts[: n + 1]) for n in range(len(parts))):
+    owners = [module.lstrip("_")] * (len(parts) == 1) + [".".join(parts[: n + 1]) for n in range(len(parts))]
+    for owner in [*owners, *["_collections_abc"] * (module == "builtins")]:  # it names the views of a dict
         with suppress(ImportFailedError):
             if owner in sys.modules and load(f"{owner}:{name}") is value:
                 return f"{owner}:{name}"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .annotations import CALLABLE, OBJECT, as_value, evaluate, variables
-from .classes import Member, as_instance, generic_arguments
+from .classes import Member, as_instance, declared_member, generic_arguments
 from .objects import class_of, named_class
 from .sources import FUNCTION_NODES, FunctionNode, Source, decorator_names
 from .types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, instance, union, widened, without_none
@@ -121,7 +121,10 @@ def _arguments_as(value: Type, wanted: Type) -> list[Types]:
         return [(as_instance(value),)] if named_class(value) else []
     if wanted.kind == "items":
         return [*value.args] if value.kind == "items" else []
-    return generic_arguments(value, wanted) or []
+    declared = generic_arguments(value, wanted)
+    iterator = declared_member(value, "__iter__") if declared is None and wanted.name.endswith(".Iterable") else None
+    types = union(map(returned, matches(iterator, value, Arguments()))) if iterator else ANYTHING
+    return declared or ([*types[0].args[:1]] if types and not types[1:] else [])
 
 
 def returned(match: Match) -> Types:

@@ -19,7 +19,7 @@ from .choices import choices, refusal
 from .docstrings import summary
 from .keywords import keyword
 from .listing import Listing
-from .objects import is_a, load
+from .objects import MISSING, class_of, in_class, is_a, load
 from .signatures import parameters
 from .types import Type, read_arguments, read_type, read_types
 
@@ -46,6 +46,15 @@ def _member_with(owner: Type, name: str, imports: list[str]) -> Any:
     return inference.find_member(owner, name)
 
 
+def _is_of_a_subclass(owner: Type, name: str) -> bool:
+    has_it = in_class(class_of(owner) or object, name) is not MISSING
+    return (
+        not has_it
+        and inference.member(owner._replace(kind="exact"), name) is None
+        and inference.member(owner, name) is not None
+    )
+
+
 def _suggested(owner: Type, name: str) -> Any:
     """Its type, unless that would take an import, which a hint is not worth."""
     value = load(owner.path)
@@ -68,6 +77,7 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "is_shared": (_is_shared, ()),
     "member": (inference.member, (read_type,)),
     "member_with": (_member_with, (read_type,)),
+    "is_of_a_subclass": (_is_of_a_subclass, (read_type,)),
     "absence": (absence, (read_type,)),
     "names": (naming.advertised_names, (read_type,)),
     "suggested": (_suggested, (read_type,)),
@@ -112,6 +122,8 @@ def serve() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in range(3):
         os.dup2(nowhere, descriptor)
+    if hasattr(os, "register_at_fork"):  # a library's child process must neither answer nor keep the channels open
+        os.register_at_fork(after_in_child=lambda: [os.dup2(nowhere, each.fileno()) for each in (_requests, _replies)])
     settings = json.loads(_requests.readline())
     sys.path[:] = settings["search_path"] or [each for each in sys.path if each]
     sys.argv[:] = [""]

@@ -10,7 +10,16 @@ from functools import cache
 from typing import Any
 
 from .annotations import subscripted, unquoted
-from .callables import as_function, bound_to, declaration, first_argument, function_of, implementation, library_for
+from .callables import (
+    as_function,
+    bound_to,
+    declaration,
+    first_argument,
+    function_of,
+    implementation,
+    is_descriptor,
+    library_for,
+)
 from .classes import Field, annotated_fields
 from .libraries.library import Parameter
 from .objects import in_class, innermost_function, is_a, wrapped_functions
@@ -50,7 +59,7 @@ def _real_parameters(callee: Type) -> list[Parameter] | None:
     except (ValueError, TypeError, IndexError):
         return None
     found = [*map(_parameter, signature.parameters.values())]
-    if bound_to(callee) and found and found[0].kind.startswith("positional"):
+    if bound_to(callee) and is_descriptor(value) and found and found[0].kind.startswith("positional"):
         found = found[1:]
     if _gets_its_arguments_directly(callee):
         return found

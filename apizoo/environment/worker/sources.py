@@ -177,9 +177,15 @@ def find_qualified(module: str, qualified_name: str, prefers_stubs: bool = True)
 
 @cache
 def class_definition(cls: type, prefers_stubs: bool = True) -> tuple[Source, ast.ClassDef] | None:
-    found = find_qualified(str(cls.__module__), cls.__qualname__, prefers_stubs)
-    node = next((each for each in found.nodes if isinstance(each, ast.ClassDef)), None) if found else None
-    return (found.source, node) if found and node else None
+    module = str(cls.__module__)
+    # Typeshed knows a class by its public module.
+    for name in (
+        [module.partition("._")[0], module] if prefers_stubs and is_standard(module.partition(".")[0]) else [module]
+    ):
+        found = find_qualified(name, cls.__qualname__, prefers_stubs)
+        if node := next((each for each in (found.nodes if found else ()) if isinstance(each, ast.ClassDef)), None):
+            return (found.source, node) if found else None
+    return None
 
 
 @cache

@@ -134,6 +134,7 @@ class Binder(Evaluator):
 
     def _on_global(self, node: ast.Global | ast.Nonlocal) -> None:
         self.scope.declare(node)
+        self.flow.unsteady.update(node.names)
 
     _on_nonlocal = _on_global
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from apizoo.reading.expressions import OPAQUE, Call, Derived, Member, Value
 from apizoo.reading.flow import Flow, OwnClass, OwnFunction, derived, held
+from apizoo.reading.values import is_known
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -65,10 +66,23 @@ def note_attribute(flow: Flow, owner: Value, name: Value, value: Value) -> None:
         flow.widen(owner)
 
 
-def note_call(flow: Flow, call: Call) -> None:
-    """Who calls the answer's functions with what, and which objects the code treats as of more than one class."""
+def chooses_by_argument(test: ast.expr, function: OwnFunction) -> bool:
+    """As `if as_table:` and `if kind == "table":` do."""
+    if isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq):
+        return isinstance(test.comparators[0], ast.Constant) and chooses_by_argument(test.left, function)
+    return isinstance(test, ast.Name) and test.id in function.positional[1:]
+
+
+def note_call(flow: Flow, call: Call, variable: str) -> None:
+    """Who calls the answer's functions with what, and which objects may be of more than one class.
+
+    `variable` is the name that its first argument is written as.
+    """
     if isinstance(function := held(call.callee), OwnFunction):
         function.calls.append(call)
+    for method in map(held, cls.members.get("__init__", ())) if isinstance(cls := held(call.callee), OwnClass) else ():
+        if isinstance(method, OwnFunction):
+            method.calls.append(Call(call.callee, (None, *call.args), call.keywords, unpacks=call.unpacks))
     arguments: list[tuple[int | str, Value]] = [*enumerate(call.args), *call.keywords.items()]
     for key, value in arguments:
         if isinstance(function := held(value), OwnFunction):
@@ -83,6 +97,7 @@ def note_call(flow: Flow, call: Call) -> None:
         note_attribute(flow, first, OPAQUE, OPAQUE)
     elif _ASKS_FOR_THE_CLASS.fullmatch(name):
         flow.widen(first)
+        flow.unsteady.update([variable] if variable and is_known(first) else [])
         if name == "isinstance" and call.args[1:]:
             flow.widen(first, derived("instance", call.args[1]))
         if isinstance(first, Member):

@@ -177,6 +177,7 @@ class Evaluator:
             call.odd_names = (written.rpartition(".")[2],)
         self.uses.append(call)
         self._read_arguments(node, call)
+        note_call(self.flow, call, getattr(node.args[0], "id", "") if node.args else "")
         self._after_call(call)
         if isinstance(node.func, ast.Attribute):
             if node.func.attr in _MUTATORS:
@@ -186,7 +187,6 @@ class Evaluator:
         return call
 
     def _after_call(self, call: Call) -> None:
-        note_call(self.flow, call)
         if call.name == "setattr" and len(call.args) == 3 and isinstance(call.args[1], str):
             self._assigned_members.add(f"{as_expression(call.args[0]).path}.{call.args[1]}")
 
@@ -226,15 +226,17 @@ class Evaluator:
         """After `options['a'] = 1` or `options.update(…)`, the literal no longer says what the name holds."""
         while isinstance(node, ast.Subscript):
             node = node.value
-        binding = self.scope.find(node.id) if isinstance(node, ast.Name) else None
-        if not binding or not isinstance(node, ast.Name):
+        if not isinstance(node, ast.Name) or not (binding := self.scope.find(node.id)):
             return
         if isinstance(binding.value, list | dict):
             kind = "dict" if isinstance(binding.value, dict) else "list"
             emptied = Derived("collection", (), "tuple" if isinstance(binding.value, Tuple) else kind)
             self.scope.change(node.id, Binding(Name(kind, "literal", holds=emptied)))
         elif isinstance(source := held(binding.value), Derived) and source.step == "collection":
-            self.scope.change(node.id, Binding(derived("collection", detail=source.detail)))
+            if source.operands:
+                self.scope.change(node.id, Binding(derived("collection", detail=source.detail)))
+        else:
+            self.flow.changed.append(binding.value)
 
     def _on_await(self, node: ast.Await) -> Value:
         value = self.value(node.value)

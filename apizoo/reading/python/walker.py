@@ -9,7 +9,14 @@ from apizoo.reading.expressions import OPAQUE, Call, Expression, Member, Name, V
 from apizoo.reading.flow import OwnFunction, derived
 from apizoo.reading.limits import MAX_NESTING
 from apizoo.reading.python.binder import Binder
-from apizoo.reading.python.definitions import FunctionNode, decorators, own_class, own_function, parameters
+from apizoo.reading.python.definitions import (
+    FunctionNode,
+    chooses_by_argument,
+    decorators,
+    own_class,
+    own_function,
+    parameters,
+)
 from apizoo.reading.python.guards import (
     ALL_GUARDED,
     ANY_NAME,
@@ -109,6 +116,8 @@ class Walker(Binder):
 
     def _on_if(self, node: ast.If) -> None:
         condition = self._condition(node.test)
+        if self._function and chooses_by_argument(node.test, self._function):
+            self._function.dispatches = True
         self.scope.merge(self._branch(node.body, condition.when_true) + self._branch(node.orelse, condition.when_false))
         for body, guards in ((node.body, condition.when_false), (node.orelse, condition.when_true)):
             # Refusing an old version outright makes no later name optional.

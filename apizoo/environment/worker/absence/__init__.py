@@ -44,7 +44,8 @@ def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool)
     doubts += _metaclass_doubts(owner, cls, is_subclassed) if named or is_subclassed else ()
     doubts += _instance_doubts(owner, cls, children, name) if not named else ()
     doubt, condition = max(doubts, key=_DOUBTS.index), library_for(owner).condition(owner, name)
-    return f"unless {condition}" if condition and doubt != POSSIBLE else doubt
+    is_closed = doubt == ABSENT or (doubt != POSSIBLE and library_for(owner).is_self_contained(cls))
+    return f"unless {condition}" if condition and is_closed else doubt
 
 
 def _is_declared(owner: Type, name: str) -> bool:

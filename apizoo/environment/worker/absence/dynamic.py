@@ -84,4 +84,6 @@ def _may_return(hook: Any) -> bool:
     if not found:
         return True
     values = [each.value for each in own_nodes(found[1]) if isinstance(each, ast.Return) and each.value]
+    if not values:
+        return not any(isinstance(each, (ast.Raise, ast.Call)) for each in own_nodes(found[1]))
     return not all(isinstance(each, ast.Call) and _DEFERS_TO_BASE.search(ast.unparse(each)) for each in values)

@@ -17,6 +17,8 @@ def module_may_have(module: ModuleType, name: str, libraries: Sequence[str]) -> 
     path = module.__name__
     if path == "builtins" or (path == "sys" and name.startswith(_OF_LAUNCHERS)):
         return True
+    if type(module) is not ModuleType and "__file__" not in vars(module):  # a registry, filled at run time
+        return True
     package, holder = path.partition(".")[0], path.rpartition(".")[2]
     stub = source_of(path)
     if stub and stub.is_typeshed:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ..annotations import definition_of, subscripted
 from ..bodies import assignments
@@ -25,7 +25,7 @@ def unloaded_subclass_has(cls: type, name: str, packages: Sequence[str]) -> bool
                 has_name = isinstance(node, ast.ClassDef) and (
                     name in class_names(node) or f"self.{name}" in assignments(node)
                 )
-                if has_name and _may_descend(found, cls):
+                if has_name and _may_descend(found, cls, seen):
                     return True
             if child not in seen:
                 seen.add(child)
@@ -33,12 +33,13 @@ def unloaded_subclass_has(cls: type, name: str, packages: Sequence[str]) -> bool
     return False
 
 
-def _may_descend(definition: Definition | None, cls: type, depth: int = 0) -> bool:
-    """Many classes share a name, such as `Base` or `Choice`."""
+def _may_descend(definition: Definition | None, cls: type, line: Collection[str], depth: int = 0) -> bool:
+    """Many classes share a name, such as `Base` or `Choice`. `line` has the names of those that may lead to `cls`."""
     wanted = class_definition(cls, False)
     if not definition or not definition.nodes or not wanted or depth > _LONGEST_LINE_OF_BASES:
         return True
     node, source = definition.nodes[0], definition.source
-    if source.is_typeshed or not isinstance(node, ast.ClassDef) or node is wanted[1]:
-        return not source.is_typeshed or source.name not in ("typing", "builtins")
-    return any(_may_descend(definition_of(subscripted(each)[0], source), cls, depth + 1) for each in node.bases)
+    if not isinstance(node, ast.ClassDef) or node is wanted[1] or source.is_typeshed:
+        return True
+    bases = (base for base, _ in map(subscripted, node.bases) if ast.unparse(base).rpartition(".")[2] in line)
+    return any(_may_descend(definition_of(base, source), cls, line, depth + 1) for base in bases)

@@ -134,6 +134,12 @@ class Aws(Library):
         return exact("builtins:dict") if _operation(callee) else general()
 
     def parameters(self, callee: Type) -> list[Parameter] | None:
+        if callee.path == "boto3:client":
+            return [
+                Parameter("service_name", "positional", True),
+                Parameter("args", "var_positional"),
+                Parameter("kwargs", "var_keyword"),
+            ]
         if not (operation := _operation(callee)):
             return None
         shape = operation.input_shape

@@ -20,6 +20,10 @@ _OF_OTHER_SERVERS = ("_", "reasoning", "content_filter", "prompt_filter")
 class Enums(Library):
     packages = ("enum",)
 
+    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+        """`Enum("Colour", names)` makes a class."""
+        return ANYTHING if callee.kind == "object" else general()
+
     def fallback(self, owner: Type, cls: type) -> str | None:
         return ABSENT
 
@@ -48,6 +52,9 @@ class OpenAI(Library):
     """Replies keep whatever fields a server sends, but the vendor's own sends those that its SDK declares."""
 
     packages = ("openai", "anthropic")
+
+    def is_self_contained(self, cls: type) -> bool:
+        return hasattr(cls, "model_fields_set")
 
     def condition(self, owner: Type, name: str) -> str | None:
         is_reply = owner.kind != "object" and ".types" in owner.name and hasattr(class_of(owner), "model_fields_set")
@@ -105,6 +112,7 @@ class Torch(Library):
     """A module has what was assigned to it or registered, and so what its code or the program names."""
 
     packages = ("torch",)
+    unlisted_keywords = ("axis", "keepdims", "x", "a", "x1", "x2")  # NumPy's names for its own
 
     def fallback(self, owner: Type, cls: type) -> str | None:
         if cls.__name__ != "Module":

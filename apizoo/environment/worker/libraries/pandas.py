@@ -69,7 +69,11 @@ class Pandas(Library):
     def callback(self, callee: Type, arguments: Arguments) -> Types | None:
         name, owner = callee_name(callee), callee.receiver if callee.kind == "method" else UNKNOWN
         kind = kind_of(owner)
-        if arguments.get(None, "raw") or arguments.get(None, "engine"):
+        if (
+            arguments.get(None, "raw")
+            or arguments.get(None, "engine")
+            or (kind == "window" and arguments.positional[1:])
+        ):
             return None
         if kind in ("frame", "series") and name in ("pipe", "assign", "where", "mask"):
             return (owner,)

@@ -51,7 +51,11 @@ def of_method(owner: Type, name: str, arguments: Arguments, general: General) ->
     if name == "__getitem__":
         return item(owner, first) or general()
     if kind == "plot" or (kind and name in ("hist", "boxplot")):
-        return DRAWN_BY_A_BACKEND if kind == "plot" and not arguments.get(None, "backend") else ANYTHING
+        return (
+            DRAWN_BY_A_BACKEND
+            if kind == "plot" and not any(arguments.get(None, each) for each in ("backend", "return_type"))
+            else ANYTHING
+        )
     if kind in ("frame", "series"):
         found = _of_table(owner, name, arguments, general)
         return (
@@ -80,6 +84,8 @@ def _of_table(owner: Type, name: str, arguments: Arguments, general: General) ->
         return (
             (SERIES if has_axis else SERIES + ANYTHING) if is_frame and not arguments.get(None, "level") else ANYTHING
         )
+    if name.strip("_") in ("dot", "matmul", "rmatmul"):
+        return TABLE + ANYTHING
     if name == "iterrows":
         return instance("collections.abc:Iterator", items(ANYTHING, SERIES))
     if name == "reset_index":
@@ -106,7 +112,7 @@ def _of_groups(owner: Type, name: str, first: Types, general: General) -> Types:
         return FRAME
     if kind == "frame groups" and name == "size" and owner.detail == _INDEXED:
         return SERIES
-    found = general()
+    found = ANYTHING if name in ("apply", "agg", "aggregate", "transform") else general()
     return TABLE if UNKNOWN in found and name not in ("pipe", "resample", "rolling", "expanding", "ewm") else found
 
 

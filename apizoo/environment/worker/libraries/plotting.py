@@ -10,13 +10,14 @@ from ..docstrings import text_of
 from ..importing import import_module
 from ..mentions import has_word
 from ..objects import class_of, in_class, innermost_function, load, subclasses
-from ..types import ANYTHING, Arguments, Type, Types, instance, items, literal, union
+from ..types import ANYTHING, Arguments, Type, Types, exact, instance, items, literal, union
 from .library import ABSENT, PLOTTED, POSSIBLE, REAL, Library, callee_name
 from .numpy import array_of
 
 AXES = instance("matplotlib.axes:Axes")
 DRAWN_BY_A_BACKEND = tuple(each._replace(detail=PLOTTED) for each in AXES + array_of(AXES))
 
+_PLAIN_AXES = exact("matplotlib.axes:Axes")
 _DOCUMENTED_ARTIST = re.compile(r"(\w+)`? properties")
 _DOCUMENTED_KEYWORD = r"(?m)^ *(?:\w+, )*{0}(?:, \w+)* ?:|\*{0}\*|\b{0}="
 _HANDS_ON_TO_THE_USER = frozenset("map map_dataframe map_diag map_offdiag map_upper map_lower plot_joint pipe".split())
@@ -33,7 +34,9 @@ class Plotting(Library):
                 return items(instance("matplotlib.figure:Figure"), _subplots(arguments))
             return _subplots(arguments if callee.name.endswith("Figure") else Arguments(unpacks=True))
         if name in ("subplot", "add_subplot", "add_axes", "axes"):
-            return ANYTHING if arguments.get(None, "axes_class") else AXES
+            is_new = name == "add_subplot" and not any(arguments.get(None, each) for each in ("projection", "polar"))
+            is_plain = is_new and all(each.package == "builtins" for given in arguments.positional for each in given)
+            return ANYTHING if arguments.get(None, "axes_class") else _PLAIN_AXES if is_plain else AXES
         draws_on_axes = callee.package == "seaborn" and re.search(r"Returns\n-+\n.*Axes", text_of(load(callee.path)))
         return AXES if callee.kind == "object" and draws_on_axes else found
 
@@ -59,9 +62,10 @@ class Plotting(Library):
 
 def _subplots(arguments: Arguments) -> Types:
     counts = [arguments.get(*each) or literal(1) for each in enumerate(("nrows", "ncols"))]
+    axes = AXES if arguments.get(None, "subplot_kw") else _PLAIN_AXES
     if arguments.get(None, "squeeze") or any(each[1:] or each[0].kind != "literal" for each in counts):
-        return AXES + array_of(AXES)
-    return AXES if counts == [literal(1)] * 2 else array_of(AXES)
+        return axes + array_of(axes)
+    return axes if counts == [literal(1)] * 2 else array_of(axes)
 
 
 def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[type]:
@@ -81,7 +85,9 @@ def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[typ
         load("matplotlib.figure:FigureBase"),
         load("matplotlib.contour:ContourSet"),
     )
-    is_documented = bool(documented) or callee_name(callee) == "legend"
+    # What returns no artist may sort its keywords in any way, as `tick_params` does.
+    makes_one = any(class_of(one) in every or one.name.endswith("Container") for one in made)
+    is_documented = makes_one and (bool(documented) or callee_name(callee) == "legend")
     return classes if is_documented and not any(issubclass(each, containers) for each in classes) else []
 
 

@@ -96,7 +96,20 @@ class _Program:
         if owners[0].kind == "object" or owners[0].package == "builtins":
             return self._exists(use, name, (owners[0],))
         first, *others = (f"{each.name}().{read.name}" for each in owners)
-        return check_arguments(use, name, Function(first, (), (), True, None, tuple(others)), Bound())
+        checked = check_arguments(use, name, Function(first, (), (), True, None, tuple(others)), Bound())
+        return self._unless_of_a_subclass(checked, read)
+
+    def _unless_of_a_subclass(self, checked: Checked, link: Member) -> Checked:
+        """The object is declared as a base, so what only a subclass has is neither invented nor known to be there."""
+        owners = self._follower.look_up(link).found_on
+        if (
+            checked.status == "real"
+            and owners
+            and all(self._libraries.is_of_a_subclass(each, link.name) for each in owners)
+        ):
+            checked.status, checked.reason = "unchecked", Reason.OFF_CATALOG
+            checked.explanation = f"only some kinds of {owners[0].name} have {link.name}"
+        return checked
 
     def _exists(self, use: Use, name: str, types: Types) -> Checked | None:
         if not any(map(self._libraries.covers, types)):
@@ -121,8 +134,10 @@ class _Program:
         if not any(results):
             return None
         best = _best([each for one in results for each in one])
+        if not best.faults and all(each.package == "builtins" for each in known):
+            return _of_python(best, known[0])
         if not best.faults:
-            return _of_python(best, known[0]) if all(each.package == "builtins" for each in known) else best
+            return self._unless_of_a_subclass(best, callee) if isinstance(callee, Member) else best
         is_certain = len(known) == len(callees) and all(results)
         if not is_certain or (isinstance(callee, Member) and self._absences.may_be_a_variables(callee)):
             return None

@@ -30,6 +30,10 @@ from bench.judge.check.installed.tables import Tables
 
 _DEEPEST = 60
 _LONGEST_DISPLAY = 8  # of a longer one, the items' positions are forgotten
+_MOST_VALUES = 20  # that are followed, of one attribute or one parameter
+_CONTAINERS = ("list", "dict", "set")
+# What a parameter is often declared as, and given something like.
+_LOOSE = ("builtins", "numpy", "pandas")
 _NO_BASES = ("builtins:object", "abc:ABC", "typing:Generic", "typing:Protocol")
 _SPECIAL_METHODS = {"item": "__getitem__", "element": "__iter__", "entered": "__enter__", "awaited": "__await__"}
 
@@ -55,6 +59,8 @@ class Follower:
         self._types: dict[object, Types] = {}
         self._lookups: dict[Member, Lookup] = {}
         self._depth = 0
+        self._changes_containers = False
+        self._changes_containers = self._finds_changed_containers()
 
     def type_of(self, value: Value) -> Types:
         source = held(value)
@@ -131,17 +137,18 @@ class Follower:
         return Lookup(found, owners if found != ANYTHING else ())
 
     def _attribute(self, link: Member) -> Lookup:
-        owners = without_none(self.type_of(link.owner))
-        classes = [
-            *dict.fromkeys(each for owner in owners if (cls := self.own.class_of(owner)) for each in relatives(cls))
-        ]
-        defined = self._own_member(classes, link.name, on_class=any(each.kind == "object" for each in owners))
+        # `False`, like None, only holds the place of a module that failed to import.
+        owners = without_none(tuple(each for each in self.type_of(link.owner) if each.detail is not False))
+        owners = union([owners, ANYTHING if link.variable in self.flow.unsteady else ()])
+        own = filter(None, map(self.own.class_of, owners))
+        classes = tuple(dict.fromkeys(each for cls in own for each in relatives(cls)))
+        defined = self._own_member(classes, link.name, any(each.kind == "object" for each in owners)) if classes else ()
         asked = [each for each in owners if each.path and not (defined and self.own.class_of(each))]
         answers = {each: self._libraries.member(each, link.name, self.names.imports) for each in asked}
         found = union([defined, *answers.values()])
         is_of_table = bool(asked) and all(each.package == "pandas" for each in owners)
-        if found and not is_of_table:  # a table's setters convert what they are given
-            found = union([found, *map(self._member_value, self.flow.assigned.get(link.name, ()))])
+        if found and not is_of_table and link.name in self.flow.assigned:  # a table's setters convert their values
+            found = union([found, self._any_of(self.flow.assigned[link.name])])
         elif not found and is_of_table and self.tables.is_spelled(link.name):
             found = union(self._libraries.types("data", each) for each in asked)
         return Lookup(
@@ -152,24 +159,21 @@ class Follower:
             bool(defined),
         )
 
-    def _own_member(self, classes: Sequence[OwnClass], name: str, *, on_class: bool) -> Types:
+    def _own_member(self, classes: Sequence[OwnClass], name: str, on_class: bool) -> Types:
         """A library's base or descriptor may turn a field into something else, as an enum or an ORM does."""
         options = []
-        for cls in classes:
-            for value in cls.members.get(name, ()):
-                is_turned = cls.is_dynamic or any(other_bases(cls))
-                is_declared = isinstance(source := held(value), Derived) and source.step == "annotated"
-                is_field = name in cls.fields or (on_class and is_declared)
-                types = ANYTHING if is_field and is_turned else self._member_value(value)
-                is_made = is_field and isinstance(value, Call)
-                options.append(
-                    self._libraries.types("when_read", types)
-                    if is_made and not any(map(self.own.definition, types))
-                    else ANYTHING
-                    if is_made
-                    else types
-                )
+        for cls in (cls for cls in classes if name in cls.members):
+            values = cls.members[name]
+            is_declared = isinstance(source := held(values[0]), Derived) and source.step == "annotated"
+            types = self._any_of(values)
+            if name in cls.fields or (on_class and is_declared):
+                is_turned = cls.is_dynamic or any(other_bases(cls)) or any(map(self.own.definition, types))
+                types = ANYTHING if is_turned else self._libraries.types("when_read", types)
+            options.append(types)
         return union(options)
+
+    def _any_of(self, assigned: Sequence[Value]) -> Types:
+        return union(map(self._member_value, assigned)) if len(assigned) <= _MOST_VALUES else ANYTHING
 
     def _member_value(self, value: Value) -> Types:
         """Any code may change what a member holds, so a collection's items are forgotten."""
@@ -249,7 +253,7 @@ class Follower:
                 return self._annotated(operands[0], self.type_of(operands[1]))
             case "parameter":
                 assert isinstance(detail, tuple)
-                return self._annotated(operands[0], union([self.type_of(operands[1]), *self._passed(*detail)]))
+                return self._parameter(*detail, *operands)
         assert isinstance(detail, OwnClass)
         return self._own_class(detail, "object" if node.step == "class" else "exact")
 
@@ -263,17 +267,31 @@ class Follower:
                 options.append((owner,))
                 continue
             options.append(self._libraries.types(step, owner, *details) if owner.path and not is_own else ANYTHING)
+            options.append(ANYTHING if owner.name in _CONTAINERS and owner.args and self._changes_containers else ())
         return union(options)
+
+    def _finds_changed_containers(self) -> bool:
+        """Whether the program puts items into a list, dict or set that is not told apart from the others."""
+        changed = union(map(self.type_of, self.flow.changed))
+        is_changing = any(each.name in ("", *_CONTAINERS) for each in changed)
+        if is_changing:  # what was worked out meanwhile took the opposite for granted
+            self._types.clear()
+            self._lookups.clear()
+        return is_changing
+
+    def _parameter(self, function: OwnFunction, name: str, annotation: Value, default: Value) -> Types:
+        passed = union([self.type_of(default), *self._passed(function, name)])
+        types = self._annotated(annotation, union([passed, ANYTHING if function.is_called_unseen else ()]))
+        is_doubtful = UNKNOWN in passed and any(each.package in _LOOSE for each in types)
+        return union([types, ANYTHING if is_doubtful else ()])
 
     def _passed(self, function: OwnFunction, name: str) -> Iterator[Types]:
         """What its callers give for a parameter."""
         position = function.positional.index(name) if name in function.positional else None
-        if function.is_called_unseen:
-            yield ANYTHING
-        for call in function.calls[:20]:
+        for call in function.calls[:_MOST_VALUES]:
             is_in_order = position is not None and position < len(call.args)
             yield self.type_of(call.args[position or 0] if is_in_order else call.keywords.get(name))
-            yield ANYTHING if call.unpacks or function.calls[20:] else ()
+            yield ANYTHING if call.unpacks or function.calls[_MOST_VALUES:] else ()
         for call, key in function.handed_to:
             for callee in without_none(self.type_of(call.callee)):
                 is_asked = callee.path and position is not None

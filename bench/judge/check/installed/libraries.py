@@ -54,6 +54,11 @@ class Libraries:
             return self._types[owner, name]
         return read_types(self.ask("member_with", owner._replace(args=()), name, imports) or [])
 
+    def is_of_a_subclass(self, owner: Type, name: str) -> bool:
+        return owner.kind == "instance" and bool(
+            self.ask("is_of_a_subclass", owner._replace(args=(), detail=None), name)
+        )
+
     def may_import(self, module: str) -> bool:
         root = module.partition(".")[0]
         return root.isidentifier() and self._root in ("", root)

@@ -15,7 +15,7 @@ _BRINGS_NO_DATA = frozenset(
     "operator statistics copy warnings typing io".split()
 )
 _BRINGS_NAMES = re.compile(r"read|load|fetch|open|input|eval|exec|genfromtxt|get_feature_names|chr|Excel|HDF")
-_NAMES_PARTS_OF_TIME = ("isocalendar", "components")
+_NAMES_PARTS_OF_TIME = ("isocalendar", "components", "day_name", "month_name", "strftime")
 # The words of the columns that pandas itself names.
 _MADE_WORDS = frozenset(
     "index level count value variable proportion size merge left right both all total self other top freq unique "

@@ -113,7 +113,8 @@ HARBOUR = '''
 
     def anything(): return eval("1")
     def first(items: list[T]) -> T: ...
-    def christen(boat): boat.sponsor = "someone"
+    def christen(boat):
+        boat.sponsor = "someone"
 
     def _renaming(function):
         @functools.wraps(function)
@@ -133,7 +134,7 @@ FILES = {
     "harbour/tugs.py": "from harbour import Boat\nclass Tug(Boat):\n    def tow(self): ...",
     "harbour/engine.py": "def start(*arguments, **options): return eval('1')",
     "harbour/engine.pyi": "from harbour import Anchor\ndef start(fuel: int = ...) -> Anchor: ...",
-    "sonar.py": "import harbour\nharbour.Anchor.ping = print\ndef enable():\n    harbour.Anchor.echo = print",
+    "sonar.py": "from harbour import Anchor\nAnchor.ping = lambda self: None\ndef enable():\n    Anchor.echo = print",
 }
 
 

@@ -22,6 +22,8 @@ UNKNOWN_ARGUMENT = ("invented", "unknown_argument")
         ("from harbour import *\nfrom airport import *\nfly()", "fly", MAY_EXIST),
         ("try: from harbour import Plane\nexcept ImportError: pass", "harbour.Plane", ("unchecked", "guarded")),
         ("harbour.Boat().board()", "harbour.Boat.board", INVENTED),  # it is no Ferry
+        ("harbour.Harbour().boats[0].board()", "harbour.Ferry.board", MAY_EXIST),
+        ("import typing\ntyping.NewType('Id', int)(5)", "typing.NewType", REAL),
         ("harbour.Boat().wings", "harbour.Boat.wings", INVENTED),
         ("harbour.Boat().flag_", "harbour.Boat.flag_", REAL),
         ("harbour.Boat().fields", "harbour.Boat.fields", REAL),
@@ -43,7 +45,7 @@ UNKNOWN_ARGUMENT = ("invented", "unknown_argument")
         ("harbour.Boat().log(wind=2)", "harbour.Boat.log.wind", OPEN),
         ("harbour.Harbour().book(seats=2)", "harbour.Harbour.book", REAL),
         ("harbour.Harbour().book(cars=2)", "harbour.Harbour.book.cars", UNKNOWN_ARGUMENT),
-        ("harbour.cruise(speed=2)", "harbour.cruise", REAL),
+        ("harbour.cruise(speed=2)", "harbour.cruise.speed", OPEN),
         ("harbour.cruise(pace=2)", "harbour.cruise.pace", UNKNOWN_ARGUMENT),
         ("sorted([], cmp=len)", "sorted.cmp", UNKNOWN_ARGUMENT),
         ("import datetime\ndatetime.timedelta(years=1)", "datetime.timedelta.years", UNKNOWN_ARGUMENT),

@@ -43,6 +43,12 @@ def test_a_library_that_fails_is_unchecked_and_the_rest_is_checked(monkeypatch, 
     assert cause in caplog.text
 
 
+def test_a_library_may_fork():
+    assert faults(
+        judge_with({"twin.py": "import os\nos.fork()\ndef go(): ..."}), "import twin\ntwin.go()\ntwin.stop()"
+    ) == ["twin.stop"]
+
+
 def test_a_library_may_print_and_read(capfd, caplog):
     judge = judge_with({"noisy.py": "import os, sys\nos.write(1, b'{')\nprint('hi')\nsys.stdin.read()\ndef go(): ..."})
     assert faults(judge, "import noisy\nnoisy.go()\nnoisy.stop()") == ["noisy.stop"]
@@ -60,7 +66,7 @@ def test_a_program_is_never_imported(module):
 
 def test_nothing_that_an_answer_names_is_called():
     library = f"""
-        def mark(*_): {leaves_a_mark()}
+        def mark(*_): return {leaves_a_mark()}
         class Lazy:
             __class__ = property(mark)
             __getattr__ = __call__ = __iter__ = __getitem__ = __enter__ = mark
@@ -70,7 +76,7 @@ def test_nothing_that_an_answer_names_is_called():
         lazy, thing = Lazy(), Thing()
     """
     program = (
-        "from lib import *\nmark(a=1)\nthing.size.real\nthing.go()\nThing().size\nlazy.a.b()\nlazy(a=1).b\nlazy[0].c"
+        "from lib import *\nmark(a=1)\nthing.size.real\nthing.go()\nThing().size\nlazy.a.b()\nlazy(1).b\nlazy[0].c"
     )
     assert faults(judge_with({"lib.py": library}), f"{program}\nthing.stop()") == ["lib.mark.a", "lib.thing.stop"]
     assert not Path("mark").exists()
