@@ -1,4 +1,4 @@
-"""Read, check, grade. Pure: no files, no model, and an answer is never run."""
+"""Read, check, grade. It reads no file and asks no model, and an answer is never run."""
 
 from bench.judge.strict import JUDGE_VERSION, Judge
 from bench.judge.verdict import Finding, Judgement

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bench.judge.lookups import Lookups
 
 # Raised whenever a change can alter a verdict: runs are ranked together only under one version.
-JUDGE_VERSION = 2
+JUDGE_VERSION = 3
 
 
 class Judge:

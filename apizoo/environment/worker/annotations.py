@@ -12,7 +12,7 @@ from typing import Any
 from .importing import ImportFailedError
 from .objects import instance_of, is_a, load
 from .sources import Definition, Source, find, find_qualified, source_of
-from .types import ANYTHING, NONE, Type, Types, exact, instance, items, union, widened
+from .types import ANYTHING, NONE, Type, Types, exact, instance, items, union, whole_union, widened
 
 Bindings = Mapping[str, Types]  # of type variables
 
@@ -80,7 +80,7 @@ def evaluate(node: ast.expr | None, source: Source, may_import: bool = True, dep
     if isinstance(node, ast.Constant):
         return (NONE,) if node.value is None else ANYTHING
     if isinstance(node, ast.BinOp):
-        return union([inner(node.left), inner(node.right)])
+        return whole_union([inner(node.left), inner(node.right)])
     if isinstance(node, ast.List):  # a callable's parameters
         return items(*map(inner, node.elts))
     head, arguments = subscripted(node)
@@ -91,9 +91,9 @@ def evaluate(node: ast.expr | None, source: Source, may_import: bool = True, dep
     if definition.source.name == "typing":
         form = definition.name
         if form == "Literal":
-            return union(_literal(each) or inner(each) for each in arguments)
+            return whole_union(_literal(each) or inner(each) for each in arguments)
         if form in ("Union", "Optional"):
-            return union([*map(inner, arguments), (NONE,) if form == "Optional" else ()])
+            return whole_union([*map(inner, arguments), (NONE,) if form == "Optional" else ()])
         if form in _WRAPPERS:
             return inner(arguments[0]) if arguments else ANYTHING
         if form in _PLAIN_FORMS or form in _TESTS:
@@ -102,7 +102,7 @@ def evaluate(node: ast.expr | None, source: Source, may_import: bool = True, dep
     value = getattr(first, "value", None)
     if isinstance(value, ast.Call) and _last_name(value.func) == "TypeVar":
         limits = [*value.args[1:], *(each.value for each in value.keywords if each.arg == "bound")]
-        bound = union(evaluate(each, definition.source, may_import, depth + 1) for each in limits)
+        bound = whole_union(evaluate(each, definition.source, may_import, depth + 1) for each in limits)
         return (Type("variable", "", (bound or OBJECT,), definition.name),)
     if value is None or isinstance(value, ast.Call) or definition.source.name == "typing":
         cls = real_class(definition, may_import)
@@ -152,12 +152,12 @@ def substitute(types: Types, bindings: Bindings) -> Types:
             options.append(bindings.get(each.detail) or substitute(each.args[0], {}))
         else:
             options.append((each._replace(args=tuple(substitute(arg, bindings) for arg in each.args)),))
-    return union(options)
+    return whole_union(options)
 
 
 def as_value(types: Types, source: Source, bindings: Bindings) -> Types:
     """What a value that is declared so may really be."""
-    return substitute(_trusted(types, source.is_typeshed), bindings)
+    return union([substitute(_trusted(types, source.is_typeshed), bindings)])
 
 
 def _trusted(types: Types, is_typeshed: bool) -> Types:

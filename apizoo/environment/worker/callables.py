@@ -26,7 +26,7 @@ from .types import Type, method
 
 _INTERFACES = ("typing", "collections.abc", "numbers", "abc", "contextlib")
 # Libraries write `float` for NumPy's, `dict` for their own mappings, and `tuple` for named ones.
-_LOOSELY_DECLARED = frozenset("object type int float complex bool dict tuple".split())
+_LOOSELY_DECLARED = frozenset("object type int float complex bool dict tuple datetime.tzinfo".split())
 
 
 def library_for(value: Type) -> Library:

@@ -12,7 +12,7 @@ from pathlib import Path
 from .objects import TEST_CODE
 from .sources import locations
 
-_TARGET = re.compile(r"\n +(?!self\.\w+ =)((?:\w+\.)+\w+)(?:, [\w.]+)* = |\n((?:\w+\.)+\w+) = ")
+_TARGETS = re.compile(r"\n *(?!self\.\w+ =)(\w+\.[\w.]+(?:, [\w.]+)*) = ")
 _SET_BY_NAME = re.compile(r"""setattr\((?:\w+\.)*(\w+),\s*["'](\w+)""")
 _ADDED_BY_NAME = re.compile(r"""(?:add_to_class|_accessor)\(["'](\w+)""")
 _REGISTERED = re.compile(r"@[\w.]*register\w*_method\b.*\s+(?:@.*\s+)*def (\w+)")
@@ -39,7 +39,8 @@ class Mentions:
         self.patched: set[tuple[str, str]] = set()  # a class's name, or "cls" for any, and what is added to it
         self.subclasses: dict[str, list[tuple[str, str]]] = {}  # by a base's bare name, each module and class
         for module, text in texts(package):
-            targets = ["".join(each).split(".")[-2:] for each in _TARGET.findall(text)]
+            written = (each for targets in _TARGETS.findall(text) for each in targets.split(", ") if "." in each)
+            targets = [each.split(".")[-2:] for each in written]
             for holder, name in [*targets, *_SET_BY_NAME.findall(text)]:
                 self.set_from_outside.add(name)
                 self.patched.add(("cls" if holder == "klass" else holder, name))

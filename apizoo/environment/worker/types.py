@@ -58,8 +58,13 @@ class Arguments(NamedTuple):
         return dict(self.keywords).get(name, ANYTHING if self.unpacks else None)
 
 
+def whole_union(options: Iterable[Types]) -> Types:
+    return tuple(dict.fromkeys(each for option in options for each in option))
+
+
 def union(options: Iterable[Types]) -> Types:
-    merged = tuple(dict.fromkeys(each for option in options for each in option))
+    """One that grows too wide loses its literals and arguments, and then all."""
+    merged = whole_union(options)
     if len(merged) > _WIDEST_UNION:
         merged = tuple(dict.fromkeys(Type("instance", each.path) if each.args else each for each in widened(merged)))
     return merged if len(merged) <= _WIDEST_UNION else ANYTHING

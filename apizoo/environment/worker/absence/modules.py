@@ -10,7 +10,7 @@ from types import ModuleType
 from ..mentions import mentions, module_text
 from ..sources import FUNCTION_NODES, Source, find, source_of
 
-_OF_LAUNCHERS = ("_", "frozen", "real_")  # what bundlers and environments add to `sys`
+_OF_LAUNCHERS = ("_", "frozen", "real_", "pypy_")  # what bundlers, environments and PyPy add to `sys`
 
 
 def module_may_have(module: ModuleType, name: str, libraries: Sequence[str]) -> bool:

@@ -80,7 +80,10 @@ class NumPy(Library):
                 [instance("numpy:ndarray"), SCALAR, *map(_containers, [receiver, *given]), _of_object_arrays(given)]
             )
         is_dispatched = not receiver and type(load(callee.path)).__name__ in _DISPATCHERS
-        return union([found, _containers(given[0]) if is_dispatched and given else ()])
+        in_kind = _containers(given[0]) if is_dispatched and given else ()
+        if in_kind and name.endswith("split"):
+            return exact("builtins:list", union([instance("numpy:ndarray"), in_kind]))
+        return union([found, in_kind])
 
 
 def array_of(held: Types) -> Types:

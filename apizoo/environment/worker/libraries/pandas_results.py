@@ -71,7 +71,9 @@ def of_method(owner: Type, name: str, arguments: Arguments, general: General) ->
         may_expand = name in _MAY_EXPAND or arguments.get(None, "expand")
         others = [FRAME if may_expand else (), exact("builtins:str") if name == "cat" else ()]
         return union([*owner.args, *others, ARRAY if owner.args[0] == INDEX or name.startswith("to_py") else ()])
-    return general()
+    if owner.name.endswith("CategoricalAccessor"):
+        return SERIES
+    return union([general(), (owner,) if kind == "array" and name == "astype" else ()])
 
 
 def _of_table(owner: Type, name: str, arguments: Arguments, general: General) -> Types:
@@ -84,7 +86,7 @@ def _of_table(owner: Type, name: str, arguments: Arguments, general: General) ->
         return (
             (SERIES if has_axis else SERIES + ANYTHING) if is_frame and not arguments.get(None, "level") else ANYTHING
         )
-    if name.strip("_") in ("dot", "matmul", "rmatmul"):
+    if name.strip("_") in ("dot", "matmul", "rmatmul", "xs") or (name in ("agg", "aggregate") and not is_frame):
         return TABLE + ANYTHING
     if name == "iterrows":
         return instance("collections.abc:Iterator", items(ANYTHING, SERIES))
@@ -95,7 +97,7 @@ def _of_table(owner: Type, name: str, arguments: Arguments, general: General) ->
     found = general()
     if name == "groupby" and not arguments.get(None, "as_index"):
         return tuple(each._replace(detail=_INDEXED) if each.path else each for each in found)
-    if UNKNOWN in found and (name in _GIVE_TABLES or (is_frame and name in ("agg", "aggregate", "xs", "quantile"))):
+    if UNKNOWN in found and (name in _GIVE_TABLES or (is_frame and name in ("agg", "aggregate", "quantile"))):
         return union([TABLE, tuple(each for each in found if each != UNKNOWN)])
     return found
 
@@ -113,7 +115,8 @@ def _of_groups(owner: Type, name: str, first: Types, general: General) -> Types:
     if kind == "frame groups" and name == "size" and owner.detail == _INDEXED:
         return SERIES
     found = ANYTHING if name in ("apply", "agg", "aggregate", "transform") else general()
-    return TABLE if UNKNOWN in found and name not in ("pipe", "resample", "rolling", "expanding", "ewm") else found
+    is_unknown = UNKNOWN in found and name not in ("pipe", "resample", "rolling", "expanding", "ewm")
+    return TABLE if is_unknown or tables_in(found) else found
 
 
 def _has_plain_columns(maker: str, arguments: Arguments) -> bool:

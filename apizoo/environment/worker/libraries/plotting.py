@@ -50,7 +50,7 @@ class Plotting(Library):
             else load(callee.path)
         )
         text = text_of(function)
-        artists = _artists(callee, text, returned) if callee.package == "matplotlib" else []
+        artists = _artists(callee, text, returned) if callee.package == "matplotlib" and not _may_be_3d(callee) else []
         taken = sorted({each for artist in artists for each in _properties(artist)})
         if name in taken:
             return REAL, taken
@@ -66,6 +66,13 @@ def _subplots(arguments: Arguments) -> Types:
     if arguments.get(None, "squeeze") or any(each[1:] or each[0].kind != "literal" for each in counts):
         return axes + array_of(axes)
     return axes if counts == [literal(1)] * 2 else array_of(axes)
+
+
+def _may_be_3d(callee: Type) -> bool:
+    """Three-dimensional axes make other artists, but for lines and markers."""
+    is_declared = callee.kind == "method" and callee.receiver.kind == "instance"
+    axes = load("mpl_toolkits.mplot3d:Axes3D")
+    return is_declared and callee.detail in getattr(axes, "__dict__", ()) and callee.detail not in ("plot", "scatter")
 
 
 def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[type]:

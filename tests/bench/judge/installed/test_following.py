@@ -48,6 +48,7 @@ BOAT, ANCHOR = "harbour.Boat.fly", "harbour.Anchor.fly"
         ("thing = Boat() if anything() else Anchor()\nthing.fly()", BOAT),
         ("'a b'.split()[0].fly()", "str.fly"),
         ("import pathlib\n(pathlib.Path('a') / 'b').parent.fly()", "pathlib.Path.fly"),
+        ("with open('a', 'rb') as file: file.read().fly()", "bytes.fly"),
         ("with open('a') as file: file.read().fly()", "str.fly"),
     ],
 )

@@ -39,6 +39,7 @@ m = sparse.csr_matrix(np.eye(2))
         ("df['price'].sum(level=0)", "pandas.Series.sum.level"),
         ("df.plot.bar().patches", None),
         ("np.log(df).iloc[0], np.round(df).columns", None),
+        ("df.xs(0).to_frame(), df.groupby('day')['price'].describe().stack(), np.array_split(df, 2)[0].iloc", None),
         ("np.zeros(3).append(1)", "numpy.ndarray.append"),
         ("np.array([df], dtype=object)[0].columns", None),
         ("m[[0], [1]].toarray()", "numpy.matrix.toarray"),
