@@ -51,7 +51,7 @@ def _with_packages(findings: Findings, lookups: Lookups) -> Sequence[Checked]:
 
 def _package(checked: Checked, findings: Findings, hints: Sequence[str], lookups: Lookups) -> Checked:
     use = checked.use
-    if checked.reason is not Reason.NOT_INSTALLED or not isinstance(use, Import) or use.guarded:
+    if checked.reason is not Reason.NOT_INSTALLED or not isinstance(use, Import) or use.guarded or use.fallback_for:
         return checked
     root = use.target.root.path
     # A longer name is a part of a namespace that is installed.

@@ -144,13 +144,14 @@ class Walker(Binder):
             with self._guarded_by(ALL_GUARDED if any(map(caught_errors, errors)) else NO_GUARDS):
                 self._block(node.body)
             imports = tuple(use for use in self.uses[first:] if isinstance(use, Import))
+            tries_a_name = len(self.uses) > first
             self._block(node.orelse)
         branches, outer = [attempted], self._fallback_for
         for handler, error in zip(node.handlers, errors, strict=True):
             self._fallback_for = imports if caught_errors(error) & IMPORT_ERRORS else outer
             caught = error if isinstance(node, ast.Try) else OPAQUE  # `except*` binds a group
             # It runs only with another version of the library.
-            guards = ALL_GUARDED if caught_errors(error) == {"AttributeError"} else NO_GUARDS
+            guards = ALL_GUARDED if tries_a_name and caught_errors(error) == {"AttributeError"} else NO_GUARDS
             for branch in self._branch(handler.body, guards, handler.name, caught):
                 branches.append(attempted | branch)
         self._fallback_for = outer
