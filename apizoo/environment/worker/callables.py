@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+import re
 from types import BuiltinFunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -21,9 +23,10 @@ from .objects import (
     subclasses,
 )
 from .overloads import declarations
-from .sources import FUNCTION_NODES, find_qualified
+from .sources import FUNCTION_NODES, find_qualified, function_definition
 from .types import Type, method
 
+_REMOVAL = re.compile(r"no longer|(?:was|been) removed")
 _INTERFACES = ("typing", "collections.abc", "numbers", "abc", "contextlib")
 # Libraries write `float` for NumPy's, `dict` for their own mappings, and `tuple` for named ones.
 _LOOSELY_DECLARED = frozenset("object type int float complex bool dict tuple datetime.tzinfo".split())
@@ -78,6 +81,22 @@ def getter(descriptor: Any) -> Any:
     if callable(descriptor):
         return None
     return next(filter(callable, (getattr(descriptor, name, None) for name in ("fget", "func"))), None)
+
+
+def is_tombstone(cls: type, name: str) -> bool:
+    """Whether a member is kept only to raise an error that says it was removed."""
+    value = in_class(cls, name)
+    if library_of(package_of(cls)).is_removed(value):
+        return True
+    function = innermost_function(getter(value) or value) if is_descriptor(value) else None
+    said = (
+        (each for each in function.__code__.co_consts if type(each) is str and each != function.__doc__)
+        if function
+        else ()
+    )
+    found = function_definition(function) if function and any(map(_REMOVAL.search, said)) else None
+    statements = [each for each in found[1].body if not isinstance(each, ast.Expr)] if found else []
+    return len(statements) == 1 and isinstance(statements[0], ast.Raise)
 
 
 def function_of(callee: Type) -> Any:

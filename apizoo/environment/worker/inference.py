@@ -21,6 +21,7 @@ from .callables import (
     getter,
     is_descriptor,
     is_method,
+    is_tombstone,
     library_for,
 )
 from .classes import Member, ancestry, as_instance, declared_member
@@ -56,7 +57,7 @@ _DEEPEST = 3  # functions read, one within another
 def find_member(owner: Type, name: str, depth: int = 0) -> Types | None:
     """None if it is not to be seen. That it is absent is for `absence` to say."""
     cls = class_of(owner)
-    if cls is None or owner.kind == "method":
+    if cls is None or owner.kind == "method" or is_tombstone(cls, name):
         return None
     if owner.kind == "object" and issubclass(cls, ModuleType):
         return _of_module(owner, name)

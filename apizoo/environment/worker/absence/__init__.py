@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 
-from ..callables import family, is_vague, library_for
+from ..callables import family, is_tombstone, is_vague, library_for
 from ..classes import ancestry, as_instance
 from ..compiled import functions_of
 from ..importing import import_all
@@ -32,6 +32,8 @@ def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool)
         return POSSIBLE
     if owner.kind == "object" and not named and issubclass(cls, ModuleType):
         return POSSIBLE if module_may_have(load(owner.path), name, libraries) else ABSENT
+    if is_tombstone(cls, name):
+        return POSSIBLE if any(name in vars(each) for each in family(owner)) else ABSENT
     if not named and name.startswith("_") and not name.endswith("__"):  # a proxy's own, or a mangled one
         return POSSIBLE
     is_declared = owner.kind == "instance"

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import GetSetDescriptorType
+from typing import Any
 
 from ..mentions import has_word
 from ..objects import class_of, load
@@ -34,6 +36,10 @@ class NumPy(Library):
                 "numpy:flatiter", owner.args[2] if owner.args[2:] else SCALAR if (owner,) == NUMBERS else ANYTHING
             )
         return (owner,) if is_view else None
+
+    def is_removed(self, value: Any) -> bool:
+        """NumPy 2 left a property that raises in place of each method that it removed."""
+        return type(value) is GetSetDescriptorType and value.__name__ in ("ptp", "itemset", "newbyteorder")
 
     def fallback(self, owner: Type, cls: type) -> str | None:
         """A record's fields are attributes, as a table's columns are."""

@@ -10,6 +10,7 @@ from ..docstrings import text_of
 from ..importing import import_module
 from ..mentions import has_word
 from ..objects import class_of, in_class, innermost_function, load, subclasses
+from ..sources import function_definition, strings_in
 from ..types import ANYTHING, Arguments, Type, Types, exact, instance, items, literal, union
 from .library import ABSENT, PLOTTED, POSSIBLE, REAL, Library, callee_name
 from .numpy import array_of
@@ -49,6 +50,8 @@ class Plotting(Library):
             if callee.kind == "method"
             else load(callee.path)
         )
+        if callee_name(callee).endswith("tick_params") and (taken := _tick_keywords()):
+            return REAL if name in taken else POSSIBLE if name.startswith("grid_") else ABSENT, taken
         text = text_of(function)
         artists = _artists(callee, text, returned) if callee.package == "matplotlib" and not _may_be_3d(callee) else []
         taken = sorted({each for artist in artists for each in _properties(artist)})
@@ -66,6 +69,15 @@ def _subplots(arguments: Arguments) -> Types:
     if arguments.get(None, "squeeze") or any(each[1:] or each[0].kind != "literal" for each in counts):
         return axes + array_of(axes)
     return axes if counts == [literal(1)] * 2 else array_of(axes)
+
+
+def _tick_keywords() -> list[str]:
+    """The strings of the function that checks them, and the two that are taken before it."""
+    for name in ("_translate_tick_params", "_translate_tick_kw"):
+        function = innermost_function(in_class(load("matplotlib.axis:Axis"), name))
+        if found := function and function_definition(function):
+            return sorted({"which", "reset", *filter(str.isidentifier, strings_in(found[1]))})
+    return []
 
 
 def _may_be_3d(callee: Type) -> bool:
@@ -93,7 +105,9 @@ def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[typ
         load("matplotlib.contour:ContourSet"),
     )
     # What returns no artist may sort its keywords in any way, as `tick_params` does.
-    makes_one = any(class_of(one) in every or one.name.endswith("Container") for one in made)
+    makes_one = callee_name(callee) == "grid" or any(
+        class_of(one) in every or one.name.endswith("Container") for one in made
+    )
     is_documented = makes_one and (bool(documented) or callee_name(callee) == "legend")
     return classes if is_documented and not any(issubclass(each, containers) for each in classes) else []
 

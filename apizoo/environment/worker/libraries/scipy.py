@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..objects import MISSING, class_of, load
-from ..types import UNKNOWN, Arguments, Type, Types, exact, instance, union
+from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance, union
 from .library import ABSENT, Library, callee_name
 from .numpy import ARRAY, NUMBERS, SCALAR
 
@@ -54,7 +54,14 @@ class SciPy(Library):
         if name == "__getitem__":
             return _item(arguments.positional[0], sparse)
         if name in _KEEP_SPARSE:
-            return union([sparse, _DENSE if name == "multiply" else ()])
+            return union(
+                [
+                    sparse,
+                    _DENSE
+                    if name == "multiply" and not all(map(_is_sparse, arguments.get(0, "other") or ANYTHING))
+                    else (),
+                ]
+            )
         if name in (*_REDUCE_DENSELY, "max", "min"):
             along_axis = _DENSE if name in _REDUCE_DENSELY else sparse
             return union([along_axis if arguments.get(0, "axis") else (), SCALAR])

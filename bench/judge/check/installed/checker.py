@@ -78,13 +78,17 @@ class _Program:
         chain: list[Member] = []
         while isinstance(link := chain[0].owner if chain else end, Member):
             chain.insert(0, link)
+        doubt = None
         for link in chain:
             found = self._follower.look_up(link)
             if found.failure:
                 return Checked(use, "unchecked", Reason.IMPORT_FAILED, dotted_name(end), found.failure)
             if found.lacking and not found.found_on and not found.is_own:
-                return self._absences.of_member(use, link, found, is_called=is_called and link is end)
-        return None
+                said = self._absences.of_member(use, link, found, is_called=is_called and link is end)
+                if UNKNOWN in found.types or (said and said.faults):  # past a table's column, there is more to say
+                    return said if said and said.faults else doubt or said
+                doubt = doubt or said
+        return doubt
 
     def _real_read(self, use: Use, read: Member) -> Checked | None:
         found = self._follower.look_up(read)

@@ -48,6 +48,9 @@ HARBOUR = '''
 
     class Anchor:
         def drop(self): ...
+        @property
+        def weight(self):
+            raise AttributeError("weight is no longer supported")
 
 
     class Page(Generic[T]):

@@ -24,6 +24,14 @@ m = sparse.csr_matrix(np.eye(2))
     ("program", "invented"),
     [
         ("df.price.sum()", None),
+        ("df.price.mad()", "pandas.Series.mad"),
+        ("np.ones(2).ptp()", "numpy.ndarray.ptp"),
+        ("plt.tick_params(ha='right')", "tick_params.ha"),
+        (
+            "plt.tick_params(which='both', reset=True, labelsize=3, grid_alpha=1, labelrotation=4), plt.grid(ls=':')",
+            None,
+        ),
+        ("plt.grid(b=True)", "matplotlib.pyplot.grid.b"),
         ("df.cost", "pandas.DataFrame.cost"),
         ("df.groupby('day').size().reset_index().price_mean", None),
         ("pd.read_csv('a').cost.sum()", None),

@@ -24,6 +24,7 @@ UNKNOWN_ARGUMENT = ("invented", "unknown_argument")
         ("harbour.Boat().board()", "harbour.Boat.board", INVENTED),  # it is no Ferry
         ("harbour.Harbour().boats[0].board()", "harbour.Ferry.board", MAY_EXIST),
         ("import typing\ntyping.NewType('Id', int)(5)", "typing.NewType", REAL),
+        ("harbour.Anchor().weight", "harbour.Anchor.weight", INVENTED),
         ("harbour.Boat().wings", "harbour.Boat.wings", INVENTED),
         ("harbour.Boat().flag_", "harbour.Boat.flag_", REAL),
         ("harbour.Boat().fields", "harbour.Boat.fields", REAL),
