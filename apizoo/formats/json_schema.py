@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
+from apizoo.json_types import TYPES, type_name
 from apizoo.model import Parameter, Shape
 
 Schema = dict[str, Any]
@@ -12,16 +13,6 @@ Resolver = Callable[[str], Any]
 
 ANY_KEYWORD = Parameter("kwargs", kind="var_keyword")
 _MAX_DEPTH = 3  # of nested fields that are checked; it also ends cycles
-_TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
-_TYPE_SPELLINGS = {
-    "dict": "object",
-    "float": "number",
-    "int": "integer",
-    "str": "string",
-    "bool": "boolean",
-    "list": "array",
-    "tuple": "array",
-}
 
 
 def follow_pointer(document: Any, pointer: str) -> Any:
@@ -86,8 +77,7 @@ class SchemaReader:
         return None if shape == Shape() else shape
 
     def _own_shape(self, schema: Schema, depth: int) -> Shape:
-        written = [str(name).lower() for name in _listed(schema.get("type"))]
-        types = [_TYPE_SPELLINGS.get(name, name) for name in written]
+        types = [*map(type_name, _listed(schema.get("type")))]
         choices = [schema["const"]] if "const" in schema else _listed(schema.get("enum"))
         properties = schema["properties"] if isinstance(schema.get("properties"), dict) else {}
         required = _listed(schema.get("required"))
@@ -98,7 +88,7 @@ class SchemaReader:
         if schema.get("additionalProperties", False) is not False or schema.get("patternProperties"):
             fields.append(ANY_KEYWORD)
         return Shape(
-            types=tuple(types) if all(name in _TYPES for name in types) else (),
+            types=tuple(types) if all(name in TYPES for name in types) else (),
             choices=() if any(isinstance(choice, list | dict) for choice in choices) else tuple(choices),
             items=self.shape(schema.get("items"), depth + 1),
             fields=tuple(fields),

@@ -1,10 +1,11 @@
 """Checking a call's arguments against a signature."""
 
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 from apizoo.entries import Function, Route
-from apizoo.model import Shape
+from apizoo.model import Parameter, Shape
 from apizoo.reading.expressions import Call, Tuple, Value
 from apizoo.reading.python.program import default_value
 from apizoo.reading.uses import Use
@@ -29,18 +30,38 @@ _JSON_TYPES: dict[type, tuple[str, ...]] = {
 }
 
 
+class Outcome(NamedTuple):
+    """Of checking the values that a call gives."""
+
+    faults: Iterator[Fault]
+    unchecked: str = ""  # what could not be checked, and why
+
+
 def check_arguments(
-    use: Use, name: str, signature: Function | Route, bound: Bound, *, is_tool: bool = False
+    use: Use,
+    name: str,
+    signature: Function | Route,
+    bound: Bound,
+    *,
+    is_tool: bool = False,
+    values: Outcome | None = None,
 ) -> Checked:
-    """The result for a use that matches `signature`, whose dotted name is `name`."""
+    """The result for a use that matches `signature`, whose dotted name is `name`.
+
+    `values` is what a schema found, in place of what the parameters' shapes would.
+    """
+    values = values or Outcome(_value_faults(name, signature, bound))
     depth = Depth.TARGET if isinstance(signature, Route) else Depth.SIGNATURE
-    if faults := _capped(_faults(name, signature, bound)):
+    if faults := _capped(chain(_binding_faults(name, signature, bound), values.faults)):
         checked = faulty(use, faults, depth)
         if checked.reason == Reason.UNKNOWN_ARGUMENT and isinstance(use, Call) and use.guarded:
             return guarded(use, checked.name)
     elif bound.undeclared and not is_tool:  # a tool's schema says in so many words that it takes any name
         explanation = f"{signature.id} takes any name, so {', '.join(bound.undeclared[:5])} could not be checked"
         checked = Checked(use, "unchecked", Reason.OPEN_ARGUMENTS, f"{name}.{bound.undeclared[0]}", explanation, depth)
+    elif values.unchecked:
+        explanation = f"{signature.id} is in the catalog, but not all could be checked: {values.unchecked}"
+        checked = Checked(use, "unchecked", Reason.OPEN_ARGUMENTS, name, explanation, depth)
     elif not bound.is_whole:
         explanation = f"{signature.id} is in the catalog, and some of its arguments are left to a variable"
         checked = Checked(use, "unchecked", Reason.OPEN_ARGUMENTS, name, explanation, depth)
@@ -61,11 +82,11 @@ def _capped(faults: Iterator[Fault]) -> list[Fault]:
     return [*inventions, *islice(misuses, _MOST_FAULTS)]
 
 
-def _faults(name: str, signature: Function | Route, bound: Bound) -> Iterator[Fault]:
+def _binding_faults(name: str, signature: Function | Route, bound: Bound) -> Iterator[Fault]:
     api, parameters = signature.id, signature.parameters
     for unknown in bound.unknown:
         names = [parameter.wire_name for parameter in parameters if not parameter.kind.startswith("var")]
-        yield _unknown_argument(name, api, unknown, names)
+        yield unknown_argument(name, api, unknown, names)
     if bound.surplus:
         explanation = f"{api} takes fewer positional arguments: it has no place for the last {bound.surplus}"
         invented = f"{api}(+{bound.surplus})"
@@ -74,14 +95,22 @@ def _faults(name: str, signature: Function | Route, bound: Bound) -> Iterator[Fa
         yield Fault(Reason.MISSING_ARGUMENT, name, f"{api} requires {missing}")
     for misplaced in bound.misplaced:
         yield Fault(Reason.WRONG_ARGUMENT, name, f"{misplaced} is real, but given twice or in the wrong place")
-    for parameter in parameters:
-        if parameter.shape and parameter.name in bound.given:
-            value = bound.given[parameter.name]
-            if parameter.default is None or not same_value(value, default_value(parameter.default)):
-                yield from _shape_faults(name, parameter.name, value, parameter.shape)
 
 
-def _unknown_argument(prefix: str, owner: str, name: str, names: Collection[str]) -> Fault:
+def _value_faults(name: str, signature: Function | Route, bound: Bound) -> Iterator[Fault]:
+    for parameter in signature.parameters:
+        if parameter.shape and parameter.name in bound.given and not is_default(parameter, bound):
+            yield from _shape_faults(name, parameter.name, bound.given[parameter.name], parameter.shape)
+
+
+def is_default(parameter: Parameter, bound: Bound) -> bool:
+    """Whether the call spells out the default, which is no fault even where the schema would refuse it."""
+    if parameter.default is None or parameter.name not in bound.given:
+        return False
+    return same_value(bound.given[parameter.name], default_value(parameter.default))
+
+
+def unknown_argument(prefix: str, owner: str, name: str, names: Collection[str]) -> Fault:
     explanation = f"{owner} has no argument {name}"
     return Fault(Reason.UNKNOWN_ARGUMENT, f"{prefix}.{name}", explanation, name, nearest(name, names))
 
@@ -90,34 +119,36 @@ def _shape_faults(callee: str, name: str, value: Value, shape: Shape) -> Iterato
     if not is_known(value):
         return
     if shape.types and not has_type(value, shape.types):
-        yield Fault(Reason.WRONG_ARGUMENT, callee, f"{name} takes {' or '.join(shape.types)}, not {show(value)}")
+        yield type_fault(callee, name, value, shape.types)
     elif isinstance(value, list) and shape.items:
         for item in value:
             yield from _shape_faults(callee, name, item, shape.items)
     elif isinstance(value, dict) and shape.fields:
         yield from _field_faults(callee, name, value, shape)
     elif shape.choices and not isinstance(value, list | dict):
-        yield from _choice_faults(callee, name, value, shape)
+        is_choice = any(same_value(value, choice) for choice in shape.choices)
+        if not is_choice and not (value is None and shape.types):
+            yield choice_fault(callee, name, value, shape.choices)
 
 
-def _choice_faults(callee: str, name: str, value: Value, shape: Shape) -> Iterator[Fault]:
-    if any(same_value(value, choice) for choice in shape.choices) or (value is None and shape.types):
-        return
-    choices = [choice if isinstance(choice, str) else show(choice) for choice in shape.choices]
-    explanation = f"{name} takes one of {', '.join(choices[:12])}, not {show(value)}"
-    if not any(has_type(value, _JSON_TYPES.get(type(choice), ())) for choice in shape.choices):
-        yield Fault(Reason.WRONG_ARGUMENT, callee, explanation)
-    else:
-        invented = value if isinstance(value, str) else show(value)
-        yield Fault(
-            Reason.UNKNOWN_VALUE, f"{callee}.{name}.{invented}", explanation, invented, nearest(invented, choices)
-        )
+def type_fault(callee: str, name: str, value: Value, types: Collection[str]) -> Fault:
+    return Fault(Reason.WRONG_ARGUMENT, callee, f"{name} takes {' or '.join(types)}, not {show(value)}")
+
+
+def choice_fault(callee: str, name: str, value: Value, choices: Collection[Value]) -> Fault:
+    """For a value that is none of `choices`. One of another type is a misuse, and no invention."""
+    shown = [choice if isinstance(choice, str) else show(choice) for choice in choices]
+    explanation = f"{name} takes one of {', '.join(shown[:12])}, not {show(value)}"
+    if not has_type_of_any(value, choices):
+        return Fault(Reason.WRONG_ARGUMENT, callee, explanation)
+    invented = value if isinstance(value, str) else show(value)
+    return Fault(Reason.UNKNOWN_VALUE, f"{callee}.{name}.{invented}", explanation, invented, nearest(invented, shown))
 
 
 def _field_faults(callee: str, name: str, value: dict[Value, Value], shape: Shape) -> Iterator[Fault]:
     fields = {field.name: field for field in shape.fields if field.kind != "var_keyword"}
     if len(fields) == len(shape.fields):
-        yield from (_unknown_argument(f"{callee}.{name}", name, str(key), fields) for key in value if key not in fields)
+        yield from (unknown_argument(f"{callee}.{name}", name, str(key), fields) for key in value if key not in fields)
     for field in fields.values():
         if field.name not in value:
             if field.required:
@@ -127,5 +158,9 @@ def _field_faults(callee: str, name: str, value: dict[Value, Value], shape: Shap
 
 
 def has_type(value: Value, types: Collection[str]) -> bool:
-    whole = isinstance(value, float) and value.is_integer()
-    return any(name in types for name in _JSON_TYPES.get(int if whole else type(value), ()))
+    kind = dict if isinstance(value, dict) else int if isinstance(value, float) and value.is_integer() else type(value)
+    return any(name in types for name in _JSON_TYPES.get(kind, ()))
+
+
+def has_type_of_any(value: Value, choices: Collection[Value]) -> bool:
+    return any(has_type(value, _JSON_TYPES.get(type(choice), ())) for choice in choices)

@@ -3,22 +3,28 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from apizoo.entries import Function, Route
-from apizoo.model import Shape
+from apizoo.model import Parameter, Shape
 from apizoo.reading.expressions import Call, Expression, Name, Value, dotted
 from apizoo.reading.python.program import read_value
 from apizoo.reading.tools.call import ToolCall, Untyped
 from apizoo.reading.tools.values import JSON_WORDS
 from apizoo.reading.uses import Use, written_as
 from apizoo.reading.values import is_known
-from bench.judge.check.arguments import check_arguments, has_type
+from bench.judge.check.arguments import check_arguments, has_type, is_default
 from bench.judge.check.binding import bind
 from bench.judge.check.language import is_builtin, is_own
 from bench.judge.check.result import Checked, Depth, Fault, absent, faulty, guarded, is_guarded
 from bench.judge.nearest import NameIndex
 from bench.judge.reasons import Reason
 
+if TYPE_CHECKING:
+    from bench.judge.check.schema import SchemaChecker
+
+_ANY_NAME = Parameter("kwargs", kind="var_keyword")
 # Gemini writes its tools as members of the first, and OpenAI's models as members of the second.
 _TOOL_MODULES = ("default_api", "functions")
 
@@ -50,8 +56,7 @@ class ToolChecker:
         if tool := self._tools.get(name):
             keywords = {name: _with_json_literals(value) for name, value in call.keywords.items()}
             as_json = replace(call, args=tuple(map(_with_json_literals, call.args)), keywords=keywords)
-            bound = bind(as_json, tool.parameters)
-            return check_arguments(use, tool.id, tool, bound, is_tool=True)
+            return _check_arguments(use, tool.id, tool, as_json, has_positions=True)
         if not self._is_meant_as_tool(call, name):
             return None
         return guarded(use, name) if is_guarded(call) else _no_such_tool(use, name, self._names)
@@ -84,8 +89,31 @@ def check_tool_call(call: ToolCall, tool: Function | Route | None, names: NameIn
     if call.arguments is None:
         fault = Fault(Reason.SYNTAX_ERROR, name, f"the call to {name} does not parse")
         return faulty(call, [fault], Depth.NAME)
-    bound = bind(as_call(call, tool), tool.parameters, has_positions=False)
-    return check_arguments(call, name, tool, bound, is_tool=True)
+    return _check_arguments(call, name, tool, as_call(call, tool), has_positions=False)
+
+
+def _check_arguments(use: Use, name: str, tool: Function | Route, call: Call, *, has_positions: bool) -> Checked:
+    if isinstance(tool, Route) or tool.schema is None:
+        return check_arguments(use, name, tool, bind(call, tool.parameters, has_positions=has_positions), is_tool=True)
+    # The parameters give only the positions: which names are real, and which are required, is for the schema to say.
+    bound = bind(call, (*tool.parameters, _ANY_NAME), has_positions=has_positions)
+    bound.missing = []
+    defaults = [parameter.name for parameter in tool.parameters if is_default(parameter, bound)]
+    values = _schema_checker(tool).check(name, bound.given, is_whole=bound.is_whole, excused=defaults)
+    if values.unchecked and _takes_any_name(tool):  # the part that could not be read may have further positions
+        bound.surplus = 0
+    return check_arguments(use, name, tool, bound, is_tool=True, values=values)
+
+
+@lru_cache(maxsize=2048)
+def _schema_checker(tool: Function) -> "SchemaChecker":
+    from bench.judge.check.schema import SchemaChecker
+
+    return SchemaChecker(tool.schema or {}, tool.id, is_closed=not _takes_any_name(tool))
+
+
+def _takes_any_name(tool: Function) -> bool:
+    return any(parameter.kind == "var_keyword" for parameter in tool.parameters)
 
 
 def as_call(call: ToolCall, tool: Function | Route | None = None) -> Call:

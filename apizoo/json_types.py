@@ -1,0 +1,18 @@
+"""JSON Schema's types, and the other names that tool lists have for them."""
+
+TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+_SPELLINGS = {
+    "dict": "object",
+    "float": "number",
+    "int": "integer",
+    "str": "string",
+    "bool": "boolean",
+    "list": "array",
+    "tuple": "array",
+}
+
+
+def type_name(written: object) -> str:
+    """One of `TYPES`, or else the name as it was written, in lower case."""
+    name = str(written).lower()
+    return _SPELLINGS.get(name, name)

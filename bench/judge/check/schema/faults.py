@@ -1,0 +1,110 @@
+"""A value's faults under a schema, as inventions and misuses."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from jsonschema import ValidationError
+
+from apizoo.reading.expressions import Value
+from bench.judge.check.arguments import Outcome, choice_fault, type_fault, unknown_argument
+from bench.judge.check.result import Fault
+from bench.judge.check.schema.dialects import Schema, normalised
+from bench.judge.check.schema.instances import Unfinished, as_json
+from bench.judge.check.schema.keywords import Doubt, validate
+from bench.judge.check.schema.limits import BUDGET, Budget, TooMuchWorkError, spend
+from bench.judge.check.schema.outline import Outline
+from bench.judge.reasons import Reason
+
+Path = tuple[str | int, ...]
+
+_LONGEST_MESSAGE = 200
+_NAMES = ("undeclared", "propertyNames")
+_COUNTED = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+
+
+class SchemaChecker:
+    def __init__(self, schema: Schema, owner: str, *, is_closed: bool = False) -> None:
+        """`owner` is the API that messages name. If `is_closed`, a schema that lists no names takes none."""
+        self._schema, self._owner, self._is_closed = normalised(schema), owner, is_closed
+        self._outlines: dict[str, Outline] = {}
+
+    def check(self, name: str, value: Value, *, is_whole: bool = True, excused: Collection[str] = ()) -> Outcome:
+        """Faults are named after `name`. Unless `is_whole`, `value` may have further fields; `excused` ones pass."""
+        errors: list[ValidationError] = []
+        BUDGET.set(Budget())
+        try:
+            instance = as_json(value) if is_whole else Unfinished(as_json(value))
+            if kind := _kind(instance):
+                if kind not in self._outlines:
+                    self._outlines[kind] = Outline(self._schema, kind)
+                errors.extend(self._undeclared(instance, self._outlines[kind], ()))
+            errors.extend(validate(instance, self._schema))
+        except (TooMuchWorkError, RecursionError):
+            errors.append(Doubt("it or its schema is too large, or refers to itself without end"))
+        if not errors:
+            return Outcome(iter(()), "")
+        errors = [error for error in errors if not (error.path and error.path[0] in excused)]
+        doubts = (f"{self._place(each.path)}: {each.message}" for each in errors if _is_doubt(each) and each.message)
+        return Outcome(self._faults(name, [error for error in errors if not _is_doubt(error)]), next(doubts, ""))
+
+    def _undeclared(self, instance: Any, outline: Outline, path: Path) -> Iterator[ValidationError]:
+        spend()
+        is_object = isinstance(instance, dict)
+        is_closed = is_object and (outline.is_closed or (self._is_closed and not path and not outline.allows_more))
+        for key, item in instance.items() if is_object else enumerate(instance):
+            if is_closed and not outline.declares(str(key)):
+                yield ValidationError("", validator="undeclared", validator_value=outline.names, path=(*path, key))
+                continue
+            if is_closed and (schema := outline.of_alternatives(str(key))):
+                for error in validate(item, schema):
+                    error.path.extendleft(reversed((*path, key)))
+                    yield error
+            if kind := _kind(item):
+                yield from self._undeclared(item, outline.inside(key, kind), (*path, key))
+
+    def _faults(self, name: str, errors: list[ValidationError]) -> Iterator[Fault]:
+        # Of a name that does not exist, or a value of another type, there is no more to say.
+        undeclared = {(*error.path,) for error in errors if error.validator in _NAMES}
+        mistyped = {(*error.path,) for error in errors if error.validator == "type"}
+        said = set()
+        for error in sorted(errors, key=lambda error: (len(error.path), error.validator != "required")):
+            path, keyword = (*error.path,), error.validator
+            if keyword in _NAMES or (path not in undeclared and (keyword == "type" or path not in mistyped)):
+                key = path, keyword, error.validator_value if keyword == "required" else None
+                if key not in said:
+                    said.add(key)
+                    yield self._fault(name, error)
+
+    def _fault(self, name: str, error: ValidationError) -> Fault:
+        place = self._place(error.path)
+        allowed: Any = error.validator_value
+        if error.validator in _NAMES:
+            *owner, field = error.path
+            prefix = ".".join([name, *_fields(owner)])
+            return unknown_argument(prefix, self._place(owner), str(field), [*map(str, allowed)])
+        if error.validator == "required":
+            return Fault(Reason.MISSING_ARGUMENT, name, f"{place} requires {allowed}")
+        if error.validator == "type":
+            return type_fault(name, place, error.instance, allowed)
+        if error.validator == "enum":
+            return choice_fault(name, place, error.instance, allowed)
+        message, half = error.message, _LONGEST_MESSAGE // 2
+        shortened = f"{message[:half]}...{message[-half:]}" if len(message) > _LONGEST_MESSAGE else message
+        # jsonschema's "is too long" does not say how long it may be.
+        limit = f" ({error.validator} is {allowed})" if error.validator in _COUNTED else ""
+        return Fault(Reason.WRONG_ARGUMENT, name, f"{place}: {shortened}{limit}")
+
+    def _place(self, path: Collection[str | int]) -> str:
+        return ".".join(_fields(path)) or self._owner
+
+
+def _fields(path: Collection[str | int]) -> list[str]:
+    return [step for step in path if isinstance(step, str)]
+
+
+def _kind(instance: Any) -> str:
+    return "object" if isinstance(instance, dict) else "array" if isinstance(instance, list) else ""
+
+
+def _is_doubt(error: ValidationError) -> bool:
+    return isinstance(error, Doubt)

@@ -1,0 +1,135 @@
+"""The names that a schema declares at each place. JSON Schema allows others unless told not to; the judge does not."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from bench.judge.check.schema.dialects import NOTHING, Schema
+from bench.judge.check.schema.limits import matches, spend
+
+_FOR_OTHER_NAMES = ("additionalProperties", "unevaluatedProperties")
+
+
+class Outline:
+    """All the schemas that apply to one object or array, as `kind` says."""
+
+    def __init__(self, schema: Schema, kind: str) -> None:
+        self._schema, self._kind = schema, kind
+        self._sure: list[Schema] = []
+        self._alternatives: list[Schema] = []
+        self._conditional: list[Schema] = []
+        self._inside: dict[tuple[str | int | None, str], Outline] = {}
+        self._gather(schema, self._sure, set())
+        self.parts = [*self._sure, *self._alternatives, *self._conditional]
+        self.names = dict.fromkeys(name for part in self.parts for name in _names(part))
+        self._patterns = [pattern for part in self.parts for pattern in part.get("patternProperties", ())]
+        self.prefix = max(len(part.get("prefixItems", ())) for part in self.parts)
+
+    def declares(self, name: str) -> bool:
+        """A pattern that cannot be tried may well declare it."""
+        return name in self.names or any(matches(pattern, name) is not False for pattern in self._patterns)
+
+    @cached_property
+    def allows_more(self) -> bool:
+        """Whether it says so in so many words, and nothing says otherwise."""
+        if any(part.get("additionalProperties") is NOTHING for part in self._sure):
+            return False
+        return any(part.get(key, NOTHING) is not NOTHING for part in self.parts for key in _FOR_OTHER_NAMES)
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """An object that lists no names is free-form, as is an array with no schema for its items."""
+        return not self.allows_more and self._is_described(self._schema, {})
+
+    def inside(self, key: str | int, kind: str) -> "Outline":
+        """The outline of a field or an item."""
+        # Names that a pattern or nothing declares are the answer's own, and without number.
+        if isinstance(key, str) and key not in self.names:
+            return Outline(self._schema_of(key), kind)
+        key = min(key, self.prefix) if isinstance(key, int) else key
+        if (key, kind) not in self._inside:
+            self._inside[key, kind] = Outline(self._schema_of(key), kind)
+        return self._inside[key, kind]
+
+    def of_alternatives(self, name: str) -> Schema | None:
+        """What a field must be that only a union's alternatives declare: one that lacks the name does not excuse it."""
+        if not self._alternatives or not self.is_closed:
+            return None
+        if any(name in _names(part) or [*_applied(part, name)] for part in (*self._sure, *self._conditional)):
+            return None
+        if any(name in _names(part) and not [*_applied(part, name)] for part in self._alternatives):
+            return None
+        return {"anyOf": options} if (options := _all_applied(self._alternatives, name)) else None
+
+    def _schema_of(self, key: str | int) -> Schema:
+        sure, options = _all_applied(self._sure, key), _all_applied(self._alternatives, key)
+        if sure or not self.is_closed:
+            options.append({})
+        unions = [{"anyOf": each} for each in (options, [{}, *_all_applied(self._conditional, key)]) if any(each)]
+        return {"allOf": [*sure, *unions]}
+
+    def _gather(self, schema: Schema, into: list[Schema], seen: set[tuple[int, int]]) -> None:
+        if (id(schema), id(into)) in seen:
+            return
+        spend()
+        seen.add((id(schema), id(into)))
+        into.append(schema)
+        for part in schema.get("allOf", ()):
+            self._gather(part, into, seen)
+        for union in self._unions(schema):
+            for part in union:
+                self._gather(part, self._alternatives if len(union) > 1 and into is self._sure else into, seen)
+        conditional = [schema[key] for key in ("if", "then", "else") if key in schema]
+        for part in (*conditional, *schema.get("dependentSchemas", {}).values()):
+            self._gather(part, self._conditional, seen)
+
+    def _unions(self, schema: Schema) -> list[list[Schema]]:
+        """Without the alternatives that are of another type."""
+        return [[part for part in schema[key] if self._fits(part)] for key in ("anyOf", "oneOf") if key in schema]
+
+    def _fits(self, schema: Schema) -> bool:
+        spend()
+        if schema is NOTHING or self._kind not in schema.get("type", [self._kind]):
+            return False
+        if "enum" in schema and not any(isinstance(choice, list | dict) for choice in schema["enum"]):
+            return False
+        return all(map(self._fits, schema.get("allOf", ()))) and all(self._unions(schema))
+
+    def _is_described(self, schema: Schema, known: dict[int, bool]) -> bool:
+        if id(schema) not in known:
+            known[id(schema)] = False  # a schema that includes itself adds nothing the second time
+            known[id(schema)] = (
+                ("items" in schema if self._kind == "array" else _lists_names(schema))
+                or any(self._is_described(part, known) for part in schema.get("allOf", ()))
+                or any(
+                    union and all(self._is_described(each, known) for each in union) for union in self._unions(schema)
+                )
+            )
+        return known[id(schema)]
+
+
+def _lists_names(schema: Schema) -> bool:
+    is_shut = any(schema.get(key) is NOTHING for key in _FOR_OTHER_NAMES)
+    return is_shut or bool(schema.get("properties") or schema.get("patternProperties"))
+
+
+def _names(schema: Schema) -> list[str]:
+    needs = schema.get("dependentRequired", {})
+    dependent = [*needs, *(name for names in needs.values() for name in names), *schema.get("dependentSchemas", ())]
+    return [*schema.get("properties", ()), *schema.get("required", ()), *map(str, dependent)]
+
+
+def _all_applied(schemas: list[Schema], key: str | int) -> list[Schema]:
+    return [each for schema in schemas for each in _applied(schema, key)]
+
+
+def _applied(schema: Schema, key: str | int) -> Iterator[Schema]:
+    """The schemas that `schema` itself has for a field or an item."""
+    if isinstance(key, int):
+        prefix = schema.get("prefixItems", ())
+        yield from [prefix[key]] if key < len(prefix) else [schema["items"]] if "items" in schema else []
+        return
+    own = [schema["properties"][key]] if key in schema.get("properties", ()) else []
+    for pattern, each in schema.get("patternProperties", {}).items():
+        if (found := matches(pattern, key)) is not False:
+            own.append(each if found else {})
+    yield from own or [each for each in [schema.get("additionalProperties", NOTHING)] if each is not NOTHING]
