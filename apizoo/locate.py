@@ -1,5 +1,6 @@
 """From what a user calls a catalog (a name, a file or a package) to the catalog, and keeping added ones."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,8 @@ from apizoo.formats.tasks import read_tasks
 from apizoo.io.files import parse_json
 from apizoo.io.home import catalog_folder
 from apizoo.joining import joined
+from apizoo.mcp_servers.spelling import PREFIX as MCP
+from apizoo.mcp_servers.spelling import rejoined
 from apizoo.model import Catalog
 from apizoo.shipped import load_shipped, shipped_names
 from apizoo.storage import read_stored_catalog, save_catalog
@@ -20,12 +23,12 @@ _JOIN = re.compile(r"(?<!\d)\+|\+(?!(?:cpu|cu\d+|rocm[\d.]+)(?:\+|$))")  # not a
 def load_catalog(
     source: str | Path, tasks: str | Path | None = None, *, python: str | Path | None = None, listed: bool = True
 ) -> Catalog:
-    """The catalog of this name, file, `env:PYTHON`, `package:NAME` or `A+B`.
+    """The catalog of this name, file, `env:PYTHON`, `package:NAME`, `mcp:COMMAND`, `mcp:URL` or `A+B`.
 
     A `tasks` file takes the place of its own tasks. Packages are read from the interpreter `python`. Unless `listed`,
     their APIs are not listed: answers can be judged, but nothing can be retrieved.
     """
-    if tasks is not None and Path(tasks).suffix == ".json" and Path(source).is_file():
+    if tasks is not None and Path(tasks).suffix == ".json" and os.path.isfile(source):  # noqa: PTH113
         from apizoo.formats.hub_rows import is_eval_file, read_hub_rows
         from apizoo.io.records import read_records
 
@@ -69,7 +72,7 @@ def add_catalog(
 
 def source_parts(source: str) -> list[str]:
     """The sources that `A+B` joins. A `+` in the name of a file that exists joins nothing."""
-    pieces, parts = _JOIN.split(source), []
+    pieces, parts = rejoined(_JOIN.split(source), "+", _starts_a_source), []
     while pieces:
         sizes = (size for size in range(len(pieces), 1, -1) if _is_a_path("+".join(pieces[:size])))
         size = next(sizes, 1)
@@ -78,8 +81,30 @@ def source_parts(source: str) -> list[str]:
     return [*dict.fromkeys(parts)] if all(parts) else [source]
 
 
+def grid_sources(text: str) -> list[str]:
+    """The sources that `A,B` lists. A comma in a server's command or URL parts nothing."""
+    return [each.strip() for each in rejoined(text.split(","), ",", _starts_a_source) if each.strip()]
+
+
+def without_servers(source: str) -> str:
+    """`source` with the file of each MCP server's tools in place of its command or URL, which may hold a secret."""
+    if MCP not in source:
+        return source
+    from apizoo.mcp_servers.catalog import kept_list
+
+    parts = source_parts(source)
+    return "+".join(str(kept_list(part.removeprefix(MCP))) if part.startswith(MCP) else part for part in parts)
+
+
+def _starts_a_source(text: str) -> bool:
+    first = _JOIN.split(text)[0]
+    is_name = first.lower() in map(str.lower, catalog_names())
+    return is_name or first.startswith((MCP, "env:", "package:")) or os.path.isfile(os.path.expanduser(first))  # noqa: PTH111, PTH113
+
+
 def _is_a_path(source: str) -> bool:
-    return Path(source.removeprefix("env:")).expanduser().exists()
+    # Unlike Path, os.path takes a text that is too long for a name, as a URL may be.
+    return os.path.exists(os.path.expanduser(source.removeprefix("env:")))  # noqa: PTH110, PTH111
 
 
 def _load(source: str, python: str | Path | None, listed: bool) -> Catalog:
@@ -91,6 +116,10 @@ def _load(source: str, python: str | Path | None, listed: bool) -> Catalog:
 
 
 def _load_one(source: str, python: str | Path | None, listed: bool) -> Catalog:
+    if source.startswith(MCP):
+        from apizoo.mcp_servers.catalog import read_server
+
+        return read_server(source.removeprefix(MCP))
     kind, has_kind, name = source.partition(":")
     if (has_kind and kind in ("env", "package")) or (source == "env" and python):
         from apizoo.environment.package import read_environment, read_package

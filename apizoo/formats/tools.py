@@ -1,15 +1,18 @@
-"""Tool lists: OpenAI's and Anthropic's function schemas, and MCP `tools/list` replies."""
+"""Tool lists: OpenAI's, Anthropic's, Gemini's and Bedrock's function schemas, and MCP `tools/list` replies."""
 
+import logging
 import re
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from apizoo.formats.json_schema import SchemaReader, follow_pointer
-from apizoo.model import Api, Catalog, Note
+from apizoo.formats.json_schema import Schema, SchemaReader, follow_pointer
+from apizoo.formats.tool_schemas import UnreadShapeError, tool_schema
+from apizoo.model import Api, Catalog, Note, Parameter
 from apizoo.signature import own_call
+from apizoo.unread import UNREAD_PARAMETERS
 
-_SCHEMA_KEYS = ("parameters", "inputSchema", "input_schema")
+logger = logging.getLogger(__name__)
 
 
 def is_tool_list(document: Any) -> bool:
@@ -27,33 +30,51 @@ def read_tools(document: Any, path: Path) -> Catalog:
         elif (name := name.strip()) in apis:
             notes.append(Note("skipped", str(number), f"an earlier tool is also named {name}"))
         else:
-            apis[name] = _api(name, function)
+            try:
+                apis[name] = _api(name, function, tool_schema(function))
+            except UnreadShapeError as key:
+                apis[name] = _api(name, function, None, UNREAD_PARAMETERS)
+                detail = f"the '{key}' of {name} is not understood, so its arguments go unchecked"
+                notes.append(Note("repaired", str(number), detail))
+    if _reply(document).get("nextCursor") or _reply(document).get("next_cursor"):
+        detail = "it has a nextCursor, so it is one page of a longer list: calls to the other tools count as invented"
+        logger.warning("warning: %s: %s. mcp:COMMAND and mcp:URL read every page.", path, detail)
+        notes.append(Note("skipped", "further pages", detail))
     return Catalog(path.stem, "signatures", _library(path), tuple(apis.values()), closed=True, notes=tuple(notes))
 
 
+def _reply(document: Any) -> dict[str, Any]:
+    if not isinstance(document, dict):
+        return {}
+    return document["result"] if isinstance(document.get("result"), dict) else document
+
+
 def _entries(document: Any) -> list[Any]:
-    if isinstance(document, dict):
-        reply = document["result"] if isinstance(document.get("result"), dict) else document
-        document = reply.get("tools", reply.get("functions", [reply] if "function" in reply else None))
-    return document if isinstance(document, list) else []
+    if reply := _reply(document):
+        document = reply.get("tools", reply.get("functions", [reply] if "function" in reply else _declared(reply)))
+    return [each for entry in document for each in _declared(entry) or [entry]] if isinstance(document, list) else []
+
+
+def _declared(entry: Any) -> list[Any]:
+    """One of Gemini's tools declares several functions."""
+    keys = ("functionDeclarations", "function_declarations") if isinstance(entry, dict) else ()
+    return next((entry[key] for key in keys if isinstance(entry.get(key), list)), [])
 
 
 def _function(entry: Any) -> dict[str, Any]:
-    function = entry.get("function", entry) if isinstance(entry, dict) else None
+    function = entry.get("function", entry.get("toolSpec", entry)) if isinstance(entry, dict) else None
     return function if isinstance(function, dict) else {}
 
 
-def _api(name: str, function: dict[str, Any]) -> Api:
-    schema = next((function[key] for key in _SCHEMA_KEYS if key in function), None)
-    reader = SchemaReader(partial(_local_reference, schema))
-    parameters = reader.parameters(schema)
+def _api(name: str, function: dict[str, Any], schema: Schema | None, parameters: tuple[Parameter, ...] = ()) -> Api:
+    parameters = parameters or SchemaReader(partial(_local_reference, schema)).parameters(schema)
     return Api(
         id=name,
         call=own_call(name, parameters),
         description=str(function.get("description") or "").strip(),
         parameters=parameters,
         title=str(function.get("title") or ""),
-        schema=schema if isinstance(schema, dict) else None,
+        schema=schema,
     )
 
 

@@ -14,7 +14,8 @@ from apizoo.reading.tools.call import ToolCall, Untyped
 from apizoo.reading.tools.values import JSON_WORDS
 from apizoo.reading.uses import Use, written_as
 from apizoo.reading.values import is_known
-from bench.judge.check.arguments import check_arguments, has_type, is_default
+from apizoo.unread import UNREAD_PARAMETERS
+from bench.judge.check.arguments import Outcome, check_arguments, has_type, is_default
 from bench.judge.check.binding import bind
 from bench.judge.check.language import is_builtin, is_own
 from bench.judge.check.result import Checked, Depth, Fault, absent, faulty, guarded, is_guarded
@@ -94,7 +95,11 @@ def check_tool_call(call: ToolCall, tool: Function | Route | None, names: NameIn
 
 def _check_arguments(use: Use, name: str, tool: Function | Route, call: Call, *, has_positions: bool) -> Checked:
     if isinstance(tool, Route) or tool.schema is None:
-        return check_arguments(use, name, tool, bind(call, tool.parameters, has_positions=has_positions), is_tool=True)
+        bound = bind(call, tool.parameters, has_positions=has_positions)
+        unread = (
+            Outcome(iter(()), "its parameters were not understood") if tool.parameters == UNREAD_PARAMETERS else None
+        )
+        return check_arguments(use, name, tool, bound, is_tool=True, values=unread)
     # The parameters give only the positions: which names are real, and which are required, is for the schema to say.
     bound = bind(call, (*tool.parameters, _ANY_NAME), has_positions=has_positions)
     bound.missing = []

@@ -1,0 +1,1 @@
+"""Catalogs of the tools that live MCP servers list."""
