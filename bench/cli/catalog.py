@@ -103,7 +103,7 @@ def make_tasks(
     loaded, stored = load_catalog(catalog, python=python), stored_path(catalog)
     require_apis(loaded, "to write tasks for")
     if out is None and not (stored and stored.is_file()):
-        raise InputError(f"'{catalog}' is not an added catalog, so its tasks need a file: give --out")
+        raise InputError(f"'{loaded.name}' is not an added catalog, so its tasks need a file: give --out")
     if out is None and not replace_old and any(task.origin != "smoke" for task in loaded.tasks):
         raise InputError(f"'{catalog}' has tasks already; give --replace, or --out for a separate file")
     if model is None and (backend or base_url):

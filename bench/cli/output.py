@@ -1,6 +1,7 @@
 """What commands print. Results go to standard output; everything else goes to standard error."""
 
 import json
+import re
 import shlex
 import sys
 from typing import Annotated, Any
@@ -12,7 +13,9 @@ INCOMPLETE = 1
 USAGE = 2
 RESUME = "The answers so far are kept: the same command resumes from here."
 
-CatalogOption = Annotated[str, Option(help="A catalog's name, a file, env:PYTHON, package:NAME, or several as A+B.")]
+CatalogOption = Annotated[
+    str, Option(help="A catalog's name, a file, env:PYTHON, package:NAME, mcp:COMMAND, mcp:URL, or several as A+B.")
+]
 TasksOption = Annotated[str | None, Option(help="A task file, in place of the catalog's own tasks.")]
 OlderOption = Annotated[
     str | None,
@@ -40,6 +43,7 @@ def command_line() -> str:
     """The command as typed, less the addresses of servers, which may hold secrets."""
     words, hide = [], False
     for word in sys.argv[1:]:
+        word = re.sub(r"(?s)(^|[=+,])\s*mcp:.*", r"\1mcp:SERVER", word)
         name, equals, _ = word.partition("=")
         is_address = name in ("--base-url", "--embedder-url", "--search-url", "--index-url", "--hub-url")
         words.append("URL" if hide else f"{name}=URL" if is_address and equals else word)

@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from apizoo.locate import grid_sources
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
 from bench.cli.output import (
@@ -81,7 +82,7 @@ def command(
     if export:
         check_format(export)
     settings = RunSettings(
-        catalogs=split_list("starter" if catalog is None else catalog),
+        catalogs=grid_sources("starter" if catalog is None else catalog),
         models=split_list(DEFAULT_MODEL if model is None else model),
         retrievers=split_list(retriever),
         strategies=split_list(strategy),

@@ -3,16 +3,18 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from apizoo.locate import source_parts
+from apizoo.locate import source_parts, without_servers
 
 _ENVIRONMENT = "env:"
 
 
 def findable(source: str | Path | None) -> str | None:
-    """A name as it is; a file or an interpreter by its full path."""
+    """A name as it is; a file or an interpreter by its full path; an MCP server by the file of its tools."""
     if source is None:
         return None
-    return _findable_file(str(source)) if isinstance(source, Path) else "+".join(map(_findable, source_parts(source)))
+    if isinstance(source, Path):
+        return _findable_file(str(source))
+    return "+".join(map(_findable, source_parts(without_servers(source))))
 
 
 def findable_python(python: str | Path) -> str:

@@ -3,6 +3,7 @@ import logging
 import os
 import re
 import shlex
+import shutil
 import socket
 import sys
 import threading
@@ -90,6 +91,17 @@ def test_every_page_is_listed_over_http_and_kept(host, caplog):
     assert (kept.name, kept.digest, kept.apis) == (catalog.name, catalog.digest, catalog.apis)
     assert SECRET not in repr(catalog) + without_servers(source) + caplog.text
     assert not Path("called").exists()
+
+
+def test_a_run_holds_no_secret_and_is_rejudged_without_the_server(cli, serve):
+    script = shutil.copy(mcp_server.__file__, "server.py")
+    source = command(script, "pages", f"--token={SECRET}", "a,b+c")
+    model = ("--model", "m", "--base-url", serve(lambda body: "fare('Oban', 10)").url)
+    ran = cli("run", "--catalog", source, *model, "--retriever", "bm25", "--out", "out", "--json").json
+    Path(script).unlink()
+    again = cli("rejudge", "out", "--json").json
+    assert ran["inaccurate"] == again["inaccurate"] == 5
+    assert [path for path in Path().rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()] == []
 
 
 def test_a_token_comes_from_the_environment(host, monkeypatch):
