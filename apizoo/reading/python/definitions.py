@@ -95,7 +95,7 @@ def note_call(flow: Flow, call: Call, variable: str) -> None:
             note_attribute(flow, None, text.rpartition(".")[2], OPAQUE)
     elif name == "vars":
         note_attribute(flow, first, OPAQUE, OPAQUE)
-    elif _ASKS_FOR_THE_CLASS.fullmatch(name):
+    elif _ASKS_FOR_THE_CLASS.fullmatch(name) and call.root.origin != "definition":
         flow.widen(first)
         flow.unsteady.update([variable] if variable and is_known(first) else [])
         if name == "isinstance" and call.args[1:]:

@@ -39,6 +39,7 @@ BOAT, ANCHOR = "harbour.Boat.fly", "harbour.Anchor.fly"
         ("def f(boat: Boat): boat.fly()", BOAT),
         ("def f(boats: 'list[harbour.Boat] | None' = None): boats[0].fly()", BOAT),
         ("boat: Boat = anything()\nboat.fly()", BOAT),
+        ("def is_late(boat): return boat.fly()\nis_late(Boat())", BOAT),
         ("def make(): return Anchor()\nmake().fly()", ANCHOR),
         ("def use(thing): thing.fly()\nuse(Anchor())", ANCHOR),
         ("class Trip:\n def go(self): self.boat.fly()\n def __init__(self): self.boat = Boat()", BOAT),
