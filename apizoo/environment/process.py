@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 WORKER = Path(__file__).with_name("worker")
 TIME_LIMIT = "BENCH_IMPORT_SECONDS"
 
-_DEFAULT_SECONDS = 120.0
+_DEFAULT_SECONDS = 60.0
 _PROGRESS_SECONDS = 5
 _START = """
 import importlib.util, sys

@@ -126,6 +126,7 @@ class Call(Expression):
     guarded: bool = False  # the code allows for other arguments
     tentative: bool = False  # it may be English, so it counts only if a catalog knows the callee
     awaited: bool = False
+    elided: bool = False  # its last positional argument is `...`, which may stand for any
 
     def __post_init__(self) -> None:
         self.path, self.root, self.chained = f"{self.callee.path}()", self.callee.root, True

@@ -51,6 +51,7 @@ from .types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, method, shal
 
 # Any other object that wraps a function, as a dispatcher does, may call another in its place.
 _CALLING_WRAPPERS = ("function", "_lru_cache_wrapper", "_ArrayFunctionDispatcher", "_AvailableIfDescriptor")
+_CHOOSE_A_RESULT = ("return_", "output_", "convert_to_")
 _DEEPEST = 3  # functions read, one within another
 
 
@@ -174,7 +175,11 @@ def _general_result(callee: Type, arguments: Arguments, depth: int) -> Types:
     found, receiver = declaration(callee), first_argument(callee)
     if found and any(node.returns for node in declarations(found)):
         types = union(map(returned, matches(found, receiver, arguments))) or ANYTHING
-        return _narrowed(types, receiver) if receiver else types
+        # One annotation often tells only of the default, where a keyword such as `return_tensors` chooses.
+        is_chosen = not declarations(found)[1:] and any(
+            name.startswith(_CHOOSE_A_RESULT) for name, _ in arguments.keywords
+        )
+        return union([_narrowed(types, receiver) if receiver else types, ANYTHING if is_chosen else ()])
     types = _undeclared_result(function_of(callee), receiver, arguments, depth)
     children = family(callee.receiver) if callee.kind == "method" and types != (receiver,) else []
     return union([types, ANYTHING]) if any(callee.detail in vars(each) for each in children) else types

@@ -209,6 +209,7 @@ class Evaluator:
             else:
                 call.unpacks = True
         call.args = tuple(args)
+        call.elided = bool(node.args) and getattr(node.args[-1], "value", None) is ...
         for keyword in node.keywords:
             value = self.value(keyword.value)
             if keyword.arg:

@@ -54,8 +54,10 @@ class Absences:
         return guarded(use, name.path) if call.guarded else self._invented(use, modules[0], name.path)
 
     def may_be_a_variables(self, link: Member) -> bool:
-        """Whether its chain starts from a name with no import, which may be a variable that shares a module's name."""
+        """Whether its chain starts from an unbound name, which may be a variable named as a module or a builtin."""
         root = link.root
+        if link.owner is root and root.origin == "unbound" and is_builtin(root):  # as `input.shape` does
+            return root.path not in ("str", "bytes", "int", "float", "dict")
         if (
             root.origin != "unbound"
             or is_builtin(root)

@@ -60,6 +60,8 @@ class Signatures:
     def check(self, use: Use, call: Call, callee: Type, imports: tuple[str, ...]) -> list[Checked]:
         """Against each of its signatures, up to one that it fits."""
         results: list[Checked] = []
+        if call.elided and not call.unpacks:
+            call = replace(call, args=call.args[:-1], unpacks=True)
         for function in self.options(callee):
             bound = bind(call, function.parameters)
             changed = [*self._sort_keywords(call, callee, bound, imports), *self._refusals(callee, function, bound)]

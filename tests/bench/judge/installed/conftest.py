@@ -114,6 +114,7 @@ HARBOUR = '''
         boat = Boat()
         return boat
 
+    def encode(return_tensors=None) -> list[int]: ...
     def anything(): return eval("1")
     def first(items: list[T]) -> T: ...
     def christen(boat):

@@ -65,6 +65,9 @@ def test_an_object_is_followed(toy, program, invented):
         "port.boats[0].tow()",  # or a Tug, whose module nothing has imported
         "port.boats[0].sail(cars=3)",
         "anything().fly()",
+        "print(input.shape)",
+        "port.book(...)",
+        "encode(return_tensors='pt').shape",
         "thing = Boat()\nif anything(): thing = Anchor()\nthing.drop()",
         "thing = Boat()\nthing = Anchor()\nthing.drop()",
         "def use(thing):\n if isinstance(thing, Anchor): thing.drop()\nuse(Boat())",
