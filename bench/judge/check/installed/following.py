@@ -149,7 +149,7 @@ class Follower:
         is_of_table = bool(asked) and all(each.package == "pandas" for each in owners)
         if found and not is_of_table and link.name in self.flow.assigned:  # a table's setters convert their values
             found = union([found, self._any_of(self.flow.assigned[link.name])])
-        elif not found and is_of_table and self.tables.is_spelled(link.name):
+        elif not found and is_of_table and link.name not in self.flow.assigned and self.tables.is_spelled(link.name):
             found = union(self._libraries.types("data", each) for each in asked)
         return Lookup(
             union([found, ANYTHING if UNKNOWN in owners and not defined else ()]) or ANYTHING,
