@@ -17,6 +17,9 @@ def command(
     responses: Annotated[
         list[str] | None, Option("--responses", "--llm_responses", help="Files of recorded answers.", many=True)
     ] = None,
+    logs: Annotated[
+        list[str] | None, Option(help="Logged conversations. --catalog serves the rows that have no tools.", many=True)
+    ] = None,
     rules: Annotated[str, Option(help="strict, or gorilla to compare with published figures.")] = "strict",
     out: Annotated[Path | None, Option(help="Where to write. [default: a folder in results/runs]")] = None,
     model: Annotated[str | None, Option(help="The rows' model. [default: from the file's name]")] = None,
@@ -29,15 +32,18 @@ def command(
     hub_url: HubUrlOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Judge recorded answers. No model is loaded."""
+    """Judge recorded answers or logged conversations. No model is loaded."""
     from bench.runs.scoring import score
 
     source = catalog or api_dataset or (f"env:{python}" if python else None)
-    if source is None or (catalog and api_dataset) or (tasks and apibench):
-        raise InputError("give either --catalog (with --tasks, if need be), or --api_dataset with --apibench")
+    if (source is None and not logs) or (catalog and api_dataset) or (tasks and apibench):
+        raise InputError(
+            "give either --catalog (with --tasks, if need be), or --api_dataset with --apibench, or --logs"
+        )
     results = score(
         source,
         responses or [],
+        logs=logs or [],
         tasks=tasks or apibench,
         rules=rules,
         older=older,

@@ -22,7 +22,12 @@ def show_results(results: "Results", as_json: bool, *, incomplete_fails: bool = 
         only = dict(results.summaries[0]) if len(results.summaries) == 1 else {}
         say_json(only | {"out": str(results.folder), "complete": results.complete, "runs": results.summaries})
     else:
-        for board in boards(results.summaries):
+        shown = boards(results.summaries)
+        for summary in (each for each in results.summaries if "logs" in each):
+            from bench.reports.logs import log_boards
+
+            shown += log_boards(summary)
+        for board in shown:
             say(board.title)
             show_table(board.header, board.cells, board.labels)
             for note in board.notes:
@@ -31,11 +36,20 @@ def show_results(results: "Results", as_json: bool, *, incomplete_fails: bool = 
         say(FOOTNOTE)
         warn(f"Written to {results.folder}")
     if not results.complete:
-        errors = sum(summary["errors"] for summary in results.summaries)
-        first = next(summary["first_error"] for summary in results.summaries if summary["errors"])
-        warn(f"Incomplete: {errors} task(s) have no answer. `run` asks for them again. The first error: {first}")
+        _warn_of_errors(results)
         if incomplete_fails:
             raise SystemExit(INCOMPLETE)
+
+
+def _warn_of_errors(results: "Results") -> None:
+    failed = [summary for summary in results.summaries if summary["errors"]]
+    if runs := [summary for summary in failed if "logs" not in summary]:
+        errors, first = sum(summary["errors"] for summary in runs), runs[0]["first_error"]
+        warn(f"Incomplete: {errors} task(s) have no answer. `run` asks for them again. The first error: {first}")
+    for summary in (each for each in failed if "logs" in each):
+        warn(f"Incomplete: {summary['errors']} turn(s) could not be read. Each has its `error` in samples.jsonl.")
+        for task_id, error in summary["logs"]["unreadable"].items():
+            warn(f"  turn {task_id}: {error}")
 
 
 def show_table(header: list[str], rows: list[list[str]], labels: int = 1) -> None:

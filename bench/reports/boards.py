@@ -22,6 +22,10 @@ _OPEN_ENDED_NOTES = (
     "Inventions are given for each answer, and for each 100 checked uses: imports, attribute reads and calls, "
     "builtins and the answer's own names aside.",
 )
+_LOG_NOTE = (
+    "A logged turn has no accuracy. Exists means that a call was checked, and nothing is invented or misused; it may "
+    "still be the wrong call. Rates are over the turns that have a call."
+)
 _RATES = {"no call": "no_call", "syntax": "syntax_error", "unchecked": "unchecked"}
 _RATES_IF_ANY = {"abstained": "abstained", "cut off": "cut_off", "recall": "retriever_recall"}
 
@@ -72,6 +76,8 @@ def _board(rows: list[Row], clustered: bool) -> Board:
         columns["/100 uses"] = [_decimal(row["inventions_per_100_uses"], 1) for row in rows]
     shown = _RATES | {title: name for title, name in _RATES_IF_ANY.items() if any(row[name] for row in runs)}
     columns |= {title: [percent(row[name]) for row in rows] for title, name in shown.items()}
+    if all(row["turns_without_call"] is not None for row in runs):
+        columns["no call"] = [f"{row['turns_without_call']} more" for row in rows]
     if any(row["stale"] is not None for row in runs):
         columns["stale"] = ["" if row["stale"] is None else str(row["stale"]) for row in rows]
     first = runs[0]
@@ -86,6 +92,8 @@ def open_ended_notes(runs: list[Row]) -> list[str]:
     most = max(runs, key=lambda row: row["n"])
     if not any(row["open_ended"] for row in runs):
         return []
+    if all(row["turns_without_call"] is not None for row in runs):
+        return [_LOG_NOTE]
     mixed = (
         f"Accuracy and exact are over the {most['n'] - most['open_ended']} tasks that name an answer, exists is over "
         f"the {most['open_ended']} that do not, and the other rates are over all."

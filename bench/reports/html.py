@@ -5,11 +5,13 @@ import gzip
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from apizoo.io.files import write_text
 from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing, open_ended_notes
 from bench.reports.coverage import coverage_curve
+from bench.reports.logs import log_boards
 from bench.reports.rows import SETTINGS, leaderboard_rows, row_of
 from bench.store.folder import RunFolder
 from bench.store.format import Sample, Summary
@@ -37,7 +39,9 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[Summary], path: Pa
     texts: dict[str, int] = {}  # questions, calls and prompts recur, so each is stored once
     answers = []
     for number, run in enumerate(runs):
-        for _, sample in zip(range(_MAX_ANSWERS // len(runs)), run.samples(), strict=False):
+        # A logged turn with no call is no answer.
+        samples = (each for each in run.samples() if each["verdict"] or each["reason"] != "no_call")
+        for _, sample in zip(range(_MAX_ANSWERS // len(runs)), samples, strict=False):
             answers.append([number, *(texts.setdefault(text, len(texts)) for text in _texts(sample))])
     rows = [row_of(summary) for summary in summaries]
     overview = {
@@ -46,6 +50,7 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[Summary], path: Pa
             row
             | {key: summary.get(key) for key in ("correct", "inaccurate", "hallucinated", "tasks", "most_invented")}
             | {"coverage": coverage_curve(run) if summary["strategy"] == "abstain" else []}
+            | {"tables": [*map(asdict, log_boards(summary))]}
             for row, summary, run in zip(rows, summaries, runs, strict=True)
         ],
         "settings": differing(rows, ("strategy", *SETTINGS)),

@@ -1,11 +1,13 @@
 """The files of a report over any number of runs."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from apizoo.io.files import write_text
 from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
 from bench.reports.html import write_html
+from bench.reports.logs import log_boards, write_log_tables
 from bench.reports.results import Results
 from bench.reports.rows import LABELS, row_of, write_leaderboard
 from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
@@ -20,12 +22,16 @@ _DOMAIN_COLUMNS = (
 
 
 def report(folders: Iterable[str | Path], out: str | Path) -> Results:
-    """Write `leaderboard.csv`, `domains.csv`, `leaderboard.md` and `report.html` in `out`."""
+    """Write `leaderboard.csv`, `domains.csv`, `leaderboard.md` and `report.html` in `out`.
+
+    Scored logs also give `models.csv` and `tools.csv`.
+    """
     runs, root = find_runs([folders] if isinstance(folders, str | Path) else folders), Path(out)
     summaries = [run.summary() for run in runs]
     write_html(runs, summaries, root / "report.html")
     write_leaderboard(summaries, root / "leaderboard.csv", baselines=True)
     write_csv([row for summary in summaries for row in _domain_rows(summary)], _DOMAIN_COLUMNS, root / "domains.csv")
+    write_log_tables(summaries, root)
     write_text(root / "leaderboard.md", _markdown(summaries))
     return Results(root, summaries)
 
@@ -48,7 +54,7 @@ def _domain_rows(summary: Summary) -> Iterable[Row]:
 
 def _markdown(summaries: list[Summary]) -> str:
     sections = ["# Leaderboard\n", f"{FOOTNOTE}\n{CLUSTERED_FOOTNOTE}\n"]
-    for board in boards(summaries, clustered=True):
+    for board in [*boards(summaries, clustered=True), *chain.from_iterable(map(log_boards, summaries))]:
         sections += [f"## {markdown_text(board.title)}\n", markdown_table(board.header, board.cells)]
         sections += [f"{note}\n" for note in board.notes]
     return "\n".join(sections)

@@ -24,6 +24,7 @@ COLUMNS = (
     *("prompt_tokens", "completion_tokens", "seconds", "complete", *_ADJACENT_SETTINGS, "signature", "command"),
     *("threshold", "unchecked", "open_ended", "exists"),
     *("checked_uses", "inventions", "inventions_per_answer", "inventions_per_100_uses"),
+    "turns_without_call",
 )
 BASELINES = {"constant": "baseline: best constant answer", "random": "baseline: random catalog entry"}
 

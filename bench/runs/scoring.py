@@ -27,9 +27,10 @@ _GORILLA_NAME = re.compile(r"response_[a-z]+_(?P<model>.+)_(?P<retriever>0_shot|
 
 
 def score(
-    catalog: str | Path,
-    responses: Sequence[str | Path],
+    catalog: str | Path | None = None,
+    responses: Sequence[str | Path] = (),
     *,
+    logs: Sequence[str | Path] = (),
     tasks: str | Path | None = None,
     rules: str = "strict",
     older: str | Path | None = None,
@@ -40,10 +41,23 @@ def score(
     python: str | Path | None = None,
     lookups: "StoredLookups | None" = None,
 ) -> Results:
-    """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names."""
+    """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names.
+
+    With `logs` in their place, judge each assistant turn against its row's tools, or else against `catalog`.
+    """
     warn_of_unused_python(python, [catalog, older])
+    if logs:
+        from bench.runs.logs.scoring import score_logs
+
+        if responses or tasks or retriever or rules != "strict":
+            raise InputError("--logs goes with none of --responses, --tasks, --retriever and --rules")
+        files = _paths(logs)
+        commands = {file: command and _for_one_file(command, file, files) for file in files}
+        return score_logs(commands, catalog, older=older, python=python, out=out, model=model, lookups=lookups)
+    if catalog is None:
+        raise InputError("give a catalog for the answers, or logs")
     suite = Suite.load(catalog, tasks, rules, older, python)
-    files = [Path(responses)] if isinstance(responses, str | Path) else [*dict.fromkeys(map(Path, responses))]
+    files = _paths(responses)
     if not files:
         raise InputError("give at least one file of answers with --responses")
     name = digest([suite.catalog.digest, suite.rules_name, [str(file.resolve()) for file in files]])
@@ -68,6 +82,10 @@ def score(
         own = suite.for_run(folder.path, lookups)
         summaries.append(write_cell(folder, own, manifest, _recorded_samples(own, file)))
     return finish(root, summaries, is_grid=len(files) > 1)
+
+
+def _paths(files: Sequence[str | Path]) -> list[Path]:
+    return [Path(files)] if isinstance(files, str | Path) else [*dict.fromkeys(map(Path, files))]
 
 
 def _for_one_file(command: str, file: Path, files: list[Path]) -> str:
@@ -106,6 +124,9 @@ def rejudge(
     for stored in find_runs([source]):
         manifest, before = stored.manifest(), stored.summary()
         sources = manifest["sources"]
+        if log := sources.get("logs"):
+            cause = f"holds a scored log, and does not keep its tools; run `score --logs {shlex.quote(log)}` again"
+            raise InputError(cause, stored.path)
         if (against := catalog or sources["catalog"]) is None:
             raise InputError("its manifest names no catalog; give one with --catalog", stored.path)
         if python and not catalog:

@@ -10,7 +10,9 @@ from bench.store.format import Figures, Intervals, Sample, Verdict
 
 _VERDICTS = ("correct", "inaccurate", "hallucinated")
 _MOST_INVENTED = 20
-_NO_LIBRARY = (Reason.BUILTIN.value, Reason.OWN.value)
+NO_LIBRARY = (Reason.BUILTIN.value, Reason.OWN.value)
+# Shared, since a log may have millions of these.
+_CLUSTER_OF_ONE = {verdict: [int(verdict == each) for each in _VERDICTS] for verdict in _VERDICTS}
 
 
 class Tally:
@@ -28,12 +30,16 @@ class Tally:
     def counting(self, samples: Iterable[Sample]) -> Iterator[Sample]:
         for sample in samples:
             self.task_ids.append(sample["task_id"])
-            if sample["verdict"] is None:
-                self._counts["errors"] += 1
-                self._first_error = self._first_error or sample["error"]
-            else:
-                self._count(sample, sample["verdict"], sample["reason"] or "")
+            self.add(sample)
             yield sample
+
+    def add(self, sample: Sample) -> None:
+        """Count a sample without keeping its id."""
+        if sample["verdict"] is None:
+            self._counts["errors"] += 1
+            self._first_error = self._first_error or sample["error"]
+        else:
+            self._count(sample, sample["verdict"], sample["reason"] or "")
 
     def _count(self, sample: Sample, verdict: Verdict, reason: str) -> None:
         counts, domain = self._counts, self._by_domain[sample["domain"]]
@@ -45,13 +51,13 @@ class Tally:
         if sample["reference"]:
             self._by_reference[sample["reference"]][_VERDICTS.index(verdict)] += 1
         else:
-            self._without_reference[sample["open_ended"]].append([int(verdict == each) for each in _VERDICTS])
+            self._without_reference[sample["open_ended"]].append(_CLUSTER_OF_ONE[verdict])
         if sample["open_ended"]:
             for name, added in (("open_ended", 1), ("exists", verdict == "correct")):
                 counts[name] += added
                 domain[name] = domain.get(name, 0) + added
         for finding in sample["findings"]:
-            if finding["status"] != "unchecked" and finding["reason"] not in _NO_LIBRARY:
+            if finding["status"] != "unchecked" and finding["reason"] not in NO_LIBRARY:
                 counts["checked_uses"] += 1
                 counts["inventions"] += finding["status"] == "invented"
         if sample["invented"]:

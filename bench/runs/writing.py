@@ -26,7 +26,7 @@ def write_cell(
         "tasks": len(tally.task_ids),
         "subset": len(tally.task_ids) < len(suite.tasks),
         "smoke_test": suite.is_smoke_test,
-        **tally.figures(),
+        **tally.figures(),  # type: ignore[typeddict-item]  # mypy wants the optional fields of a log too
         "seconds": None if seconds is None else round(seconds, 1),
         "baselines": suite.baselines(tally.task_ids),
         "command": manifest["sources"].get("command"),
@@ -35,10 +35,14 @@ def write_cell(
         summary["stale"] = None
     if not suite.gives_findings:
         summary = cast(Summary, {**summary, **dict.fromkeys(FROM_FINDINGS)})
+    write_summary(folder, manifest, summary)
+    return summary
+
+
+def write_summary(folder: RunFolder, manifest: Manifest, summary: Summary) -> None:
     folder.write("manifest.json", manifest)
     folder.write("summary.json", summary)
     write_leaderboard([summary], folder.path / "leaderboard.csv")
-    return summary
 
 
 def finish(out: Path, summaries: list[Summary], *, is_grid: bool) -> Results:

@@ -76,6 +76,9 @@ class Sample(Judged):
     reasoning: NotRequired[str | None]
     verified: NotRequired[bool | None]  # None where the strategy has no verifier
     rounds: NotRequired[list[Round]]
+    # Of a logged turn. One with no call has no verdict and no error, and the reason `no_call`.
+    model: NotRequired[str | None]
+    line: NotRequired[int]
 
 
 class Settings(TypedDict):
@@ -108,7 +111,7 @@ class Manifest(TypedDict):
     created: str
     settings: Settings
     hashes: dict[str, str]  # of the catalog, the tasks and, for a run, the prompt
-    sources: dict[str, str | None]  # catalog, tasks, older, python and command; for recorded answers, also responses
+    sources: dict[str, str | None]  # catalog, tasks, older, python and command; for a scoring, also responses or logs
     versions: dict[str, str]  # of Python and of packages
 
 
@@ -161,6 +164,41 @@ class Figures(Intervals):
     rounds: list[dict[str, int]]  # for each round: `asked`, `repeated` and the count of each verdict
 
 
+class TurnFigures(TypedDict):
+    n: int  # the turns that have a call
+    without_call: int
+    unreadable: int
+    exists: float | None
+    hallucination: float | None
+    unchecked: float | None
+
+
+class CallFigures(TypedDict):
+    """A number of calls, and the share of them with each status."""
+
+    n: int
+    real: float | None
+    misused: float | None
+    invented: float | None
+    unchecked: float | None
+
+
+class ModelFigures(TypedDict):
+    turns: TurnFigures
+    calls: CallFigures
+
+
+class LogFigures(ModelFigures):
+    """What is counted from a log, in all and in parts."""
+
+    file: str
+    by_model: dict[str, ModelFigures]
+    by_tool: dict[str, CallFigures]
+    unreadable: dict[str, str]  # the first few such turns by id, each with its file, line and cause
+    history: int  # turns that a row repeats, and that are not judged there
+    skipped: int  # rows and spans that hold no turn
+
+
 class Summary(Settings, Figures):
     """`summary.json`."""
 
@@ -172,3 +210,5 @@ class Summary(Settings, Figures):
     seconds: float | None
     baselines: dict[str, dict[str, Any]]  # `constant` and `random`, each with its `accuracy` and `exact`
     command: str | None
+    turns_without_call: NotRequired[int]  # of a log, like the next; they are not among the `tasks`
+    logs: NotRequired[LogFigures]

@@ -51,7 +51,7 @@ function columnsFor(rows) {
   const optional = [
     rate("no_call", "no call"), rate("syntax_error", "syntax"), { ...rate("unchecked", "unchecked"), showsZero: true },
     rate("abstained", "abstained"), rate("cut_off", "cut off"),
-    rate("retriever_recall", "recall"), count("stale", "stale"), count("errors", "errors"),
+    rate("retriever_recall", "recall"), count("stale", "stale"), count("turns_without_call", "turns with no call"), count("errors", "errors"),
     count("prompt_tokens", "tokens in"), count("completion_tokens", "tokens out"), count("seconds", "seconds"),
   ];
   const isMarked = rows.some((row) => !["complete", "baseline"].includes(row.status));
@@ -95,7 +95,14 @@ function board(group) {
     element("div", { class: "scroll" }, element("table", {}, element("thead", {}, element("tr", {}, ...headers)), body)),
     ...overview.notes[rows[0].signature].map((text) => element("p", { class: "note" }, text)),
     ...(warning ? [element("p", { class: "warning" }, warning)] : []),
+    ...overview.runs.filter((run) => groupOf(run) === group).flatMap((run) => run.tables.map(plainTable)),
   );
+}
+
+function plainTable({ title, header, labels, cells, notes }) {
+  const row = (tag, texts) => element("tr", {}, ...texts.map((text, index) => element(tag, { class: index < labels ? "text" : "" }, text)));
+  const table = element("table", {}, element("thead", {}, row("th", header)), element("tbody", {}, ...cells.map((texts) => row("td", texts))));
+  return element("div", {}, element("h3", {}, title), element("div", { class: "scroll" }, table), ...notes.map((text) => element("p", { class: "note" }, text)));
 }
 
 function bars(group) {

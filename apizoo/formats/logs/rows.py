@@ -1,0 +1,91 @@
+"""The conversations of one row: a whole one, a request with its response, or spans."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from apizoo.formats.logs.messages import read_messages, read_response
+from apizoo.formats.logs.spans import is_telemetry, read_spans
+from apizoo.formats.logs.turn import Conversation, Turn, UnreadableError, decoded, first, shown, text_of
+
+_MESSAGES = ("messages", "contents", "input")
+_REPLIES = ("response", "choices", "candidates", "output", "role")
+_MODEL = ("model", "modelVersion", "model_version")
+
+
+def read_row(row: dict[str, Any]) -> Iterator[Conversation]:
+    if first(row, "request", *_MESSAGES, *_REPLIES) is not None:
+        yield _conversation(row)
+    elif is_telemetry(row):
+        yield from read_spans(row)
+    else:
+        raise UnreadableError(f"the row has no messages, request, response or span; its fields are {shown([*row])}")
+
+
+def _conversation(row: dict[str, Any]) -> Conversation:
+    """Of a request with its response, only the response is the model's for certain: the rest is history."""
+    request = _body(row.get("request", {}))
+    if not isinstance(request, dict | None):
+        raise UnreadableError(f"'request' must be an object, not {shown(request)}")
+    request = row | (request or {})
+    messages = _messages(first(request, *_MESSAGES))
+    turns, question = read_messages(messages)
+    history, reply = 0, {}
+    if "response" in row or first(row, "request", *_REPLIES) is not None:
+        response = _response(row)
+        history, reply = len(turns), response if isinstance(response, dict) else {}
+        try:
+            turns = read_response(response)
+        except UnreadableError as error:
+            turns = [Turn(error=str(error))]
+        for turn in turns:
+            turn.question = question
+    tools = _tools(request, reply, messages)
+    model = text_of(reply, *_MODEL) or text_of(request, *_MODEL)
+    for turn in turns:
+        turn.model, turn.tools = turn.model or model, tools
+    return Conversation(turns, history)
+
+
+def _response(row: dict[str, Any]) -> Any:
+    if row.get("response") is not None:
+        return _body(row["response"])
+    if not isinstance(row.get("output"), list | None):
+        return decoded(row["output"])
+    return row if first(row, "error", *_REPLIES) is not None else None
+
+
+def _body(value: Any) -> Any:
+    """Batch files and proxies keep a request or a response under `body`."""
+    value = decoded(value)
+    return decoded(value["body"]) if isinstance(value, dict) and value.get("body") else value
+
+
+def _messages(logged: Any) -> list[Any]:
+    messages = decoded(logged)
+    if isinstance(messages, list):
+        return [{"role": "user", "content": each} if isinstance(each, str) else each for each in messages]
+    if isinstance(messages, str) and not messages.lstrip().startswith("[{"):
+        return [{"role": "user", "content": messages}]
+    return [] if messages is None else [messages]
+
+
+def _tools(request: dict[str, Any], response: dict[str, Any], messages: list[Any]) -> Any:
+    """Those of the request, and those that were loaded along the way."""
+    config = request.get("config")  # Gemini's SDKs
+    lists = [request.get("tools"), request.get("functions"), response.get("tools")]
+    lists.append(config.get("tools") if isinstance(config, dict) else None)
+    tools = decoded(next(filter(None, lists), [] if [] in lists else None))
+    output = response.get("output")
+    loaded = [tool for item in (*messages, *(output if isinstance(output, list) else ())) for tool in _loaded(item)]
+    return [*(tools or ()), *loaded] if loaded and isinstance(tools, list | None) else tools
+
+
+def _loaded(message: Any) -> list[Any]:
+    match message:
+        case {"type": "tool_search_output" | "additional_tools", "tools": list(tools)}:  # OpenAI's
+            return tools
+        case {"type": "tool_addition", "tool": {"definition": tool}}:  # Anthropic's
+            return [tool]
+        case {"content": list(blocks)}:
+            return [tool for block in blocks for tool in _loaded(block)]
+    return []

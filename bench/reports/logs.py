@@ -1,0 +1,72 @@
+"""The tables of a scored log: its turns and calls by model, and its calls by tool."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bench.reports.boards import Board
+from bench.reports.tables import Row, percent, write_csv
+from bench.store.format import CallFigures, LogFigures, Summary, TurnFigures
+
+_MOST_TOOLS = 30
+_CALL_HEADER = ["calls", "real", "misused", "invented", "unchecked"]
+_TURN_HEADER = ["turns with a call", "exists", "hallucination", "unchecked", "no call", "unreadable"]
+
+
+def log_boards(summary: Summary) -> list[Board]:
+    """No tables for a run that is not of a log."""
+    if "logs" not in summary:
+        return []
+    logs = summary["logs"]
+    models = [*logs["by_model"].items()]
+    if len(models) > 1:
+        models.append(("(all)", {"turns": logs["turns"], "calls": logs["calls"]}))
+    # The tools with the most faults come first.
+    tools = sorted(logs["by_tool"].items(), key=lambda item: -_faults(item[1]))
+    more = [f"{len(tools) - _MOST_TOOLS} more tools are in summary.json."] if len(tools) > _MOST_TOOLS else []
+    turns = [[model, *_turn_cells(each["turns"])] for model, each in models]
+    calls = [[model, *_call_cells(each["calls"])] for model, each in models]
+    by_tool = [[tool, *_call_cells(each)] for tool, each in tools[:_MOST_TOOLS]]
+    return [
+        Board(f"{logs['file']}: turns by model", ["model", *_TURN_HEADER], 1, turns, _notes(logs)),
+        Board(f"{logs['file']}: calls by model", ["model", *_CALL_HEADER], 1, calls, []),
+        Board(f"{logs['file']}: calls by tool", ["tool", *_CALL_HEADER], 1, by_tool, more),
+    ]
+
+
+def write_log_tables(summaries: Sequence[Summary], folder: Path) -> None:
+    """Write `models.csv` and `tools.csv`, if any of the runs is of a log."""
+    models: list[Row] = []
+    tools: list[Row] = []
+    for summary in (each for each in summaries if "logs" in each):
+        logs = summary["logs"]
+        run = {"log": logs["file"], "signature": summary["signature"]}
+        for model, each in logs["by_model"].items():
+            turns = {f"turns_{name}": value for name, value in each["turns"].items()}
+            calls = {f"calls_{name}": value for name, value in each["calls"].items()}
+            models.append({**run, "model": model, **turns, **calls})
+        tools += [{**run, "tool": tool, **figures} for tool, figures in logs["by_tool"].items()]
+    if models:
+        write_csv(models, [*models[0]], folder / "models.csv")
+        write_csv(tools, ["log", "signature", "tool", "n", *_CALL_HEADER[1:]], folder / "tools.csv")
+
+
+def _faults(calls: CallFigures) -> int:
+    return round(calls["n"] * ((calls["misused"] or 0) + (calls["invented"] or 0)))
+
+
+def _turn_cells(turns: TurnFigures) -> list[str]:
+    rates = map(percent, (turns["exists"], turns["hallucination"], turns["unchecked"]))
+    return [str(turns["n"]), *rates, str(turns["without_call"]), str(turns["unreadable"])]
+
+
+def _call_cells(calls: CallFigures) -> list[str]:
+    return [str(calls["n"]), *map(percent, (calls["real"], calls["misused"], calls["invented"], calls["unchecked"]))]
+
+
+def _notes(logs: LogFigures) -> list[str]:
+    notes = ["Turns with no call, and those that cannot be read, are counts and are in no rate."]
+    if logs["history"]:
+        notes.append(f"{logs['history']} turn(s) are the history of a later turn, and are not judged there.")
+    if logs["skipped"]:
+        notes.append(f"{logs['skipped']} row(s) or span(s) hold no turn of a model.")
+    return notes

@@ -1,0 +1,1 @@
+"""Scoring logged conversations, a turn at a time."""
