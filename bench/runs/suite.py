@@ -194,7 +194,7 @@ class Suite:
             "invented": judgement.invented if judgement else None,
             "suggestions": list(judgement.suggestions) if judgement else [],
             "stale": bool(judgement and judgement.stale),
-            "findings": [*map(_stored_finding, judgement.findings)] if judgement else [],
+            "findings": [*map(stored_finding, judgement.findings)] if judgement else [],
             "unchecked": bool(judgement and judgement.unchecked),
             "question": task.question,
             "reference": self.references[task.id],
@@ -203,7 +203,7 @@ class Suite:
         }
 
 
-def _stored_finding(finding: Finding) -> StoredFinding:
+def stored_finding(finding: Finding) -> StoredFinding:
     stored: StoredFinding = {
         "status": finding.status,
         "reason": finding.reason,

@@ -18,7 +18,7 @@ from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import find_written
 from bench.judge import Finding, Judge, Judgement
 from bench.judge.reasons import Reason
-from bench.runs.suite import _stored_finding
+from bench.runs.suite import stored_finding
 from bench.store.format import Sample
 
 _LONGEST_QUESTION = 500
@@ -70,7 +70,7 @@ class TurnJudge:
             "invented": judgement.invented if judgement else None,
             "suggestions": list(judgement.suggestions) if judgement else [],
             "stale": bool(judgement and judgement.stale),
-            "findings": [*map(_stored_finding, judgement.findings)] if judgement else [],
+            "findings": [*map(stored_finding, judgement.findings)] if judgement else [],
             "unchecked": bool(judgement and judgement.unchecked),
             "question": question,
             "reference": "",

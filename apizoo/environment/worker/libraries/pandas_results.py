@@ -48,6 +48,8 @@ def of_function(name: str, arguments: Arguments, general: General) -> Types:
 
 def of_method(owner: Type, name: str, arguments: Arguments, general: General) -> Types:
     kind, first = kind_of(owner), arguments.get(0, "") or ()
+    if name.startswith("_") and not name.endswith("__"):  # met in pandas' own source
+        return general()
     if name == "__getitem__":
         return item(owner, first) or general()
     if kind == "plot" or (kind and name in ("hist", "boxplot")):

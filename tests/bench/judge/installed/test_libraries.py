@@ -32,6 +32,7 @@ m = sparse.csr_matrix(np.eye(2))
             None,
         ),
         ("plt.grid(b=True)", "matplotlib.pyplot.grid.b"),
+        ("pd.cut(df['price'], 2).cat.categories.mid", None),
         ("df.cost", "pandas.DataFrame.cost"),
         ("df.groupby('day').size().reset_index().price_mean", None),
         ("pd.read_csv('a').cost.sum()", None),
