@@ -10,8 +10,8 @@ from functools import cache
 
 from .annotations import as_value, evaluate
 from .classes import as_instance
-from .objects import MISSING, class_of, instance_of, named_class, type_of
-from .sources import FUNCTION_NODES, FunctionNode, Source, decorator_names, walked
+from .objects import MISSING, class_of, class_path, innermost_function, instance_of, named_class, type_of
+from .sources import FUNCTION_NODES, FunctionNode, Source, decorator_names, function_definition, walked
 from .types import ANYTHING, Arguments, Type, Types, exact, items, literal, union, widened, without_none
 
 _DISPLAYS = {ast.List: "list", ast.ListComp: "list", ast.Dict: "dict", ast.DictComp: "dict", ast.JoinedStr: "str"}
@@ -81,6 +81,9 @@ class Body:
                 self._known[node.id] = ()  # `x = x.copy()` adds nothing to what `x` may be
                 self._known[node.id] = self._variable(node.id) or ANYTHING
             return self._known[node.id]
+        if isinstance(node, ast.Attribute) and _is_super(node.value):
+            base = self._next_class(node.attr)
+            return self._member(base, node.attr) if base else ANYTHING
         if isinstance(node, ast.Attribute):
             owners = self.type_of(node.value)
             return owners and union(self._member(owner, node.attr) for owner in without_none(owners))
@@ -118,38 +121,37 @@ class Body:
         callee, name = node.func, getattr(node.func, "id", None) or getattr(node.func, "attr", "")
         if name == "cast" and len(node.args) == 2:
             return self._annotated(node.args[0])
-        if name == "super":
-            return self._next_class()
         if name == "__new__" and node.args:
-            is_own = getattr(node.args[0], "id", "") == self.receiver_name and self.receiver_name not in assignments(
-                self._node
-            )
-            made = (
-                Type("exact" if is_own else "instance", each.path)
-                for each in self.type_of(node.args[0])
-                if named_class(each)
-            )
-            return tuple(made) or ANYTHING
-        callees = self.type_of(callee)
-        results = callees and union(self._result(each, Arguments(unpacks=True)) for each in without_none(callees))
+            return self._made(node.args[0])
+        if isinstance(callee, ast.Attribute) and _is_super(callee.value):
+            base, own = self._next_class(name), self._variable(self.receiver_name)
+            results = self._results(self.type_of(callee))
+            return union(own if each == base else (each,) for each in results)
+        results = self._results(self.type_of(callee))
         if isinstance(callee, ast.Name) and callee.id == self.receiver_name:  # `cls(…)` may make a subclass's
             return tuple(each._replace(kind="instance") if each.kind == "exact" else each for each in results)
-        if isinstance(callee, ast.Attribute) and getattr(getattr(callee.value, "func", None), "id", "") == "super":
-            own = self._variable(self.receiver_name)
-            return union(own if each in self._next_class() else (each,) for each in results)
         return results
 
-    def _next_class(self) -> Types:
-        """What `super()` stands for, where its bases are in one line."""
+    def _results(self, callees: Types) -> Types:
+        return callees and union(self._result(each, Arguments(unpacks=True)) for each in without_none(callees))
+
+    def _made(self, cls: ast.expr) -> Types:
+        """By `__new__(cls)`."""
+        name = self.receiver_name
+        kind = "exact" if getattr(cls, "id", "") == name and name not in assignments(self._node) else "instance"
+        return tuple(Type(kind, each.path) for each in self.type_of(cls) if named_class(each)) or ANYTHING
+
+    def _next_class(self, name: str) -> Type | None:
+        """The class from which `super()` takes this name."""
         cls = class_of(as_instance(self._receiver)) if self._receiver else None
-        order = list(cls.__mro__) if cls else []
+        order = cls.__mro__ if cls else ()
         for position, base in enumerate(order):
-            code = getattr(
-                getattr(vars(base).get(self._node.name), "__func__", vars(base).get(self._node.name)), "__code__", None
-            )
-            if code and code.co_firstlineno <= self._node.lineno <= code.co_firstlineno + len(
-                self._node.decorator_list
-            ):
-                following = next((each for each in order[position + 1 :] if self._node.name in vars(each)), object)
-                return instance_of(following, "exact")
-        return ANYTHING
+            function = innermost_function(vars(base).get(self._node.name))
+            if function and function_definition(function) == (self._source, self._node):
+                following = next((each for each in order[position + 1 :] if name in vars(each)), None)
+                return instance_of(following, "exact")[0] if following and class_path(following) else None
+        return None
+
+
+def _is_super(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "super"

@@ -29,7 +29,7 @@ class Parameter(NamedTuple):
 class Library:
     packages: tuple[str, ...] = ()
     subclassed_in: tuple[str, ...] = ()  # other packages that come with it
-    unlisted_keywords: tuple[str, ...] = ()  # that its compiled functions take, and no stub shows
+    unlisted_keywords: tuple[str, ...] = ()  # that many of its functions take, though nothing shows it
 
     def member(self, owner: Type, name: str) -> Types | None:
         return None

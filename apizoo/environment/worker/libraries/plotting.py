@@ -26,6 +26,7 @@ _HANDS_ON_TO_THE_USER = frozenset("map map_dataframe map_diag map_offdiag map_up
 
 class Plotting(Library):
     packages = ("matplotlib", "mpl_toolkits", "seaborn")
+    unlisted_keywords = ("c", "fontdict", "xunits", "yunits")  # helpers take them before any artist does
     subclassed_in = ("matplotlib", "mpl_toolkits")
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:

@@ -46,6 +46,13 @@ HARBOUR = '''
         def sail(self, knots=5, *, cars=0) -> Self: ...
 
 
+    class Barge(Boat):
+        def __init__(self, load=0, **options):
+            super().__init__(**options)
+        def unload(self):
+            return super().cargo()
+
+
     class Anchor:
         def drop(self): ...
         @property

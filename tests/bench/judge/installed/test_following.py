@@ -65,6 +65,7 @@ def test_an_object_is_followed(toy, program, invented):
         "port.boats[0].tow()",  # or a Tug, whose module nothing has imported
         "port.boats[0].sail(cars=3)",
         "anything().fly()",
+        "Barge().unload().fly()",
         "print(input.shape)",
         "port.book(...)",
         "encode(return_tensors='pt').shape",

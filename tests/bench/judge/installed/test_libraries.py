@@ -31,6 +31,7 @@ m = sparse.csr_matrix(np.eye(2))
             "plt.tick_params(which='both', reset=True, labelsize=3, grid_alpha=1, labelrotation=4), plt.grid(ls=':')",
             None,
         ),
+        ("plt.xticks([1], ['a'], fontdict={}), plt.fill([1], [1], c='r')", None),
         ("plt.grid(b=True)", "matplotlib.pyplot.grid.b"),
         ("pd.cut(df['price'], 2).cat.categories.mid", None),
         ("df.cost", "pandas.DataFrame.cost"),

@@ -38,6 +38,8 @@ UNKNOWN_ARGUMENT = ("invented", "unknown_argument")
         ("import itertools\nitertools.flatten([])", "itertools.flatten", INVENTED),
         ("os.make_dirs('a')", "os.make_dirs", INVENTED),
         ("signal.butter(2, 0.1)", "signal.butter", MAY_EXIST),
+        ("harbour.Barge(rig='ketch')", "harbour.Barge", REAL),
+        ("harbour.Barge(sails=2)", "harbour.Barge.sails", UNKNOWN_ARGUMENT),
         ("harbour.Boat(colour=1)", "harbour.Boat.colour", UNKNOWN_ARGUMENT),
         ("harbour.Boat(rig='yawl')", "harbour.Boat.rig.yawl", ("invented", "unknown_value")),
         ("harbour.Boat().repaint()", "harbour.Boat.repaint", ("misused", "missing_argument")),
