@@ -6,11 +6,12 @@ from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.expressions import OPAQUE, Call, Derived, Expression, Member, Value, dotted, links
 from apizoo.reading.flow import OwnClass, OwnFunction, derived, held
 from apizoo.reading.python.definitions import note_attribute
-from apizoo.reading.python.evaluator import Evaluator, operation
+from apizoo.reading.python.evaluator import Evaluator
 from apizoo.reading.python.guards import (
     ANY_NAME,
     is_version,
 )
+from apizoo.reading.python.operators import operation
 from apizoo.reading.python.scope import UNKNOWN, Binding, Lookup
 from apizoo.reading.python.syntax import Piece, parse
 from apizoo.reading.uses import Import

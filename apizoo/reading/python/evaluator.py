@@ -37,6 +37,7 @@ from apizoo.reading.python.guards import (
 )
 from apizoo.reading.python.newer_syntax import JOINED_TEXT
 from apizoo.reading.python.odd_names import is_respelled, spelled_back
+from apizoo.reading.python.operators import SPECIAL_METHODS, operation
 from apizoo.reading.python.scope import Binding, Lookup, Scope
 from apizoo.reading.python.syntax import Attempt, Piece
 from apizoo.reading.uses import Use
@@ -45,15 +46,6 @@ _MAX_PATH = 400
 # Characters that inlining may copy in all: `a = [a, a]`, repeated, would otherwise double without end.
 _INLINE_BUDGET = 1_000_000
 _MUTATORS = frozenset("update setdefault pop popitem clear append extend insert remove sort reverse".split())
-_SPECIAL_METHODS = {
-    getattr(ast, kind): name
-    for kind, _, name in (
-        pair.partition(":")
-        for pair in "Add:add Sub:sub Mult:mul MatMult:matmul Div:truediv FloorDiv:floordiv Mod:mod Pow:pow "
-        "LShift:lshift RShift:rshift BitOr:or BitXor:xor BitAnd:and Invert:invert UAdd:pos USub:neg "
-        "Eq:eq NotEq:ne Lt:lt LtE:le Gt:gt GtE:ge".split()
-    )
-}
 _HYPHENATED_START = re.compile(r"(?<![\w.)\]/-])([^\W\d]\w*+)[\w./-]*(?<=\w)[-/]\Z")
 
 
@@ -281,7 +273,7 @@ class Evaluator:
             return condition_of(operand).negated()
         if isinstance(node.op, ast.USub) and isinstance(operand, int | float) and not isinstance(operand, bool):
             return -operand
-        return derived("operator", operand, detail=_SPECIAL_METHODS[type(node.op)])
+        return derived("operator", operand, detail=SPECIAL_METHODS[type(node.op)])
 
     def _on_binop(self, node: ast.BinOp) -> Value:
         left, right = self.value(node.left), self.value(node.right)
@@ -312,7 +304,7 @@ class Evaluator:
             condition = condition_of(left).negated() if right is None else Condition()
         if isinstance(node.ops[0], ast.NotIn | ast.IsNot | ast.NotEq):
             condition = condition.negated()
-        if type(node.ops[0]) in _SPECIAL_METHODS:
+        if type(node.ops[0]) in SPECIAL_METHODS:
             return replace(condition, holds=operation(node.ops[0], left, right).holds)
         return condition
 
@@ -333,10 +325,6 @@ class Evaluator:
         if node.format_spec:
             self.value(node.format_spec)
         return value if node.format_spec is None and node.conversion in (-1, ord("s")) else OPAQUE
-
-
-def operation(op: ast.AST, left: Value, right: Value) -> Opaque:
-    return derived("operator", left, right, detail=_SPECIAL_METHODS[type(op)])
 
 
 def _unnamed(expression: Expression) -> Name:
