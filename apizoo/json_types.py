@@ -9,6 +9,12 @@ _SPELLINGS = {
     "bool": "boolean",
     "list": "array",
     "tuple": "array",
+    # Java's and JavaScript's, as BFCL writes them.
+    **dict.fromkeys(("byte", "short", "long", "bigint"), "integer"),
+    "double": "number",
+    "char": "string",
+    "arraylist": "array",
+    "hashmap": "object",
 }
 
 

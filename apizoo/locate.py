@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,22 +13,27 @@ from apizoo.io.home import catalog_folder
 from apizoo.joining import joined
 from apizoo.mcp_servers.spelling import PREFIX as MCP
 from apizoo.mcp_servers.spelling import rejoined
-from apizoo.model import Catalog
+from apizoo.model import Catalog, Task
 from apizoo.shipped import load_shipped, shipped_names
 from apizoo.storage import read_stored_catalog, save_catalog
+
+DEFAULT_CATALOG = "starter"
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 _JOIN = re.compile(r"(?<!\d)\+|\+(?!(?:cpu|cu\d+|rocm[\d.]+)(?:\+|$))")  # not a release's build, as in `==2.1+cpu`
 
 
 def load_catalog(
-    source: str | Path, tasks: str | Path | None = None, *, python: str | Path | None = None, listed: bool = True
+    source: str | Path | None, tasks: str | Path | None = None, *, python: str | Path | None = None, listed: bool = True
 ) -> Catalog:
     """The catalog of this name, file, `env:PYTHON`, `package:NAME`, `mcp:COMMAND`, `mcp:URL` or `A+B`.
 
     A `tasks` file takes the place of its own tasks. Packages are read from the interpreter `python`. Unless `listed`,
-    their APIs are not listed: answers can be judged, but nothing can be retrieved.
+    their APIs are not listed: answers can be judged, but nothing can be retrieved. Tasks that all have their own
+    tools need no `source`.
     """
+    if source is None:
+        return _of_own_tools(tasks)
     if tasks is not None and Path(tasks).suffix == ".json" and os.path.isfile(source):  # noqa: PTH113
         from apizoo.formats.hub_rows import is_eval_file, read_hub_rows
         from apizoo.io.records import read_records
@@ -35,7 +41,23 @@ def load_catalog(
         if is_eval_file(Path(tasks)):
             return read_hub_rows([record.fields for record in read_records(Path(source))], Path(source), Path(tasks))
     catalog = _load_file(source) if isinstance(source, Path) else _load(source, python, listed)
-    return catalog if tasks is None else replace(catalog, tasks=read_tasks(tasks))
+    if tasks is None:
+        return catalog
+    asked = read_tasks(tasks)
+    if source == DEFAULT_CATALOG and all(task.tools is not None for task in asked):
+        return _of_own_tools(tasks, asked)
+    return replace(catalog, tasks=asked)
+
+
+def _of_own_tools(path: str | Path | None, tasks: Sequence[Task] = ()) -> Catalog:
+    from apizoo.own_tools import pooled_catalog
+
+    if path is None:
+        raise InputError("give a catalog, or tasks that have their own tools")
+    tasks = tasks or read_tasks(path)
+    if bare := next((task for task in tasks if task.tools is None), None):
+        raise InputError(f"task '{bare.id}' has no 'tools', so it needs a --catalog", bare.place)
+    return pooled_catalog(Path(path).stem, tasks)
 
 
 def catalog_names() -> list[str]:

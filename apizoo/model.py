@@ -13,6 +13,9 @@ CatalogKind = Literal["hub", "signatures", "http"]
 # HTTP: "body" is a field of the body, "payload" is the whole of it, and "any" is the query or the body.
 Location = Literal["", "path", "query", "header", "body", "payload", "any"]
 Resource = tuple[str, ...]
+# `{tool: {parameter: accepted values}}`. An object among the values is written as the parameters are.
+WantedCall = dict[str, dict[str, list[Any]]]
+LEFT_OUT = ""  # among a parameter's accepted values: it need not be given
 
 # These follow from the source that the hashed fields come from, and a stored run resumes only under the same hash.
 _UNHASHED = ("place", "schema", "sealed", "installed")
@@ -86,6 +89,16 @@ class Task:
     origin: str = ""  # "model-written", or "smoke" for a question made from the API's own summary
     place: str = field(default="", compare=False)  # its file and line, for error messages
     open_ended: bool = False  # it names no answer, so any will do that invents nothing
+    # Its own tools, each a `name`, `description` and `parameters`. They take the place of the catalog.
+    tools: tuple[dict[str, Any], ...] | None = field(default=None, hash=False)
+    messages: tuple[dict[str, Any], ...] = field(default=(), hash=False)  # in OpenAI's shape; `question` is among them
+    calls: tuple[WantedCall, ...] = field(default=(), hash=False)  # all are wanted, and `accept` spells one way
+    loose: bool = False  # `calls` accept text whatever its letter case, spacing and punctuation
+    language: str = ""  # "java" or "javascript": its tools take their arguments as source text
+
+    @property
+    def wants_no_call(self) -> bool:
+        return not self.accept and not self.open_ended
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,22 @@ from apizoo.shipped_data import DATA, HUBS, blank_hub, read_data, with_tuples
 
 
 def shipped_names() -> list[str]:
-    return ["starter", *(f"apibench/{hub}" for hub in HUBS), *(f"apizoo/{name}" for name in read_data("apizoo.json"))]
+    return [
+        "starter",
+        *(f"apibench/{hub}" for hub in HUBS),
+        *(f"apizoo/{name}" for name in read_data("apizoo.json")),
+        "bfcl",
+        *(f"bfcl/{category}" for category in read_data("bfcl.json")),
+    ]
 
 
 def load_shipped(name: str) -> Catalog:
     if name == "starter":
         return _starter()
+    if name.partition("/")[0] == "bfcl":
+        from apizoo.bfcl import load_bfcl
+
+        return load_bfcl(name)
     if name.startswith("apizoo/"):
         from apizoo.formats.detect import read_catalog_file
 

@@ -1,11 +1,13 @@
 """Task files: `{"id", "question", "accept", "free"}` in JSON Lines or a sheet.
 
-A task with no `accept` names no answer. One whose `accept` is `[]` wants no call.
+A task with no `accept` names no answer. One whose `accept` is `[]` wants no call. A task may have its own `tools`,
+`messages` in place of its question, and `calls` in place of `accept`.
 """
 
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +18,17 @@ from apizoo.model import Task
 _ID = ("id", "task_id", "question_id")
 _QUESTION = ("question", "prompt", "instruction")
 _ACCEPT = ("accept", "accepted", "answer", "reference")
-_LIKE_ACCEPT = (*_ACCEPT, "accepted_calls", "expected", "ground_truth", "api_call", "call", "target")
+_CALLS = ("calls", "ground_truth")
+_TOOLS = ("tools", "functions", "function")
+_LIKE_ACCEPT = (*_ACCEPT, *_CALLS, "accepted_calls", "expected", "api_call", "call", "target")
+_HEADERS = ("question", "accept", *_ID, *_QUESTION[1:], "messages")
 
 
 def read_tasks(path: Path | str) -> tuple[Task, ...]:
     tasks: dict[str, Task] = {}
     lines: dict[str, int] = {}
     open_ended: list[Record] = []
-    for number, record in enumerate(read_records(Path(path), ("question", "accept", *_ID, *_QUESTION[1:])), 1):
+    for number, record in enumerate(read_records(Path(path), _HEADERS), 1):
         task = _task(record, number)
         if task.id in tasks:
             raise record.error(f"the id '{task.id}' is repeated; it is first used on line {lines[task.id]}")
@@ -58,13 +63,15 @@ def _task(record: Record, number: int) -> Task:
     accept = _texts(record, given, "accept")
     if not accept and given is not None and "".join(str(given).split()) != "[]":
         raise record.error("'accept' is blank: list a call, give [] to want no call, or leave it out to name no answer")
-    question = record.first(*_QUESTION) or ""
+    question, history = record.first(*_QUESTION) or "", record.first("messages")
+    if isinstance(question, list) and history is None and question and not isinstance(question[0], str):
+        question, history = "", question
     if not isinstance(question, str):
         raise record.error("'question' must be text")
-    if given is None and not question.strip():
+    if given is None and not question.strip() and history is None:
         raise record.error("the task has no 'question' and no 'accept'")
     free = [name for text in _texts(record, record.first("free"), "free") for name in re.findall(r"[^\s,;]+", text)]
-    return Task(
+    task = Task(
         id=record.identifier(*_ID) or str(number),
         question=question.strip(),
         accept=accept,
@@ -75,6 +82,53 @@ def _task(record: Record, number: int) -> Task:
         place=f"{record.path}, line {record.line}",
         open_ended=given is None,
     )
+    return _with_tool_fields(task, record, history)
+
+
+def _with_tool_fields(task: Task, record: Record, history: Any) -> Task:
+    tools, calls = record.first(*_TOOLS), record.first(*_CALLS)
+    if not _holds_objects(tools) and record.first("tools") is None:
+        tools = None  # a column of this name may well say something else
+    if not _holds_objects(calls) and record.first("calls") is None:
+        calls = None
+    if tools is None and calls is None and history is None:
+        return task
+    from apizoo.formats.histories import read_history
+    from apizoo.formats.logs import UnreadableError
+    from apizoo.formats.task_tools import read_task_tools, read_wanted_calls
+    from apizoo.wanted_calls import reference_text
+
+    try:
+        if tools is not None:
+            task = replace(task, tools=read_task_tools(tools), language=_language(record))
+        if history is not None:
+            messages = read_history(history, record.first("system"))
+            question = next(each["content"] for each in reversed(messages) if each["role"] == "user")
+            if task.question not in ("", question.strip()):
+                raise record.error("give 'question' or 'messages', not both: the question is the user's last message")
+            task = replace(task, question=question, messages=messages)
+        if calls is not None:
+            if not task.open_ended:
+                raise record.error("give 'accept' or 'calls', not both")
+            wanted, loose = read_wanted_calls(calls), str(record.first("loose")).lower() == "true"
+            accept = (reference_text(wanted),) if wanted else ()
+            task = replace(task, accept=accept, calls=wanted, loose=loose, open_ended=False)
+    except UnreadableError as error:
+        raise record.error(str(error)) from None
+    except RecursionError:
+        raise record.error("the task nests too deeply") from None
+    return task
+
+
+def _holds_objects(value: Any) -> bool:
+    if isinstance(value, str):
+        return "".join(value[:40].split()).startswith("[{")
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _language(record: Record) -> str:
+    language = str(record.first("language") or "").lower()
+    return language if language in ("java", "javascript") else ""
 
 
 def _texts(record: Record, value: Any, name: str) -> tuple[str, ...]:
@@ -98,4 +152,5 @@ def write_task_file(tasks: Iterable[Task], path: Path | str) -> None:
 
 def _row(task: Task) -> dict[str, Any]:
     fields = {name: value for name, value in vars(task).items() if name not in ("place", "open_ended")}
-    return {name: value for name, value in fields.items() if (not task.open_ended if name == "accept" else value)}
+    is_written = {"accept": not (task.open_ended or task.calls), "tools": task.tools is not None}
+    return {name: value for name, value in fields.items() if is_written.get(name, value)}
