@@ -35,7 +35,9 @@ def pooled_apis(tasks: Sequence[Task]) -> tuple[Api, ...]:
 def _with_descriptions(api: Api, descriptions: list[str]) -> Api:
     if len(descriptions) < 2:
         return api
-    return replace(api, wordings=tuple(f"{api.id}. {each}" for each in descriptions), details=" ".join(descriptions[1:]))
+    return replace(
+        api, wordings=tuple(f"{api.id}. {each}" for each in descriptions), details=" ".join(descriptions[1:])
+    )
 
 
 def pooled_catalog(name: str, tasks: Sequence[Task], provenance: str = "") -> Catalog:

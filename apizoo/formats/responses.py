@@ -1,4 +1,4 @@
-"""Recorded answers: Gorilla's `{"question_id", "text"}`, or `{"task_id", "response"}`."""
+"""Recorded answers: Gorilla's `{"question_id", "text"}`, BFCL's `{"id", "result"}`, or `{"task_id", "response"}`."""
 
 import json
 from collections.abc import Container, Iterator
@@ -10,7 +10,8 @@ from apizoo.io.files import parse_json
 from apizoo.io.records import Record, read_records
 
 _ID = ("task_id", "question_id", "id")
-_TEXT = ("response", "text", "answer")
+_TEXT = ("response", "text", "answer", "result")
+_BFCL_FAILURE = "Error during inference"
 
 
 @dataclass(slots=True)
@@ -21,8 +22,13 @@ class RecordedAnswer:
     error: str | None = None
 
 
-def read_responses(path: Path | str, task_ids: Container[str]) -> Iterator[RecordedAnswer]:
-    """The file's answers, each for one of `task_ids`, and none twice."""
+def read_responses(
+    path: Path | str, task_ids: Container[str], *, failures_are_answers: bool = False
+) -> Iterator[RecordedAnswer]:
+    """The file's answers, each for one of `task_ids`, and none twice.
+
+    BFCL writes a failed request's error as its result, and scores that text as an answer.
+    """
     lines: dict[str, int] = {}
     for record in read_records(Path(path), (*_ID, *_TEXT)):
         task_id = record.identifier(*_ID)
@@ -33,7 +39,10 @@ def read_responses(path: Path | str, task_ids: Container[str]) -> Iterator[Recor
         if task_id in lines:
             raise record.error(f"the id '{task_id}' is repeated; it is first used on line {lines[task_id]}")
         lines[task_id] = record.line
-        yield _answer(record, task_id)
+        answer = _answer(record, task_id)
+        if str(record.fields.get("result")).startswith(_BFCL_FAILURE) and not failures_are_answers:
+            answer = RecordedAnswer(task_id, None, error=answer.text)
+        yield answer
 
 
 def _answer(record: Record, task_id: str) -> RecordedAnswer:
@@ -43,10 +52,20 @@ def _answer(record: Record, task_id: str) -> RecordedAnswer:
     if isinstance(tool_calls, str):  # a table's cell
         tool_calls = parse_json(tool_calls, record.path, record.line)
     if name is None and not tool_calls and not error:
-        raise record.error("the answer has no 'response' or 'text'")
+        raise record.error("the answer has no 'response', 'text' or 'result'")
     text = fields[name] if name else None
+    if name == "result" and isinstance(text, list) and all(isinstance(call, dict) for call in text):
+        tool_calls, text = [*map(_bfcl_call, text)], None
     if not isinstance(text, str | None):
         raise record.error(f"'{name}' must be text or null, not {json.dumps(text, default=str)[:40]}")
     if not isinstance(tool_calls, list) or not all(isinstance(call, dict) for call in tool_calls):
         raise record.error("'tool_calls' must be a list of objects")
     return RecordedAnswer(task_id, text, tuple(tool_calls), str(error) if error else None)
+
+
+def _bfcl_call(call: dict[str, Any]) -> dict[str, Any]:
+    """`{name: arguments}`. Any other object is left to the readers of providers' shapes."""
+    if len(call) != 1:
+        return call
+    [(name, arguments)] = call.items()
+    return {"name": name, "arguments": arguments}

@@ -13,7 +13,9 @@ def read_task_tools(written: Any) -> tuple[dict[str, Any], ...]:
     offered = read_offered(decoded(written))
     if offered.without_schema or offered.is_open:
         which = ", ".join(sorted(offered.without_schema)) or "some tools"
-        raise UnreadableError(f"'tools' has no schema for {which}; a task's tools must be functions, all of them listed")
+        raise UnreadableError(
+            f"'tools' has no schema for {which}; a task's tools must be functions, all of them listed"
+        )
     tools: dict[str, dict[str, Any]] = {}
     for function in offered.functions:
         if (name := function["name"].strip()) in tools:
@@ -31,5 +33,7 @@ def read_wanted_calls(written: Any) -> tuple[WantedCall, ...]:
     for call in calls:
         values = next(iter(call.values()), None)
         if len(call) != 1 or not isinstance(values, dict) or not all(isinstance(v, list) for v in values.values()):
-            raise UnreadableError(f"each of 'calls' must be {{tool: {{parameter: [accepted values]}}}}, not {shown(call)}")
+            raise UnreadableError(
+                f"each of 'calls' must be {{tool: {{parameter: [accepted values]}}}}, not {shown(call)}"
+            )
     return tuple(calls)

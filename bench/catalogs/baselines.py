@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from apizoo import Task
@@ -20,7 +21,10 @@ def baselines(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
     tasks = [task for task in tasks if not task.open_ended]
     if not tasks:
         return {}
-    found = (_on_a_hub if judge.catalog.kind == "hub" else _on_signatures)(judge, tasks)
+    if any(task.tools is not None for task in tasks):
+        found = _on_own_tools(judge, tasks)
+    else:
+        found = (_on_a_hub if judge.catalog.kind == "hub" else _on_signatures)(judge, tasks)
     declining = sum(not task.accept for task in tasks) / len(tasks)
     if declining > found["constant"]["accuracy"]:
         found["constant"] = {"accuracy": declining, "exact": 0.0, "answer": "No call is needed."}
@@ -56,6 +60,19 @@ def _on_a_hub(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
     }
 
 
+def _on_own_tools(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
+    """The commonest reference, and one of a task's own tools at random, granted the right arguments."""
+    references = Counter(task.accept[0] for task in tasks if task.accept)
+    answer, count = next(iter(references.most_common(1)), ("", 0))
+    single = [task for task in tasks if task.accept and len(judge.wanted_tools(task)) <= 1]
+    sizes = [len(judge.catalog.apis if task.tools is None else task.tools) or 1 for task in single]
+    served = sum(len(judge.accepted_apis(task)) / size for task, size in zip(single, sizes, strict=True))
+    return {
+        "constant": {"accuracy": count / len(tasks), "exact": count / len(tasks), "answer": answer},
+        "random": {"accuracy": served / len(tasks), "exact": sum(1 / size for size in sizes) / len(tasks)},
+    }
+
+
 def _on_signatures(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
     """A random entry is granted the right arguments, so its figure is a ceiling."""
     accepting = defaultdict(list)
@@ -66,7 +83,7 @@ def _on_signatures(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, A
     for group in sorted(accepting.values(), key=len, reverse=True):
         if len(group) <= best[0] or budget <= 0:
             break
-        alike = Counter(Task("", "", task.accept, task.free, task.api, task.domain) for task in group)
+        alike = Counter(replace(task, id="", question="", messages=()) for task in group)
         distinct = alike.most_common()
         for candidate, _ in distinct[:_CONSTANTS_TRIED]:
             reasons: Counter[str] = Counter()

@@ -31,7 +31,7 @@ def command(
     loaded = load_catalog(catalog, tasks, python=python, listed=False)
     judge = Judge(loaded, load_catalog(older, python=python, listed=False) if older else None, lookups)
     asked = Task("", "", tuple(accept)) if accept else _find_task(judge.catalog, task) if task else None
-    if asked and judge.reference_api(asked) is None:
+    if asked and asked.accept and judge.reference_api(asked) is None:
         raise InputError(f"{asked.accept[0]} is no call to '{judge.catalog.name}'")
     judgement, steps = judge.judge(text, asked), judge.explain(text, asked)
     if as_json:
@@ -46,7 +46,7 @@ def command(
     width = max((len(step) for step, _ in steps), default=0)
     for step, result in steps:
         say(f"  {step:{width}}  {result}")
-    if judgement.api and (api := judge.api(judgement.api)):
+    if judgement.api and (api := judge.for_task(asked).api(judgement.api)):
         say(f"Matched: {api.call}")
     if judgement.suggestions:
         say(f"Nearest: {', '.join(judgement.suggestions)}")

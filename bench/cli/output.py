@@ -24,6 +24,8 @@ OlderOption = Annotated[
 PythonOption = Annotated[
     str | None, Option(help="The interpreter or virtual environment that packages are read from. [default: this one]")
 ]
+RulesOption = Annotated[str, Option(help="strict; or gorilla or bfcl, to compare with their published figures.")]
+ExportOption = Annotated[str | None, Option(help="Also write the answers as gorilla, bfcl or parquet.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 

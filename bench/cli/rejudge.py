@@ -12,7 +12,7 @@ def command(
     catalog: Annotated[str | None, Option(help="[default: the run's own]")] = None,
     tasks: TasksOption = None,
     python: Annotated[str | None, Option(help="The interpreter of env: or package:. [default: the run's own]")] = None,
-    rules: Annotated[str | None, Option(help="strict or gorilla. [default: the run's own]")] = None,
+    rules: Annotated[str | None, Option(help="strict, gorilla or bfcl. [default: the run's own]")] = None,
     older: OlderOption = None,
     out: Annotated[Path | None, Option(help="Where to write. [default: in place]")] = None,
     look_up: LookUpOption = False,

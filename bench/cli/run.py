@@ -5,9 +5,11 @@ from apizoo.locate import grid_sources
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
 from bench.cli.output import (
+    ExportOption,
     JsonOption,
     OlderOption,
     PythonOption,
+    RulesOption,
     TasksOption,
     command_line,
     split_list,
@@ -35,7 +37,9 @@ def command(
     model: Annotated[str | None, Option(help=f"Names or folders. [default: {DEFAULT_MODEL}]")] = None,
     backend: BackendOption = None,
     base_url: BaseUrlOption = None,
-    retriever: Annotated[str, Option(help=", ".join(RETRIEVERS) + ".")] = ",".join(DEFAULT_RETRIEVERS),
+    retriever: Annotated[str, Option(help=", ".join(RETRIEVERS) + "; own for a task's own tools.")] = ",".join(
+        DEFAULT_RETRIEVERS
+    ),
     strategy: Annotated[str, Option(help=", ".join(STRATEGIES) + ".")] = "direct",
     limit: Annotated[int | None, Option(help="Ask only the first N tasks.")] = None,
     out: Annotated[Path | None, Option(help="The run's folder. [default: one in results/runs]")] = None,
@@ -45,7 +49,9 @@ def command(
     ] = None,
     temperature: Annotated[float, Option(help="0 takes the likeliest token.")] = 0.0,
     seed: Annotated[int, Option(help="For sampling.")] = 0,
-    prompt: Annotated[str | None, Option(help="A template: a file, or default, program, fields or tools.")] = None,
+    prompt: Annotated[
+        str | None, Option(help="A template: a file, or default, program, fields, calls, tools or chat.")
+    ] = None,
     tools: Annotated[bool, Option("--tools", help="Offer the retrieved APIs as native tools.")] = False,
     max_rounds: Annotated[int, Option(help="repair, abstain: the most times to ask.")] = 3,
     feedback: Annotated[str, Option(help="repair: explained, or bare for 'not valid' alone.")] = "explained",
@@ -60,7 +66,8 @@ def command(
     timeout: Annotated[float, Option(help="Seconds to wait for a server's reply.")] = 600.0,
     ray: Annotated[str | None, Option(help="Spread over a Ray cluster: its address, or local.")] = None,
     replicas: Annotated[int, Option(help="Copies of the model on Ray.")] = 1,
-    export: Annotated[str | None, Option(help="Also write the answers as gorilla or parquet.")] = None,
+    rules: RulesOption = "strict",
+    export: ExportOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
     hub_url: HubUrlOption = None,
@@ -109,6 +116,7 @@ def command(
         timeout=timeout,
         ray=ray,
         replicas=replicas,
+        rules=rules,
         lookups=open_lookups(look_up, index_url, hub_url),
         command=command_line(),
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from bench.cli.output import INCOMPLETE, RESUME, say, say_json, warn
 from bench.errors import ModelError
 from bench.reports.boards import FOOTNOTE, boards
+from bench.reports.details import detail_boards
 from bench.reports.tables import printable
 
 if TYPE_CHECKING:
@@ -22,12 +23,8 @@ def show_results(results: "Results", as_json: bool, *, incomplete_fails: bool = 
         only = dict(results.summaries[0]) if len(results.summaries) == 1 else {}
         say_json(only | {"out": str(results.folder), "complete": results.complete, "runs": results.summaries})
     else:
-        shown = boards(results.summaries)
-        for summary in (each for each in results.summaries if "logs" in each):
-            from bench.reports.logs import log_boards
-
-            shown += log_boards(summary)
-        for board in shown:
+        details = (board for summary in results.summaries for board in detail_boards(summary))
+        for board in (*boards(results.summaries), *details):
             say(board.title)
             show_table(board.header, board.cells, board.labels)
             for note in board.notes:

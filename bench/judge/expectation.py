@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from apizoo.entries import HubEntry, Route, entry_of
 from apizoo.errors import InputError
-from apizoo.model import Catalog, Task
+from apizoo.model import Catalog, Task, WantedCall
 from apizoo.reading.code import read_code
 from apizoo.reading.expressions import Call, Expression, Member, links
 from apizoo.reading.limits import TooComplexError
-from apizoo.reading.uses import Import, Reading, written_as
+from apizoo.reading.tools.call import ToolCall
+from apizoo.reading.uses import Import, Part, Reading, written_as
 from apizoo.row_mending import Mending, mend_call, mending_for
+from apizoo.wanted_calls import name_and_values, reference_arguments
+from bench.judge.accepted_values import AcceptedValues
 from bench.judge.check import Checked, Environment, check
 from bench.judge.check.language import METHODS_OF_VALUES, is_foreign
 from bench.judge.reasons import Reason
@@ -24,6 +27,7 @@ class Wanted(NamedTuple):
 
     checked: Checked
     receiver: "Wanted | None"
+    values: AcceptedValues | None = None  # in place of the arguments of `checked`
 
 
 class AllOf(NamedTuple):
@@ -46,8 +50,10 @@ class InDomain(NamedTuple):
     mending: Mending | None
 
 
-class NoCall:
+class NoCall(NamedTuple):
     """The right answer calls nothing."""
+
+    of_tools: bool = False  # so a program that it shows its user is no call
 
 
 class InventsNothing:
@@ -74,7 +80,9 @@ class Expectations:
         if task is None or task.open_ended:
             return InventsNothing()
         if not task.accept:
-            return NoCall()
+            return NoCall(is_tool_list(self._catalog))
+        if task.calls:
+            return AnyOf((AllOf(tuple(self._listed(call, task) for call in task.calls), frozenset()),), task.free)
         try:
             if self._is_on_a_hub(task):
                 return self._in_domain(tuple(task.accept), task.api, task.domain)
@@ -98,6 +106,13 @@ class Expectations:
                 ids = [wanted.checked.signature.id for wanted in options[0].calls if wanted.checked.signature]
                 return task.api if task.api in ids else next(iter(ids), None)
         return None
+
+    def _listed(self, call: WantedCall, task: Task) -> Wanted:
+        name, values = name_and_values(call)
+        [checked] = self._environment.check(Part("tool calls", (ToolCall(name, reference_arguments(values)),)))
+        if not checked.signature:
+            raise InputError(f"task '{task.id}' wants a call to {name}, which is no tool", task.place or None)
+        return Wanted(checked, None, AcceptedValues(values, task.free, task.loose))
 
     def _is_on_a_hub(self, task: Task) -> bool:
         if not self._has_hub or not task.accept:
@@ -151,6 +166,10 @@ class Expectations:
             if name.root.path in self._modules or name in real or (name.root.origin == "import" and real)
         )
         return frozenset(name.path for name in known)
+
+
+def is_tool_list(catalog: Catalog) -> bool:
+    return all(each.closed and each.kind == "signatures" for each in catalog.members)
 
 
 def receiver_of(checked: Checked) -> Call | None:

@@ -1,6 +1,7 @@
 """Grading findings against what a task expects."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from apizoo.entries import Function
 from apizoo.model import domain_key
@@ -10,11 +11,11 @@ from apizoo.signature import show_signature
 from bench.judge.check import Checked, Findings
 from bench.judge.check.environment import is_catalog_call
 from bench.judge.check.hubs import arguments_text
-from bench.judge.check.language import is_foreign
-from bench.judge.check.result import Depth
+from bench.judge.check.language import check_without_catalog, is_foreign
+from bench.judge.check.result import Depth, faulty
 from bench.judge.expectation import AnyOf, Expectation, InDomain, NoCall
 from bench.judge.pairing import Decision, serve, wrong_api
-from bench.judge.reasons import Reason
+from bench.judge.reasons import INVENTIONS, Reason
 from bench.judge.verdict import Finding, Judgement
 
 _LONGEST_NAME = 400
@@ -45,6 +46,11 @@ def decide(findings: Findings, expectation: Expectation) -> tuple[Findings, Deci
     """The findings as the expectation leaves them, and the one that decides."""
     if isinstance(expectation, InDomain) and any(each.status != "real" for each in findings.uses):
         findings = Findings(findings.response, findings.part, [_excused(each, expectation) for each in findings.uses])
+    if isinstance(expectation, NoCall) and expectation.of_tools and _only_shows_code(findings):
+        shown = [check_without_catalog(each.use) for each in findings.uses]
+        return replace(findings, uses=shown), Decision(Reason.DECLINED, "it shows code, and calls no tool")
+    if isinstance(expectation, AnyOf) and any(each.status == "invented" for each in findings.uses):
+        findings = replace(findings, uses=[_without_listed(each, expectation) for each in findings.uses])
     uses = findings.uses
     # A call says more than the import that leads to it.
     if invented := [each for each in uses if each.status == "invented"]:
@@ -73,6 +79,23 @@ def _excused(checked: Checked, expectation: InDomain) -> Checked:
     return Checked(checked.use, "real", Reason.EXACT, call.name, "it repeats the reference call", Depth.TARGET)
 
 
+def _without_listed(checked: Checked, expectation: AnyOf) -> Checked:
+    """A name or a value that the task lists is no invention, even where the tool's schema lacks it."""
+    calls = (each for option in expectation.options for each in option.calls if each.checked.api == checked.api)
+    listed = [each.values for each in calls if each.values]
+    faults = [
+        fault
+        for fault in checked.faults
+        if fault.reason not in INVENTIONS or not any(values.vouches_for(fault) for values in listed)
+    ]
+    if len(faults) == len(checked.faults):
+        return checked
+    explanation = "the task itself lists what the schema lacks"
+    left = Checked(checked.use, "real", Reason.EXISTS, checked.api or "", explanation, checked.depth)
+    left = faulty(checked.use, faults, checked.depth) if faults else left
+    return replace(left, signature=checked.signature, bound=checked.bound, is_tool=checked.is_tool)
+
+
 def _in_domain(uses: Sequence[Checked], expectation: InDomain) -> Decision | None:
     """The first resource that is loaded decides."""
     first = next((each for each in uses if each.loaded or each.reason == Reason.EXACT), None)
@@ -91,6 +114,14 @@ def _in_domain(uses: Sequence[Checked], expectation: InDomain) -> Decision | Non
             explanation = f"{entry.id} is of the task's domain, {expectation.domain}"
             return Decision(Reason.EQUIVALENT, explanation, first, entry.id)
     return wrong_api(first, f"one for {expectation.domain}" if wanted else str(reference))
+
+
+def _only_shows_code(findings: Findings) -> bool:
+    """Whether it is a program on imported libraries, in which no name is meant as a tool's."""
+    uses = findings.uses
+    meant = (each for each in uses if each.api or each.is_known or each.status == "invented")
+    is_imported = (each.status == "invented" and each.call and each.call.root.origin == "import" for each in meant)
+    return any(isinstance(each.use, Import) for each in uses) and all(is_imported) and not any(e.api for e in uses)
 
 
 def _no_call_wanted(uses: Sequence[Checked]) -> Decision:

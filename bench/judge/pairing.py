@@ -105,6 +105,8 @@ class _Pairing:
 
     def _departure(self, option: AllOf, wanted: Wanted, written: Checked) -> Departure | None:
         # The accepted call has the last word, even where it departs from the signature.
+        if wanted.values and not self._pin_departure(option, wanted, written) and _is_vouched_for(wanted, written):
+            return None
         if written.faults and written.explanation != wanted.checked.explanation:
             return Departure(written.reason, written.explanation)
         if departure := self._pin_departure(option, wanted, written):
@@ -122,7 +124,17 @@ class _Pairing:
             given = bind(written.call, signature.parameters)
             if given.unknown or given.surplus or given.misplaced or given.missing:
                 return Departure(Reason.WRONG_ARGUMENT, f"its arguments do not fit {signature.id}")
+        if wanted.values:
+            return wanted.values.departure(signature.parameters, given)
         return Pins(self._expectation.free, option.constants).departure(signature.parameters, accepted, given)
+
+
+def _is_vouched_for(wanted: Wanted, written: Checked) -> bool:
+    """Whether it gives only parameters whose values the task lists, so that its faults are the task's own."""
+    assert wanted.values
+    listed = wanted.values.by_parameter.keys() - {*wanted.values.free}
+    bound, is_pinned = written.bound, "*" not in wanted.values.free
+    return bound is not None and is_pinned and not bound.misplaced and bound.given.keys() <= listed
 
 
 def _is_same_api(wanted: Checked, written: Checked) -> bool:

@@ -9,10 +9,11 @@ from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.parts import read
 from bench.judge.check import Environment, Findings, check
-from bench.judge.expectation import Expectation, Expectations, InDomain
+from bench.judge.expectation import AnyOf, Expectation, Expectations, InDomain
 from bench.judge.grade import decide, grade
 from bench.judge.reasons import Reason
 from bench.judge.rewrites import rewrites
+from bench.judge.tool_answers import for_tools
 from bench.judge.verdict import Judgement
 
 if TYPE_CHECKING:
@@ -28,10 +29,13 @@ class Judge:
     `lookups` say whether a package that is not installed, or a model that the catalog lacks, exists elsewhere.
     """
 
+    _offered_by: Task | None = None  # the task whose own tools are the catalog
+
     def __init__(self, catalog: Catalog, older: Catalog | None = None, lookups: "Lookups | None" = None) -> None:
         self.catalog = catalog
         self._environment = Environment(catalog)
         self._expectations = Expectations(catalog, self._environment)
+        self._last: tuple[object, Judge] = None, self
         self._older = Judge(older, lookups=lookups) if older else None
         self._lookups = lookups
 
@@ -41,10 +45,23 @@ class Judge:
         judge._lookups, judge._older = lookups, self._older and self._older.with_lookups(lookups)
         return judge
 
+    def for_task(self, task: Task | None) -> "Judge":
+        """The judge of the task's own tools, if it has any."""
+        if task is None or task.tools is None:
+            return self
+        tools, judge = self._last
+        if tools is not task.tools:
+            from apizoo.own_tools import tools_catalog
+
+            judge = Judge(tools_catalog(task.tools))
+            judge._offered_by = Task("", "", (), tools=task.tools, language=task.language)
+            self._last = task.tools, judge
+        return judge
+
     def judge(self, answer: str | None, task: Task | None = None, tool_calls: NativeCalls = ()) -> Judgement:
         """Without a task, a real and well-formed call is `correct`, for the reason `exists`."""
         try:
-            judgement = grade(*self._check(answer, task, tool_calls))
+            judgement = grade(*self.for_task(task)._check(answer, task, tool_calls))
         except (TooComplexError, RecursionError) as error:
             cause = error if isinstance(error, TooComplexError) else "it nests too deeply"
             explanation = f"the answer was not read: {cause}"
@@ -54,13 +71,18 @@ class Judge:
             return replace(judgement, stale=then.exists and then.api is not None)
         return judgement
 
+    def declines(self, answer: str | None, tool_calls: NativeCalls = ()) -> bool:
+        """Whether the answer makes no call."""
+        return self.judge(answer, Task("", "", ()), tool_calls).reason == Reason.DECLINED
+
     def explain(self, answer: str | None, task: Task | None = None) -> list[tuple[str, str]]:
         """The deciding use as it was found, and after each rewrite that changed it."""
+        own = self.for_task(task)
         try:
-            findings, decision = decide(*self._check(answer, task, ()))
+            findings, decision = decide(*own._check(answer, task, ()))
         except (TooComplexError, RecursionError):
             return []
-        return rewrites(decision.checked, findings, self._environment) if decision.checked else []
+        return rewrites(decision.checked, findings, own._environment) if decision.checked else []
 
     def api(self, api_id: str) -> Api | None:
         """The documentation of an API that a finding or a reference names, whether or not the catalog lists it."""
@@ -69,17 +91,29 @@ class Judge:
 
     def reference_api(self, task: Task) -> str | None:
         """The id of the API that the task's first accepted call uses."""
-        return self._expectations.reference(task)
+        if task.calls and {*(wanted := self.wanted_tools(task))} <= {tool["name"] for tool in task.tools or ()}:
+            return wanted[0]  # without reading each task's schemas
+        return self.for_task(task)._expectations.reference(task)
+
+    def wanted_tools(self, task: Task) -> list[str]:
+        """The tool of each call that the task's reference makes."""
+        if task.calls:
+            return [name for call in task.calls for name in call]
+        expectation = self.for_task(task)._expectations.of(task)
+        wanted = expectation.options[0].calls if isinstance(expectation, AnyOf) else ()
+        return [each.checked.api for each in wanted if each.checked.is_tool and each.checked.api]
 
     def accepted_apis(self, task: Task) -> list[str]:
         """The ids of the APIs that its accepted calls use, each once."""
-        ids = (self._expectations.reference(Task("", "", (source,))) for source in task.accept)
+        ids = (self.reference_api(replace(task, accept=(source,), api="", domain="")) for source in task.accept)
         return list(dict.fromkeys(filter(None, ids)))
 
     def _check(self, text: str | None, task: Task | None, tool_calls: NativeCalls) -> tuple[Findings, Expectation]:
         expectation, answer = self._expectations.of(task), Answer.of(text, tool_calls)
         if isinstance(expectation, InDomain) and expectation.mending:
             answer = answer._replace(said=expectation.mending.apply(answer.said))
+        if self._offered_by:
+            answer = for_tools(answer, self._offered_by)
         findings = check(read(answer), self._environment)
         if self._lookups:
             from bench.judge.lookups import revise

@@ -1,5 +1,6 @@
 """An API as a retriever indexes it, as a prompt shows it, and as a native tool."""
 
+import json
 import textwrap
 from typing import Any
 
@@ -7,6 +8,7 @@ from apizoo.model import Api, Parameter, Shape, domain_key
 from apizoo.reading.python.program import default_value
 from apizoo.reading.values import is_known
 from apizoo.signature import show_parameter
+from bench.prompts.schemas import offered_schema
 from retrievers import Document
 
 _SHOWN_DESCRIPTION = 200
@@ -24,7 +26,13 @@ def as_document(api: Api) -> Document:
 
 
 def show_api(api: Api) -> str:
-    """Short, since a small model's time goes with the prompt's length. Only descriptions are shortened."""
+    """Short, since a small model's time goes with the prompt's length. Only descriptions are shortened.
+
+    A tool is shown whole, as it would be offered natively.
+    """
+    if api.schema and not api.method:
+        schema = json.dumps(offered_schema(api.schema), ensure_ascii=False)
+        return "\n".join(filter(None, [api.description or api.title, api.call, f"Parameters: {schema}"]))
     lines = [_shorten(api.description or api.title, _SHOWN_DESCRIPTION), api.call]
     informative = [each for each in api.parameters if each.location != "header" and each.kind != "var_keyword"]
     informative = [each for each in informative if not each.required or each.shape or each.description]
@@ -46,7 +54,7 @@ def _shorten(text: str, width: int) -> str:
 
 
 def as_tool(api: Api) -> dict[str, Any]:
-    schema = _object_schema(api.parameters)
+    schema = offered_schema(api.schema) if api.schema and not api.method else _object_schema(api.parameters)
     return {"type": "function", "function": {"name": api.id, "description": api.description, "parameters": schema}}
 
 

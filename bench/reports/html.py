@@ -11,7 +11,7 @@ from pathlib import Path
 from apizoo.io.files import write_text
 from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing, open_ended_notes
 from bench.reports.coverage import coverage_curve
-from bench.reports.logs import log_boards
+from bench.reports.details import detail_boards
 from bench.reports.rows import SETTINGS, leaderboard_rows, row_of
 from bench.store.folder import RunFolder
 from bench.store.format import Sample, Summary
@@ -50,7 +50,7 @@ def write_html(runs: Sequence[RunFolder], summaries: Sequence[Summary], path: Pa
             row
             | {key: summary.get(key) for key in ("correct", "inaccurate", "hallucinated", "tasks", "most_invented")}
             | {"coverage": coverage_curve(run) if summary["strategy"] == "abstain" else []}
-            | {"tables": [*map(asdict, log_boards(summary))]}
+            | {"tables": [*map(asdict, detail_boards(summary))]}
             for row, summary, run in zip(rows, summaries, runs, strict=True)
         ],
         "settings": differing(rows, ("strategy", *SETTINGS)),

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from apizoo.io.files import write_text
 from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
+from bench.reports.categories import write_category_table
+from bench.reports.details import detail_boards
 from bench.reports.html import write_html
-from bench.reports.logs import log_boards, write_log_tables
+from bench.reports.logs import write_log_tables
 from bench.reports.results import Results
 from bench.reports.rows import LABELS, row_of, write_leaderboard
 from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
@@ -24,7 +26,7 @@ _DOMAIN_COLUMNS = (
 def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     """Write `leaderboard.csv`, `domains.csv`, `leaderboard.md` and `report.html` in `out`.
 
-    Scored logs also give `models.csv` and `tools.csv`.
+    Scored logs also give `models.csv` and `tools.csv`, and runs of BFCL give `categories.csv`.
     """
     runs, root = find_runs([folders] if isinstance(folders, str | Path) else folders), Path(out)
     summaries = [run.summary() for run in runs]
@@ -32,6 +34,7 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     write_leaderboard(summaries, root / "leaderboard.csv", baselines=True)
     write_csv([row for summary in summaries for row in _domain_rows(summary)], _DOMAIN_COLUMNS, root / "domains.csv")
     write_log_tables(summaries, root)
+    write_category_table(summaries, root)
     write_text(root / "leaderboard.md", _markdown(summaries))
     return Results(root, summaries)
 
@@ -54,7 +57,7 @@ def _domain_rows(summary: Summary) -> Iterable[Row]:
 
 def _markdown(summaries: list[Summary]) -> str:
     sections = ["# Leaderboard\n", f"{FOOTNOTE}\n{CLUSTERED_FOOTNOTE}\n"]
-    for board in [*boards(summaries, clustered=True), *chain.from_iterable(map(log_boards, summaries))]:
+    for board in [*boards(summaries, clustered=True), *chain.from_iterable(map(detail_boards, summaries))]:
         sections += [f"## {markdown_text(board.title)}\n", markdown_table(board.header, board.cells)]
         sections += [f"{note}\n" for note in board.notes]
     return "\n".join(sections)

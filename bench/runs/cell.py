@@ -1,27 +1,28 @@
 """One cell of a grid: one model, catalog, retriever and strategy."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from apizoo import InputError, Task
 from apizoo.model import digest
 from bench.catalogs.listing import require_apis
 from bench.detectors.settings import DEFAULT_THRESHOLD
+from bench.judge.expectation import is_tool_list
 from bench.models import Failure, Model, Request
 from bench.models.messages import Message
 from bench.progress import Progress
 from bench.prompts import PromptTemplate
-from bench.prompts.documentation import as_tool, show_api
 from bench.prompts.template import SHIPPED
 from bench.runs.finished import finished_samples, finished_tasks
 from bench.runs.manifest import make_manifest
+from bench.runs.prompting import Prompter
 from bench.runs.retrieval import EMBEDDING_RETRIEVERS, check_retrievable, retrieve_for
 from bench.runs.settings import CALL_TOKENS, PROGRAM_TOKENS, RunSettings
-from bench.runs.suite import Suite
+from bench.runs.suite import OWN_TOOLS, Suite
 from bench.runs.writing import write_cell
 from bench.store.folder import RunFolder
 from bench.store.format import Attempt, Manifest, Sample, Settings, Summary
@@ -77,7 +78,7 @@ class Cell:
             "strategy": self.strategy,
             "backend": self.backend,
             "limit": len(self.tasks) if len(self.tasks) < len(self.suite.tasks) else None,
-            "top_k": None if self.retriever in ("none", "all") else asked.top_k,
+            "top_k": None if self.retriever in ("none", "all", OWN_TOOLS) else asked.top_k,
             "max_tokens": self.max_tokens,
             "temperature": asked.temperature,
             "seed": asked.seed,
@@ -101,6 +102,7 @@ class Cell:
         """Refuse, before any model loads, what would quietly be another experiment."""
         check_retrievable(self.suite, self.retriever)
         if self.strategy == "constrained":
+            self._refuse_other_than_one_call()
             require_apis(self.suite.catalog, "to constrain decoding to")
             if self.asks_for_programs:
                 raise InputError("constrained decoding writes one call, not a program; give --prompt default")
@@ -116,14 +118,27 @@ class Cell:
             cause = f"the template never shows {{{{ documents }}}}, so '{self.retriever}' would change nothing"
             raise InputError(cause, self.template.name)
         self.template.render("", "", [])
-        _ = self._strategy
+        self._strategy({})
 
-    @cached_property
-    def _strategy(self) -> Strategy:
-        asked = self.settings
+    def _refuse_other_than_one_call(self) -> None:
+        for task in self.tasks:
+            unfit = {
+                "has its own tools": task.tools is not None,
+                "wants no call": task.wants_no_call,
+                "wants several calls": is_tool_list(self.suite.catalog)
+                and len(self.suite.judge.wanted_tools(task)) > 1,
+            }
+            if why := next((why for why, holds in unfit.items() if holds), None):
+                cause = f"constrained decoding writes exactly one call to the catalog, and task '{task.id}' {why}"
+                raise InputError(cause, task.place or None)
+
+    def _strategy(self, offered: Mapping[str, Task]) -> Strategy:
+        asked, judge = self.settings, self.suite.judge
         context = StrategyContext(
-            self.suite.judge, asked.max_rounds, asked.feedback, self.threshold, self.backend, self.asks_for_programs
+            judge, asked.max_rounds, asked.feedback, self.threshold, self.backend, self.asks_for_programs
         )
+        if self.suite.wants_tool_turns:
+            context = replace(context, tools_of=lambda task_id: judge.for_task(offered[task_id]))
         return build_strategy(self.strategy, context)
 
     def run(
@@ -136,18 +151,19 @@ class Cell:
         is_resumed = folder.has_replies and folder.is_run
         finished = finished_tasks(folder) if is_resumed else set()
         retrieved = self._retrieved(folder, embedder)
-        requests = {request.key: request for request in self._requests(retrieved, finished)}
+        offered = {task.id: self.suite.pool.with_retrieved(task, retrieved[task.id]) for task in self.tasks}
+        requests = {key: self._request(task, retrieved[key]) for key, task in offered.items() if key not in finished}
         outcomes: dict[str, Outcome] = {}
         identity = model_identity(self.settings.model_spec(self.model, self.backend))
         journal = JournalledModel(model, identity, folder.journal, borrowed if requests else ())
 
         def samples() -> Iterator[Sample]:
             stored = finished_samples(folder, [task.id for task in self.tasks if task.id in finished])
-            for task, found in zip(self.tasks, retrieved, strict=True):
-                if task.id in finished:
+            for key, task in offered.items():
+                if key in finished:
                     yield self.suite.judge_again(task, next(stored))
                 else:
-                    yield self._sample(task, requests[task.id], found, outcomes.get(task.id))
+                    yield self._sample(task, requests[key], retrieved[key], outcomes.get(key))
 
         def write() -> Summary:
             return write_cell(folder, self.suite, self.manifest, samples(), journal.seconds)
@@ -164,7 +180,7 @@ class Cell:
             if kept:
                 progress(label, kept, total)
             with closing(journal):
-                for outcome in self._strategy.answer([*requests.values()], journal) if requests else ():
+                for outcome in self._strategy(offered).answer([*requests.values()], journal) if requests else ():
                     outcomes[outcome.key] = outcome
                     progress(label, kept + len(outcomes), total)
         except BaseException:
@@ -173,25 +189,24 @@ class Cell:
             raise
         return write()
 
-    def _retrieved(self, folder: RunFolder, embedder: Embedder) -> list[list[str]]:
+    def _retrieved(self, folder: RunFolder, embedder: Embedder) -> dict[str, list[str]]:
         """Kept with the run, so that resuming needs no embedder and cannot change a prompt."""
         stored = folder.read("retrieved.json") if folder.has_replies else None
         if stored is None:
             found = retrieve_for(self.suite, self.tasks, self.retriever, self.settings.top_k, embedder)
             stored = {task.id: apis for task, apis in zip(self.tasks, found, strict=True)}
             folder.write("retrieved.json", stored, indent=None)
-        return [stored[task.id] for task in self.tasks]
+        return {task.id: stored[task.id] for task in self.tasks}
 
-    def _requests(self, retrieved: list[list[str]], finished: set[str]) -> Iterator[Request]:
-        suite, asked = self.suite, self.settings
-        shown = cache(lambda api: show_api(suite.api(api)))
-        tool = cache(lambda api: as_tool(suite.api(api)))
-        for task, apis in zip(self.tasks, retrieved, strict=True):
-            if task.id in finished:
-                continue
-            messages, started = self.template.render(task.question, suite.catalog.library, [*map(shown, apis)])
-            tools = tuple(map(tool, apis)) if asked.tools else ()
-            yield Request(task.id, messages, self.max_tokens, asked.temperature, asked.seed, tools, started)
+    @cached_property
+    def _prompter(self) -> Prompter:
+        return Prompter(self.suite, self.template, native=self.settings.tools)
+
+    def _request(self, task: Task, retrieved: list[str]) -> Request:
+        messages, started, tools = self._prompter.prompt(task, retrieved)
+        return Request(
+            task.id, messages, self.max_tokens, self.settings.temperature, self.settings.seed, tools, started
+        )
 
     def _sample(self, task: Task, request: Request, retrieved: list[str], outcome: Outcome | None) -> Sample:
         outcome = outcome or Outcome(task.id, Failure(task.id, _NOT_ASKED))
@@ -202,7 +217,7 @@ class Cell:
             sample = self.suite.sample(task, result.text, result.tool_calls, abstained=outcome.abstained)
         started: list[Message] = [{"role": "assistant", "content": request.started}] if request.started else []
         sample["prompt"], sample["retrieved"] = [*request.messages, *started], retrieved
-        if self.retriever != "none" and sample["reference"]:
+        if self.retriever not in ("none", OWN_TOOLS) and sample["reference"]:
             sample["retrieved_reference"] = any(self.suite.is_reference(api, task) for api in retrieved)
         if isinstance(result, Failure):
             return sample
@@ -211,7 +226,7 @@ class Cell:
         sample["prompt_tokens"] = _total([reply.prompt_tokens for reply in replies])
         sample["completion_tokens"] = _total([reply.completion_tokens for reply in replies])
         if outcome.rounds:
-            sample["verified"] = outcome.verified
+            sample["verified"] = outcome.verified and sample["reason"] not in ("no_call", "declined")
             sample["rounds"] = self.suite.judge_rounds(task, [*map(_attempt, outcome.rounds)])
         return sample
 

@@ -2,9 +2,12 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from apizoo import InputError
-from apizoo.io.files import replacing
+from apizoo.io.files import replacing, write_text
+from apizoo.reading.answer import Answer
+from apizoo.reading.tools.native import ARGUMENT_KEYS, unwrap
 from bench.store.folder import RunFolder, find_runs
 
 _PARQUET_COLUMNS = (
@@ -39,6 +42,31 @@ def _gorilla(run: RunFolder) -> Path:
     return path
 
 
+def _bfcl(run: RunFolder) -> Path:
+    """As BFCL's checker reads them: a folder with a file for each category, and `_` for `.` in native calls."""
+    from apizoo.bfcl import category_of
+
+    lines: dict[str, list[str]] = {}
+    for sample in run.samples():
+        if (category := category_of(sample["task_id"])) is None:
+            raise InputError(f"'{sample['task_id']}' is no task of BFCL, so the run has no BFCL result files", run.path)
+        if not sample["error"]:
+            calls = [_bfcl_call(call) for call in sample["tool_calls"]]
+            row = {"id": sample["task_id"], "result": calls or Answer.of(sample["response"]).text.strip()}
+            lines.setdefault(category, []).append(json.dumps(row) + "\n")
+    folder = run.path / "result" / run.manifest()["settings"]["model"].strip("./").replace("/", "_")
+    for category, rows in lines.items():
+        group = "live" if category.startswith("live") else "non_live"
+        write_text(folder / group / f"BFCL_v4_{category}_result.json", "".join(rows))
+    return folder
+
+
+def _bfcl_call(native: dict[str, Any]) -> dict[str, str]:
+    call = unwrap(native)
+    arguments: Any = next((call[key] for key in ARGUMENT_KEYS if call.get(key) is not None), {})
+    return {str(call.get("name")).replace(".", "_"): arguments if isinstance(arguments, str) else json.dumps(arguments)}
+
+
 def _parquet(run: RunFolder) -> Path:
     from datasets import Dataset
 
@@ -56,7 +84,7 @@ def _encodable(text: object) -> str | None:
     return None if text is None else str(text).encode(errors="backslashreplace").decode()
 
 
-_WRITERS = {"gorilla": _gorilla, "parquet": _parquet}
+_WRITERS = {"gorilla": _gorilla, "bfcl": _bfcl, "parquet": _parquet}
 
 
 def check_format(name: str) -> None:

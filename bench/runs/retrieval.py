@@ -10,7 +10,7 @@ from bench.catalogs.listing import require_apis
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
 from bench.prompts.documentation import as_document
 from bench.runs.settings import DEFAULT_RETRIEVERS
-from bench.runs.suite import Suite
+from bench.runs.suite import OWN_TOOLS, Suite
 from retrievers import RETRIEVERS, Embedder, Query, build_retriever
 
 logger = logging.getLogger(__name__)
@@ -19,20 +19,24 @@ EMBEDDING_RETRIEVERS = ("dense", "hybrid")
 
 
 def check_retriever(name: str) -> None:
-    if name not in RETRIEVERS:
-        raise InputError(f"unknown retriever '{name}'; choose from {', '.join(RETRIEVERS)}")
+    if name not in (*RETRIEVERS, OWN_TOOLS):
+        raise InputError(f"unknown retriever '{name}'; choose from {', '.join(RETRIEVERS)}, {OWN_TOOLS}")
 
 
 def check_retrievable(suite: Suite, name: str) -> None:
     """Refuse a retriever that would have nothing to show."""
     if name == "oracle" and not any(suite.references.values()):
         raise InputError("'oracle' shows a task's reference API, and these tasks have none")
-    if name not in ("none", "oracle"):
+    if name == OWN_TOOLS and not suite.has_own_tools:
+        raise InputError(f"'{OWN_TOOLS}' shows a task its own tools, and these tasks have none")
+    if name not in ("none", "oracle") and not suite.has_own_tools:
         require_apis(suite.catalog, f"for '{name}' to retrieve")
 
 
 def default_retrievers(suite: Suite) -> list[str]:
     """Those of the default ones that suit the catalog and its tasks."""
+    if suite.has_own_tools:
+        return [OWN_TOOLS]
     if not suite.catalog.apis:
         return ["none"]
     return [name for name in DEFAULT_RETRIEVERS if name != "oracle" or any(suite.references.values())]
@@ -45,11 +49,21 @@ def check_questions(tasks: Sequence[Task]) -> None:
 
 
 def retrieve_for(suite: Suite, tasks: Sequence[Task], name: str, top_k: int, embedder: Embedder) -> list[list[str]]:
-    if name == "oracle" and not suite.catalog.apis:  # there is nothing to fill the other places with
+    if name == OWN_TOOLS:
+        return [*map(suite.pool.own, tasks)]
+    if name == "oracle" and not suite.pool.apis:  # there is nothing to fill the other places with
         return [[reference] if (reference := suite.references[task.id]) else [] for task in tasks]
-    documents = [as_document(api) for api in suite.catalog.apis]
+    documents = [as_document(api) for api in suite.pool.apis.values()]
     retriever = build_retriever(name, documents, embedder, cache_folder() / "embeddings")
-    return retriever.retrieve([Query(task.question, suite.references[task.id]) for task in tasks], top_k)
+    found = retriever.retrieve([Query(task.question, suite.references[task.id]) for task in tasks], top_k)
+    if name != "oracle":
+        return found
+    return [_with_wanted(apis, suite.judge.wanted_tools(task), top_k) for apis, task in zip(found, tasks, strict=True)]
+
+
+def _with_wanted(found: list[str], wanted: list[str], top_k: int) -> list[str]:
+    """A task that wants several tools is shown them all, whatever `top_k` is."""
+    return [*dict.fromkeys([*wanted, *found])][: max(top_k, len({*wanted}))]
 
 
 def retrieve(

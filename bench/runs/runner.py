@@ -14,6 +14,7 @@ from bench.prompts import load_template
 from bench.reports.results import Results
 from bench.runs.cell import Cell
 from bench.runs.manifest import refuse_changes
+from bench.runs.prompting import default_template
 from bench.runs.retrieval import check_questions, check_retriever, default_retrievers
 from bench.runs.settings import DEFAULT_RETRIEVERS, RunSettings
 from bench.runs.sources import warn_of_unused_python
@@ -79,15 +80,15 @@ def _plan(settings: RunSettings) -> list[Cell]:
     if unknown := [name for name in settings.strategies if name not in STRATEGIES]:
         raise InputError(f"unknown strategy '{unknown[0]}'; choose from {', '.join(STRATEGIES)}")
     backend = choose_backend(settings.backend, settings.base_urls)
-    chosen = load_template(settings.prompt or "tools") if settings.prompt or settings.tools else None
+    chosen = load_template(settings.prompt) if settings.prompt else None
     warn_of_unused_python(settings.python, [*settings.catalogs, settings.older])
     suites = [
-        Suite.load(catalog, settings.tasks, older=settings.older, python=settings.python)
+        Suite.load(catalog, settings.tasks, settings.rules, settings.older, settings.python)
         for catalog in settings.catalogs
     ]
     cells = []
     for model, suite in product(settings.models, suites):
-        template = chosen or load_template("program" if suite.wants_programs else "default")
+        template = chosen or load_template(default_template(suite, native=settings.tools))
         retrievers = default_retrievers(suite) if settings.retrievers == DEFAULT_RETRIEVERS else settings.retrievers
         grid = product(retrievers, settings.strategies)
         cells += [Cell(model, suite, *combination, backend, template, settings) for combination in grid]

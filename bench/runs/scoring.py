@@ -1,29 +1,26 @@
 """Judging answers that were recorded earlier. No model is loaded."""
 
-import re
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from apizoo import InputError
-from apizoo.formats.responses import read_responses
 from apizoo.model import digest
 from bench.reports.results import Results
 from bench.runs.manifest import make_manifest, refuse_changes
 from bench.runs.matching import with_tasks
+from bench.runs.recorded import recordings
 from bench.runs.sources import warn_of_unused_python, with_python
 from bench.runs.suite import Suite
 from bench.runs.writing import finish, write_cell
 from bench.store.folder import DEFAULT_OUT, LOOKUPS, RunFolder, cell_folders, find_runs, slug
-from bench.store.format import Sample, Settings
+from bench.store.format import Settings
 
 if TYPE_CHECKING:
     from bench.lookups import StoredLookups
-
-_GORILLA_NAME = re.compile(r"response_[a-z]+_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
 
 
 def score(
@@ -52,55 +49,46 @@ def score(
         if responses or tasks or retriever or rules != "strict":
             raise InputError("--logs goes with none of --responses, --tasks, --retriever and --rules")
         files = _paths(logs)
-        commands = {file: command and _for_one_file(command, file, files) for file in files}
+        commands = {file: command and _without(command, {*files} - {file}) for file in files}
         return score_logs(commands, catalog, older=older, python=python, out=out, model=model, lookups=lookups)
-    if catalog is None:
-        raise InputError("give a catalog for the answers, or logs")
+    if catalog is None and tasks is None:
+        raise InputError("give a catalog for the answers, tasks that have their own tools, or logs")
     suite = Suite.load(catalog, tasks, rules, older, python)
-    files = _paths(responses)
-    if not files:
+    paths = _paths(responses)
+    if not paths:
         raise InputError("give at least one file of answers with --responses")
-    name = digest([suite.catalog.digest, suite.rules_name, [str(file.resolve()) for file in files]])
+    name = digest([suite.catalog.digest, suite.rules_name, [str(path.resolve()) for path in paths]])
     root = Path(out) if out else DEFAULT_OUT / f"scored_{slug(suite.catalog.name)}_{name[:8]}"
-    folders = cell_folders(root, [[file.stem] for file in files])
+    recorded = recordings(paths)
+    folders = cell_folders(root, [[each.name] for each in recorded])
     manifests = []
-    for file, folder in zip(files, folders, strict=True):
-        labels = _labels(file)
+    for recording, folder in zip(recorded, folders, strict=True):
+        labels = recording.labels(suite)
         settings: Settings = {
             "model": model or labels["model"],
             "retriever": retriever or labels["retriever"],
             "catalog": suite.catalog.name,
             "strategy": "direct",
         }
-        sources = suite.sources | {"responses": str(file), "command": command and _for_one_file(command, file, files)}
+        others = [file for each in recorded if each != recording for file in (each.path, *each.files)]
+        sources = suite.sources | {"responses": str(recording.path), "command": command and _without(command, others)}
         manifests.append(make_manifest("score", settings, {"catalog": suite.catalog.digest}, sources))
         refuse_changes(folder, manifests[-1])
-        if file.resolve() == (folder.path / "samples.jsonl").resolve():
-            raise InputError("would be written over; give another --out, or use `rejudge`", file)
+        if recording.path.resolve() == (folder.path / "samples.jsonl").resolve():
+            raise InputError("would be written over; give another --out, or use `rejudge`", recording.path)
     summaries = []
-    for file, folder, manifest in zip(files, folders, manifests, strict=True):
+    for recording, folder, manifest in zip(recorded, folders, manifests, strict=True):
         own = suite.for_run(folder.path, lookups)
-        summaries.append(write_cell(folder, own, manifest, _recorded_samples(own, file)))
-    return finish(root, summaries, is_grid=len(files) > 1)
+        summaries.append(write_cell(folder, own, manifest, recording.samples(own)))
+    return finish(root, summaries, is_grid=len(recorded) > 1)
 
 
 def _paths(files: Sequence[str | Path]) -> list[Path]:
     return [Path(files)] if isinstance(files, str | Path) else [*dict.fromkeys(map(Path, files))]
 
 
-def _for_one_file(command: str, file: Path, files: list[Path]) -> str:
-    others = {*files} - {file}
+def _without(command: str, others: Collection[Path]) -> str:
     return shlex.join(word for word in shlex.split(command) if Path(word) not in others)
-
-
-def _labels(file: Path) -> dict[str, str]:
-    named = _GORILLA_NAME.fullmatch(file.stem)
-    return named.groupdict() if named else {"model": file.stem, "retriever": "unknown"}
-
-
-def _recorded_samples(suite: Suite, file: Path) -> Iterator[Sample]:
-    for answer in read_responses(file, suite.tasks):
-        yield suite.sample(suite.tasks[answer.task_id], answer.text, answer.tool_calls, answer.error)
 
 
 def rejudge(
@@ -127,9 +115,9 @@ def rejudge(
         if log := sources.get("logs"):
             cause = f"holds a scored log, and does not keep its tools; run `score --logs {shlex.quote(log)}` again"
             raise InputError(cause, stored.path)
-        if (against := catalog or sources["catalog"]) is None:
+        if (against := catalog or sources["catalog"]) is None and not (tasks or sources["tasks"]):
             raise InputError("its manifest names no catalog; give one with --catalog", stored.path)
-        if python and not catalog:
+        if python and against and not catalog:
             against = with_python(str(against), python)
         judging = (rules or before["rules"], older or sources["older"], python or sources.get("python"))
         key = (against, tasks or sources["tasks"], *judging)

@@ -50,6 +50,7 @@ class RunSettings:
     fit_threshold: str | Path | None = None  # another run's folder
 
     # These change no answer.
+    rules: str = "strict"
     base_urls: Sequence[str] = ()
     embedder_url: str | None = None
     concurrency: int | None = None

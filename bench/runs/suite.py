@@ -1,6 +1,6 @@
 """A catalog made ready for a run: its tasks checked, its judge built."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +14,7 @@ from bench.catalogs.baselines import baselines
 from bench.catalogs.listing import has_environment
 from bench.catalogs.smoke import smoke_tasks
 from bench.judge import JUDGE_VERSION, Finding, Judge, Judgement
+from bench.judge.expectation import is_tool_list
 from bench.runs.sources import findable, findable_python
 from bench.store.folder import LOOKUPS
 from bench.store.format import Attempt, Judged, Round, Sample, StoredFinding
@@ -21,8 +22,11 @@ from bench.store.signature import Signature
 
 if TYPE_CHECKING:
     from bench.lookups import StoredLookups
+    from bench.runs.pool import ToolPool
 
-RULES = ("strict", "gorilla")
+RULES = ("strict", "gorilla", "bfcl")
+
+OWN_TOOLS = "own"  # in place of a retriever: each task is shown its own tools
 
 _NOT_RECORDED = dict.fromkeys(("prompt", "retrieved", "prompt_tokens", "completion_tokens", "finish_reason"))
 
@@ -58,11 +62,15 @@ class Suite:
             from bench.judge.gorilla import GorillaJudge
 
             self._rules = GorillaJudge(catalog)
+        elif rules == "bfcl":
+            from bench.judge.bfcl import BfclJudge
+
+            self._rules = BfclJudge(self.judge)
 
     @classmethod
     def load(
         cls,
-        catalog: str | Path,
+        catalog: str | Path | None,
         tasks: str | Path | None = None,
         rules: str = "strict",
         older: str | Path | None = None,
@@ -92,7 +100,24 @@ class Suite:
 
     @cached_property
     def wants_programs(self) -> bool:
-        return has_environment(self.catalog) or any(task.open_ended for task in self.catalog.tasks)
+        is_open = has_environment(self.catalog) or any(task.open_ended for task in self.catalog.tasks)
+        return is_open and not self.wants_tool_turns
+
+    @cached_property
+    def has_own_tools(self) -> bool:
+        return any(task.tools is not None for task in self.catalog.tasks)
+
+    @cached_property
+    def wants_tool_turns(self) -> bool:
+        """Its answers are turns of a conversation, which may call one tool, several or none."""
+        unlike_one_call = (task.messages or task.calls or task.wants_no_call for task in self.catalog.tasks)
+        return self.has_own_tools or (is_tool_list(self.catalog) and any(unlike_one_call))
+
+    @cached_property
+    def pool(self) -> "ToolPool":
+        from bench.runs.pool import ToolPool
+
+        return ToolPool(self.catalog)
 
     def api(self, api_id: str) -> Api:
         """Of a reference or a retrieved id. One that cannot be documented is known by its name alone."""
@@ -144,6 +169,23 @@ class Suite:
         judgements = (self._rules.judge(each["response"], task, each["tool_calls"]) for each in rounds)
         return [{**each, "verdict": j.verdict, "reason": j.reason} for each, j in zip(rounds, judgements, strict=True)]
 
+    def settled(self, samples: Iterable[Sample]) -> Iterable[Sample]:
+        """Under BFCL's rules, an answer in another form than its model's usual one makes no call."""
+        if self.rules_name != "bfcl":
+            return samples
+        from bench.judge.bfcl import BfclJudge, usual_form
+
+        samples, rules = [*samples], BfclJudge(self.judge)
+        forms = [
+            rules.decoded(each["response"], self.tasks[each["task_id"]], each["tool_calls"])[0] for each in samples
+        ]
+        usual, narrowed = usual_form(filter(None, forms)), copy(self)
+        narrowed._rules = replace(rules, form=usual)
+        return (
+            narrowed.judge_again(self.tasks[each["task_id"]], each) if usual and form not in (None, usual) else each
+            for each, form in zip(samples, forms, strict=True)
+        )
+
     @cached_property
     def is_smoke_test(self) -> bool:
         return any(task.origin == "smoke" for task in self.catalog.tasks)
@@ -163,6 +205,8 @@ class Suite:
     def judge_again(self, task: Task, stored: Sample) -> Sample:
         """The same answer, prompt, rounds and token counts, with the verdicts of this suite."""
         response, tool_calls = stored["response"], stored["tool_calls"]
+        if task.tools is not None and stored["retrieved"]:
+            task = self.pool.with_retrieved(task, stored["retrieved"])
         judged = self._judged(task, response, tool_calls, stored["error"], stored["reason"] == "abstained")
         sample: Sample = {**stored, **judged}
         if not judged["reference"]:
@@ -170,14 +214,14 @@ class Suite:
         if rounds := stored.get("rounds"):
             sample["rounds"] = self.judge_rounds(task, rounds)
         if stored.get("verified"):
-            sample["verified"] = self.judge.judge(response, None, tool_calls).verified
+            sample["verified"] = self.judge.for_task(task).judge(response, None, tool_calls).verified
         return sample
 
     def _judged(
         self, task: Task, response: str | None, tool_calls: NativeCalls, error: str | None, abstained: bool
     ) -> Judged:
         judgement: Judgement | None = None
-        if abstained:
+        if abstained and not task.wants_no_call:
             judgement = Judgement("inaccurate", "abstained", "the model gave no call that it was sure of")
         elif not error:
             judgement = self._rules.judge(response, task, tool_calls)
@@ -199,7 +243,7 @@ class Suite:
             "question": task.question,
             "reference": self.references[task.id],
             "domain": self.domain(task),
-            "open_ended": task.open_ended,
+            "open_ended": task.open_ended and self.rules_name != "bfcl",  # there, any call is the answer
         }
 
 

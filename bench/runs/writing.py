@@ -17,7 +17,7 @@ def write_cell(
 ) -> Summary:
     """The samples go first: if reading them fails, the folder is as it was."""
     tally = Tally()
-    folder.write_samples(tally.counting(samples))
+    folder.write_samples(tally.counting(suite.settled(samples)))
     manifest["hashes"]["tasks"] = suite.tasks_hash(tally.task_ids)
     summary: Summary = {
         **manifest["settings"],
@@ -26,11 +26,15 @@ def write_cell(
         "tasks": len(tally.task_ids),
         "subset": len(tally.task_ids) < len(suite.tasks),
         "smoke_test": suite.is_smoke_test,
-        **tally.figures(),  # type: ignore[typeddict-item]  # mypy wants the optional fields of a log too
+        **tally.figures(),  # type: ignore[typeddict-item]  # mypy wants the optional fields too
         "seconds": None if seconds is None else round(seconds, 1),
         "baselines": suite.baselines(tally.task_ids),
         "command": manifest["sources"].get("command"),
     }
+    if suite.catalog.name.partition("/")[0] == "bfcl":
+        from bench.runs.categories import bfcl_figures
+
+        summary["bfcl"] = bfcl_figures(summary["domains"])
     if not suite.has_older:
         summary["stale"] = None
     if not suite.gives_findings:

@@ -199,6 +199,17 @@ class LogFigures(ModelFigures):
     skipped: int  # rows and spans that hold no turn
 
 
+class CategoryFigures(TypedDict):
+    n: int
+    accuracy: float | None
+    hallucination: float
+
+
+class BfclFigures(TypedDict):
+    categories: dict[str, CategoryFigures]
+    averages: dict[str, float | None]  # simple, non_live, live, irrelevance and relevance
+
+
 class Summary(Settings, Figures):
     """`summary.json`."""
 
@@ -212,3 +223,4 @@ class Summary(Settings, Figures):
     command: str | None
     turns_without_call: NotRequired[int]  # of a log, like the next; they are not among the `tasks`
     logs: NotRequired[LogFigures]
+    bfcl: NotRequired[BfclFigures]

@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from apizoo import InputError
+from apizoo.reading.limits import TooComplexError
+from apizoo.reading.tools import read_native
+from bench.models.messages import CalledFunction, MessageToolCall
 from bench.models.protocol import Failure, Message, Model, Reply, Request
 from bench.strategies.protocol import Outcome, Round
 
@@ -13,6 +17,7 @@ FEEDBACK_LEVELS = ("explained", "bare")
 
 _NOT_VALID = "That is not valid."
 _REPEATED = "You gave that answer before."
+_NOT_RUN = "Not run. See the result of the first call."
 
 
 @dataclass(frozen=True)
@@ -71,11 +76,26 @@ class Refinement:
 
 
 def with_feedback(request: Request, refused: Round) -> Request:
-    turns: tuple[Message, ...] = (
-        {"role": "assistant", "content": _said(refused.reply)},
-        {"role": "user", "content": refused.feedback or ""},
-    )
+    """Native calls stay calls, and the feedback is their result. Servers refuse broken ones, so those are text."""
+    reply, feedback = refused.reply, refused.feedback or ""
+    turns: list[Message] = [{"role": "assistant", "content": _said(reply)}, {"role": "user", "content": feedback}]
+    if request.tools and (calls := _replayed(reply, len(request.messages))):
+        results = [feedback, *[_NOT_RUN] * len(calls[1:])]
+        turns = [{"role": "assistant", "content": reply.answer.text.strip(), "tool_calls": calls}]
+        for call, result in zip(calls, results, strict=True):
+            turns.append({"role": "tool", "tool_call_id": call["id"], "content": result})
     return replace(request, messages=(*request.messages, *turns))
+
+
+def _replayed(reply: Reply, turn: int) -> list[MessageToolCall]:
+    calls: list[MessageToolCall] = []
+    with suppress(TooComplexError):
+        for place, call in enumerate(read_native(reply.tool_calls)):
+            if call.name is None or call.arguments is None:
+                return []
+            function: CalledFunction = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
+            calls.append({"id": f"r{turn:05}{place:03}", "type": "function", "function": function})
+    return calls
 
 
 def is_repeat(reply: Reply, earlier: Sequence[Round]) -> bool:

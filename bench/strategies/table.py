@@ -9,8 +9,9 @@ from bench.strategies.abstain import Abstain
 from bench.strategies.catalog_verifier import CatalogVerifier, ProgramVerifier
 from bench.strategies.constrained import Constrained
 from bench.strategies.direct import Direct
-from bench.strategies.loop import Refinement
+from bench.strategies.loop import Refinement, Verifier
 from bench.strategies.protocol import Strategy
+from bench.strategies.tool_verifier import ToolVerifier
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,13 @@ class StrategyContext:
     threshold: float = DEFAULT_THRESHOLD
     backend: str = ""
     programs: bool = False  # the prompt asks for a whole program, not a call
+    tools_of: Callable[[str], Judge] | None = None  # where answers are tool turns: the judge for a request's key
 
 
 def _repair(context: StrategyContext) -> Strategy:
-    verifier = (ProgramVerifier if context.programs else CatalogVerifier)(context.judge)
+    verifier: Verifier = (ProgramVerifier if context.programs else CatalogVerifier)(context.judge)
+    if context.tools_of:
+        verifier = ToolVerifier(context.tools_of)
     return Refinement(verifier, context.max_rounds, context.feedback)
 
 

@@ -17,6 +17,7 @@ from apizoo.reading.answer import Answer
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import find_written
 from bench.judge import Finding, Judge, Judgement
+from bench.judge.expectation import is_tool_list
 from bench.judge.reasons import Reason
 from bench.runs.suite import stored_finding
 from bench.store.format import Sample
@@ -141,9 +142,8 @@ def _judge_text(text: str, tools: _Tools) -> Judgement | None:
     judgement = judge.judge(text)
     if judgement.reason == Reason.NO_CALL:
         return None
-    is_tool_list = all(each.closed and each.kind == "signatures" for each in judge.catalog.members)
     names_a_tool = any(each.api or each.name in judge.catalog.by_id for each in judgement.findings)
-    return judgement if not is_tool_list or names_a_tool or _is_tool_call(text) else None
+    return judgement if not is_tool_list(judge.catalog) or names_a_tool or _is_tool_call(text) else None
 
 
 def _is_tool_call(text: str) -> bool:

@@ -90,7 +90,7 @@ def _write(
         "tasks": figures["n"] + figures["errors"],
         "subset": False,
         "smoke_test": False,
-        **figures,
+        **figures,  # type: ignore[typeddict-item]  # mypy wants the optional fields too
         "no_call": None,
         "stale": figures["stale"] if manifest["sources"]["older"] else None,
         "seconds": None,

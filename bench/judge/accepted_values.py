@@ -1,0 +1,91 @@
+"""Comparing a call's arguments with the lists of values that a task accepts."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from apizoo.model import LEFT_OUT, Parameter
+from apizoo.reading.expressions import Expression, Value
+from apizoo.reading.values import same_value, show
+from apizoo.wanted_calls import accepted_values
+from bench.judge.check.binding import Bound, defaults_of
+from bench.judge.check.result import Fault
+from bench.judge.pins import Departure
+from bench.judge.reasons import Reason
+
+_SEPARATORS = re.compile(r"[ ,./_*^-]+")
+_IN_A_NUMBER = re.compile(r"(?<=\d)[ ,./_*^-]+(?=\d)|^-(?=\d)")
+
+
+@dataclass(frozen=True, eq=False)
+class AcceptedValues:
+    by_parameter: dict[str, list[Any]]
+    free: Collection[str]
+    loose: bool
+
+    def departure(self, parameters: Sequence[Parameter], given: Bound) -> Departure | None:
+        """Defaults are filled in on both sides, and a parameter that is not listed is pinned to its own."""
+        defaults, required = defaults_of(parameters), {each.name for each in parameters if each.required}
+        for name in dict.fromkeys([*self.by_parameter, *given.given]):
+            if name in self.free or "*" in self.free or (name not in self.by_parameter and name not in defaults):
+                continue
+            options = accepted_values(self.by_parameter.get(name, [LEFT_OUT]))
+            may_be_left_out = LEFT_OUT in options
+            if name not in given.given:
+                is_served = may_be_left_out or (name in defaults and self._is_among(defaults[name], options))
+                if (name in required and options != [LEFT_OUT]) or not is_served:
+                    return Departure(Reason.MISSING_ARGUMENT, f"the task needs a value for {name}")
+                continue
+            value = given.given[name]
+            is_default = same_value(value, defaults[name]) if name in defaults else value == []
+            if not (may_be_left_out and is_default) and not self._is_among(value, options):
+                needed = " or ".join(f"{name}={show(each)}" for each in options if each != LEFT_OUT)
+                return Departure(Reason.WRONG_ARGUMENT, f"the task needs {needed or f'no {name}'}, not {show(value)}")
+        return None
+
+    def vouches_for(self, fault: Fault) -> bool:
+        """Whether the task itself lists the name or value that the schema lacks."""
+        listed = _names(self.by_parameter) if fault.reason == Reason.UNKNOWN_ARGUMENT else _leaves(self.by_parameter)
+        return any(fault.invented == each != LEFT_OUT for each in listed)
+
+    def _is_among(self, value: Value, options: list[Any]) -> bool:
+        return any(self._serves(accepted, value) for accepted in options)
+
+    def _serves(self, accepted: Any, value: Value) -> bool:
+        if isinstance(accepted, dict):
+            if not isinstance(value, dict) or not value.keys() <= accepted.keys():
+                return False
+            fields = ((name, accepted_values(listed)) for name, listed in accepted.items())
+            return all(
+                self._is_among(value[name], each) if name in value else LEFT_OUT in each for name, each in fields
+            )
+        if isinstance(accepted, list):
+            return isinstance(value, list) and len(accepted) == len(value) and all(map(self._serves, accepted, value))
+        if self.loose and isinstance(accepted, str) and isinstance(value, str | Expression):
+            # BFCL lists a variable that its question names as text.
+            return _loosely(accepted) == _loosely(value if isinstance(value, str) else value.path)
+        return same_value(accepted, value)
+
+
+def _loosely(text: str) -> str:
+    """Without letter case, spacing and punctuation, except where they make another number."""
+    return _SEPARATORS.sub("", _IN_A_NUMBER.sub("|", text)).lower().replace("'", '"')
+
+
+def _names(accepted: Any) -> Iterator[str]:
+    if isinstance(accepted, dict):
+        yield from accepted
+    for inner in _inside(accepted):
+        yield from _names(inner)
+
+
+def _leaves(accepted: Any) -> Iterator[str]:
+    if not isinstance(accepted, dict | list):
+        yield accepted if isinstance(accepted, str) else show(accepted)
+    for inner in _inside(accepted):
+        yield from _leaves(inner)
+
+
+def _inside(accepted: Any) -> Collection[Any]:
+    return accepted.values() if isinstance(accepted, dict) else accepted if isinstance(accepted, list) else ()

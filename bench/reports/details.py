@@ -1,0 +1,10 @@
+"""The tables that one run has besides its row."""
+
+from bench.reports.boards import Board
+from bench.reports.categories import category_boards
+from bench.reports.logs import log_boards
+from bench.store.format import Summary
+
+
+def detail_boards(summary: Summary) -> list[Board]:
+    return [*log_boards(summary), *category_boards(summary)]

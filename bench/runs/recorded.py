@@ -1,0 +1,91 @@
+"""The files of recorded answers that belong to one model, and what to call it."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from apizoo import InputError
+from apizoo.formats.responses import read_responses
+from bench.runs.suite import OWN_TOOLS, Suite
+from bench.store.format import Sample
+
+_GORILLA_NAME = re.compile(r"response_[a-z]+_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
+_BFCL_NAME = re.compile(r"BFCL_v\d+_(?P<category>\w+)_result")
+_BFCL_GROUPS = ("non_live", "live", "multi_turn", "agentic", "format_sensitivity")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One file or, since BFCL writes a file for each category, one model's folder."""
+
+    path: Path
+    files: tuple[Path, ...]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.files == (self.path,) else self.path.resolve().name
+
+    def labels(self, suite: Suite) -> dict[str, str]:
+        named = _GORILLA_NAME.fullmatch(self.name)
+        retriever = OWN_TOOLS if suite.has_own_tools else "unknown"
+        return named.groupdict() if named else {"model": self.name, "retriever": retriever}
+
+    def samples(self, suite: Suite) -> Iterator[Sample]:
+        ids, answered = _Ids(suite), dict[str, Path]()
+        for file in self.files:
+            for answer in read_responses(file, ids, failures_are_answers=suite.rules_name == "bfcl"):
+                if answer.task_id in suite.tasks:
+                    if answered.setdefault(answer.task_id, file) != file:
+                        raise InputError(f"'{answer.task_id}' is also answered in {answered[answer.task_id]}", file)
+                    yield suite.sample(suite.tasks[answer.task_id], answer.text, answer.tool_calls, answer.error)
+        if not answered:
+            raise InputError(f"has no answer to a task of '{suite.catalog.name}'", self.path)
+        if ids.passed_over:
+            logger.warning("warning: %s: %d answer(s) are of other categories.", self.path, ids.passed_over)
+
+
+class _Ids:
+    """A suite's task ids and, where it is a part of BFCL, those of the other categories."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self.passed_over = 0
+
+    def __contains__(self, task_id: object) -> bool:
+        if task_id in self._suite.tasks:
+            return True
+        from apizoo.bfcl import category_of
+
+        kind, _, category = self._suite.catalog.name.partition("/")
+        is_other = kind == "bfcl" and category != "" and category_of(str(task_id)) not in (None, category)
+        self.passed_over += is_other
+        return is_other
+
+
+def recordings(paths: Sequence[Path]) -> list[Recording]:
+    grouped: dict[Path, list[Path]] = {}
+    for path in paths:
+        found = sorted(path.rglob("BFCL_v*_result.json")) if path.is_dir() else []
+        for file in found or [path]:
+            grouped.setdefault(_model_folder(file) if _BFCL_NAME.fullmatch(file.stem) else file, []).append(file)
+    return [Recording(path, _single_turn(path, files)) for path, files in grouped.items()]
+
+
+def _model_folder(file: Path) -> Path:
+    group = next((folder for folder in file.parents[:3] if folder.name in _BFCL_GROUPS), file)
+    return group.parent
+
+
+def _single_turn(path: Path, files: list[Path]) -> tuple[Path, ...]:
+    if files == [path]:
+        return (path,)
+    from apizoo.bfcl import categories
+
+    named = {file: _BFCL_NAME.sub(r"\g<category>", file.stem) for file in files}
+    if others := sorted({*named.values()} - {*categories()}):
+        logger.warning("warning: %s: not a single-turn category of BFCL v4, and left out: %s.", path, ", ".join(others))
+    return tuple(file for file, category in named.items() if category not in others)
