@@ -32,7 +32,7 @@ def show_api(api: Api) -> str:
     """
     if api.schema and not api.method:
         schema = json.dumps(offered_schema(api.schema), ensure_ascii=False)
-        return "\n".join(filter(None, [api.description or api.title, api.call, f"Parameters: {schema}"]))
+        return "\n".join(filter(None, [f"Tool: {api.id}", api.description or api.title, f"Parameters: {schema}"]))
     lines = [_shorten(api.description or api.title, _SHOWN_DESCRIPTION), api.call]
     informative = [each for each in api.parameters if each.location != "header" and each.kind != "var_keyword"]
     informative = [each for each in informative if not each.required or each.shape or each.description]

@@ -28,8 +28,9 @@ def _as_source(answer: Answer, properties: Properties, language: str) -> list[To
     text = answer.text
     code = next((text[block.start : block.end] for block in fenced_blocks(text)), text).strip("`\n ")
     code = code[1:-1] if code.startswith("[") and code.endswith("]") else code
-    call = first_call(code, language)
-    if call is None or call.node.byte_range != (0, len(code.strip(";").encode(errors="replace"))):
+    code = code.strip().removesuffix(";")
+    call = first_call(f"{code};", language)
+    if call is None or call.node.byte_range != (0, len(code.encode(errors="replace"))):
         return []
     names = [*properties.get(call.name, ())][: len(call.positional)]
     given = dict([*zip(names, call.positional, strict=False), *call.keywords])
