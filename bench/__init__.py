@@ -27,9 +27,10 @@ if TYPE_CHECKING:
     from bench.reports.report import report
     from bench.reports.results import Results
     from bench.runs.export import export_answers
+    from bench.runs.rejudging import rejudge
     from bench.runs.retrieval import retrieve
     from bench.runs.runner import run
-    from bench.runs.scoring import rejudge, score
+    from bench.runs.scoring import score
     from bench.runs.settings import RunSettings
     from bench.scanning.scanner import scan
 
@@ -52,7 +53,8 @@ _MODULES = {
     "bench.reports.results": ("Results",),
     "bench.runs.retrieval": ("retrieve",),
     "bench.runs.runner": ("run",),
-    "bench.runs.scoring": ("rejudge", "score"),
+    "bench.runs.rejudging": ("rejudge",),
+    "bench.runs.scoring": ("score",),
     "bench.runs.settings": ("RunSettings",),
     "bench.scanning.scanner": ("scan",),
     "bench.asking.verified_call": ("ask",),

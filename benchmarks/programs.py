@@ -20,8 +20,7 @@ from typing import NamedTuple
 
 from apizoo import InputError
 from apizoo.io.records import read_records
-from bench.cli.output import say, warn
-from bench.cli.terminal import show_table
+from bench.cli.output import say, show_table, warn
 from benchmarks.processes import Cost, bench, measure_family
 
 KINDS = ("natural", "planted", "runs")

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from bench import DetectorSettings, detect
-from bench.cli.terminal import progress_bar, show_table
+from bench.cli.output import show_table
+from bench.cli.terminal import progress_bar
 from bench.detectors.jobs.answers import Answer, read_answers
 from bench.detectors.wording import absent_share
 from bench.stats.discrimination import best_threshold, discrimination

@@ -8,7 +8,6 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 from rank_bm25 import BM25Okapi
-from scipy import sparse
 
 from retrievers.protocols import Document
 from retrievers.scored import Ranking, ScoringRetriever, best_of
@@ -29,7 +28,7 @@ def tokenize(text: str) -> list[str]:
 
 
 class Bm25Retriever(ScoringRetriever):
-    """Takes its statistics from rank-bm25, and scores with a sparse product in place of that library's loop."""
+    """Takes its statistics from rank-bm25, and scores from an inverted index in place of that library's loop."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
         super().__init__(documents)
@@ -42,13 +41,16 @@ class Bm25Retriever(ScoringRetriever):
         length_norm = okapi.k1 * (1 - okapi.b + okapi.b * np.array(okapi.doc_len) / okapi.avgdl)
         idf = np.array(list(okapi.idf.values()))
         weights = idf[rows] * counts * (okapi.k1 + 1) / (counts + length_norm[columns])
-        self._weights = sparse.csr_array((weights, (rows, columns)), shape=(len(idf), len(self.documents)))
+        by_word = np.argsort(rows, kind="stable")
+        self._columns, self._weights = columns[by_word], weights[by_word]
+        self._starts = np.searchsorted(rows[by_word], np.arange(len(idf) + 1))
 
     def scores(self, text: str) -> NDArray[np.float64]:
-        counts = Counter(self._rows[word] for word in tokenize(text) if word in self._rows)
-        if not counts:
-            return np.zeros(len(self.documents))
-        return np.asarray(np.array(list(counts.values())) @ self._weights[list(counts)])
+        scores = np.zeros(len(self.documents))
+        for row, count in Counter(self._rows[word] for word in tokenize(text) if word in self._rows).items():
+            postings = slice(self._starts[row], self._starts[row + 1])
+            scores[self._columns[postings]] += count * self._weights[postings]
+        return scores
 
     def rank(self, texts: Sequence[str], depth: int) -> Iterator[Ranking]:
         return (best_of(self.scores(text), depth) for text in texts)

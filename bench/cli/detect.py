@@ -4,9 +4,9 @@ from typing import Annotated, Any
 from bench.cli import detector_options as options
 from bench.cli.highlight import say_disagreements, say_highlighted
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, model_spec
-from bench.cli.output import INCOMPLETE, JsonOption, say, say_json, warn
+from bench.cli.output import INCOMPLETE, JsonOption, say, say_json, show_table, warn
 from bench.cli.parsing import Option
-from bench.cli.terminal import resumable_progress, show_table
+from bench.cli.terminal import resumable_progress
 from bench.detectors.settings import DEFAULT_THRESHOLD, DETECTORS, DetectorSettings
 from bench.models.embedders import DEFAULT_EMBEDDER
 

@@ -2,9 +2,9 @@ from pathlib import Path
 from typing import Annotated
 
 from bench.cli import detector_options as options
-from bench.cli.output import JsonOption, command_line, say_json, split_list, warn
+from bench.cli.output import JsonOption, command_line, say_json, show_table, split_list, warn
 from bench.cli.parsing import Option
-from bench.cli.terminal import resumable_progress, show_table
+from bench.cli.terminal import resumable_progress
 from bench.detectors.settings import COMBINED_MODELS
 from bench.models.embedders import DEFAULT_EMBEDDER
 

@@ -11,6 +11,7 @@ from bench.reports.tables import printable
 
 INCOMPLETE = 1
 USAGE = 2
+GATE_FAILED = 3
 RESUME = "The answers so far are kept: the same command resumes from here."
 
 CatalogOption = Annotated[
@@ -55,3 +56,13 @@ def command_line() -> str:
 
 def split_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def show_table(header: list[str], rows: list[list[str]], labels: int = 1) -> None:
+    """The first `labels` columns are text and the rest numbers. Nothing is wrapped or cut to fit."""
+    lines = [[printable(" ".join(cell.split())) for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    for line in lines:
+        padded = (f"{cell:{'<' if i < labels else '>'}{widths[i]}}" for i, cell in enumerate(line))
+        say("  ".join(padded).rstrip())

@@ -51,7 +51,10 @@ def _add_parameter(parser: argparse.ArgumentParser, parameter: inspect.Parameter
     if kind is not bool:
         settings["type"] = _converter(get_args(kind)[0] if is_list else kind, option.minimum)
     if isinstance(option, Argument):
-        parser.add_argument(parameter.name, nargs="+" if is_list else None, **settings)
+        if is_required:
+            parser.add_argument(parameter.name, nargs="+" if is_list else None, **settings)
+        else:
+            parser.add_argument(parameter.name, nargs="*" if is_list else "?", default=parameter.default, **settings)
         return
     if kind is bool:
         settings["action"] = "store_true"

@@ -21,7 +21,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Judge a stored run again, without its model."""
-    from bench.runs.scoring import rejudge
+    from bench.runs.rejudging import rejudge
 
     lookups = open_lookups(look_up, index_url, hub_url)
     results = rejudge(

@@ -1,8 +1,7 @@
 from typing import Annotated
 
-from bench.cli.output import CatalogOption, JsonOption, PythonOption, TasksOption, say, say_json
+from bench.cli.output import CatalogOption, JsonOption, PythonOption, TasksOption, say, say_json, show_table
 from bench.cli.parsing import Option
-from bench.cli.terminal import show_table
 from bench.models.embedders import DEFAULT_EMBEDDER
 from bench.reports.tables import percent
 from retrievers import RETRIEVERS

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from apizoo.locate import grid_sources
+from bench.cli.gates import MaxHallucinationOption, read_limit
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
 from bench.cli.output import (
@@ -41,6 +42,11 @@ def command(
         DEFAULT_RETRIEVERS
     ),
     strategy: Annotated[str, Option(help=", ".join(STRATEGIES) + ".")] = "direct",
+    language: Annotated[str | None, Option(help="For an HTTP API: python, javascript or curl.")] = None,
+    docs: Annotated[
+        list[str] | None, Option(help="Retrieve from this documentation, in place of the catalog.", many=True)
+    ] = None,
+    samples: Annotated[int, Option(help="Answers to ask for, for each task.")] = 1,
     limit: Annotated[int | None, Option(help="Ask only the first N tasks.")] = None,
     out: Annotated[Path | None, Option(help="The run's folder. [default: one in results/runs]")] = None,
     top_k: Annotated[int, Option(help="Documents to retrieve for each task.")] = 1,
@@ -50,7 +56,7 @@ def command(
     temperature: Annotated[float, Option(help="0 takes the likeliest token.")] = 0.0,
     seed: Annotated[int, Option(help="For sampling.")] = 0,
     prompt: Annotated[
-        str | None, Option(help="A template: a file, or default, program, fields, calls, tools or chat.")
+        str | None, Option(help="A template: a file, or default, program, fields, request, calls, tools or chat.")
     ] = None,
     tools: Annotated[bool, Option("--tools", help="Offer the retrieved APIs as native tools.")] = False,
     max_rounds: Annotated[int, Option(help="repair, abstain: the most times to ask.")] = 3,
@@ -68,6 +74,7 @@ def command(
     replicas: Annotated[int, Option(help="Copies of the model on Ray.")] = 1,
     rules: RulesOption = "strict",
     export: ExportOption = None,
+    max_hallucination: MaxHallucinationOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
     hub_url: HubUrlOption = None,
@@ -75,8 +82,10 @@ def command(
 ) -> None:
     """Ask a model, judge its answers, and print the leaderboard.
 
-    --catalog, --model, --retriever and --strategy take comma-separated lists, and every combination is run.
+    --catalog, --model, --retriever, --strategy, --language and --docs take comma-separated lists, and every
+    combination is run.
     """
+    from bench.reports.compare import docs_comparisons
     from bench.runs.export import check_format, export_answers
     from bench.runs.runner import run
 
@@ -86,6 +95,7 @@ def command(
     options = parse_options(engine_option)
     if tensor_parallel_size:
         options["tensor_parallel_size"] = tensor_parallel_size
+    limit_of_gate = read_limit(max_hallucination)
     if export:
         check_format(export)
     settings = RunSettings(
@@ -93,6 +103,9 @@ def command(
         models=split_list(DEFAULT_MODEL if model is None else model),
         retrievers=split_list(retriever),
         strategies=split_list(strategy),
+        languages=split_list((language or "").lower()),
+        docs=[each for paths in docs or () for each in ([paths] if Path(paths).exists() else split_list(paths))],
+        samples=samples,
         tasks=tasks,
         limit=_FIRST_LOOK_TASKS if limit is None and first_look else limit,
         older=older,
@@ -124,4 +137,4 @@ def command(
         results = run(settings, out, progress)
     if export:
         export_answers(results.folder, export)
-    show_results(results, as_json)
+    show_results(results, as_json, limit=limit_of_gate, comparisons=docs_comparisons(results.folder, results.summaries))

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from apizoo import InputError
+from bench.cli.gates import MaxHallucinationOption, read_limit
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.output import ExportOption, JsonOption, OlderOption, PythonOption, RulesOption, TasksOption, command_line
 from bench.cli.parsing import Option
@@ -29,6 +30,7 @@ def command(
     api_dataset: Annotated[str | None, Option("--api_dataset", help="Gorilla's flag: the hub's API file.")] = None,
     apibench: Annotated[str | None, Option(help="Gorilla's flag: the hub's eval file.")] = None,
     export: ExportOption = None,
+    max_hallucination: MaxHallucinationOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
     hub_url: HubUrlOption = None,
@@ -43,6 +45,7 @@ def command(
         raise InputError(
             "give either --catalog (with --tasks, if need be), or --api_dataset with --apibench, or --logs"
         )
+    limit_of_gate = read_limit(max_hallucination)
     if export:
         check_format(export)
     results = score(
@@ -61,4 +64,4 @@ def command(
     )
     if export:
         export_answers(results.folder, export)
-    show_results(results, as_json)
+    show_results(results, as_json, limit=limit_of_gate)

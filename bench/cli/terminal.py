@@ -2,11 +2,13 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from bench.cli.output import INCOMPLETE, RESUME, say, say_json, warn
+from bench.cli.comparisons import say_comparisons
+from bench.cli.gates import hold_to_limit
+from bench.cli.output import INCOMPLETE, RESUME, say, say_json, show_table, warn
 from bench.errors import ModelError
 from bench.reports.boards import FOOTNOTE, boards
 from bench.reports.details import detail_boards
@@ -18,9 +20,18 @@ if TYPE_CHECKING:
 _LOG_SECONDS = 15
 
 
-def show_results(results: "Results", as_json: bool, *, incomplete_fails: bool = True) -> None:
+def show_results(
+    results: "Results",
+    as_json: bool,
+    *,
+    incomplete_fails: bool = True,
+    limit: float | None = None,
+    comparisons: Sequence[dict[str, Any]] = (),
+) -> None:
+    """`limit` is the most hallucination that passes."""
     if as_json:
         only = dict(results.summaries[0]) if len(results.summaries) == 1 else {}
+        only |= {"comparisons": comparisons} if comparisons else {}
         say_json(only | {"out": str(results.folder), "complete": results.complete, "runs": results.summaries})
     else:
         details = (board for summary in results.summaries for board in detail_boards(summary))
@@ -30,12 +41,15 @@ def show_results(results: "Results", as_json: bool, *, incomplete_fails: bool = 
             for note in board.notes:
                 say(note)
             say()
+        if comparisons:
+            say_comparisons(comparisons)
         say(FOOTNOTE)
         warn(f"Written to {results.folder}")
     if not results.complete:
         _warn_of_errors(results)
-        if incomplete_fails:
-            raise SystemExit(INCOMPLETE)
+    hold_to_limit(results.summaries, limit)
+    if incomplete_fails and not results.complete:
+        raise SystemExit(INCOMPLETE)
 
 
 def _warn_of_errors(results: "Results") -> None:
@@ -47,16 +61,6 @@ def _warn_of_errors(results: "Results") -> None:
         warn(f"Incomplete: {summary['errors']} turn(s) could not be read. Each has its `error` in samples.jsonl.")
         for task_id, error in summary["logs"]["unreadable"].items():
             warn(f"  turn {task_id}: {error}")
-
-
-def show_table(header: list[str], rows: list[list[str]], labels: int = 1) -> None:
-    """The first `labels` columns are text and the rest numbers. Nothing is wrapped or cut to fit."""
-    lines = [[printable(" ".join(cell.split())) for cell in row] for row in [header, *rows]]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    for line in lines:
-        padded = (f"{cell:{'<' if i < labels else '>'}{widths[i]}}" for i, cell in enumerate(line))
-        say("  ".join(padded).rstrip())
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from bench.models.messages import Message, text_message
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.jinja"))}
 
 _ROLE = re.compile(r"^\[(system|user|assistant)\][ \t]*\n?", re.MULTILINE)
-_VARIABLES = ("question", "library", "documents")
+_VARIABLES = ("question", "library", "documents", "language")
 _ENVIRONMENT = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
 
@@ -52,11 +52,13 @@ class PromptTemplate:
         if "question" not in self.variables:
             raise InputError("the template must show the task, as {{ question }}", name)
 
-    def render(self, question: str, library: str, documents: Sequence[str]) -> tuple[tuple[Message, ...], str]:
+    def render(
+        self, question: str, library: str, documents: Sequence[str], language: str = "Python"
+    ) -> tuple[tuple[Message, ...], str]:
         """The messages, and the start of the reply if the template ends with an `[assistant]` section."""
         try:
             texts = [
-                (role, body.render(question=question, library=library, documents=documents))
+                (role, body.render(question=question, library=library, documents=documents, language=language))
                 for role, body in self._messages
             ]
         except (TemplateError, TypeError, ValueError) as error:

@@ -52,7 +52,8 @@ def differing(runs: list[Row], names: Iterable[str]) -> list[str]:
 
 def _board(rows: list[Row], clustered: bool) -> Board:
     runs = [row for row in rows if row["status"] != "baseline"]
-    labels = ["model", "retriever", *differing(runs, ("strategy", *SETTINGS))]
+    variants = [name for name in ("language", "docs") if any(row[name] for row in runs)]
+    labels = [*dict.fromkeys(["model", "retriever", *variants, *differing(runs, ("strategy", *SETTINGS))])]
     columns = {"#": [str(row["rank"] or "") for row in rows]}
     columns |= {name: ["" if row[name] is None else str(row[name]) for row in rows] for name in labels}
     columns["model"] = [_short_name(name, columns["model"]) for name in columns["model"]]
@@ -74,6 +75,10 @@ def _board(rows: list[Row], clustered: bool) -> Board:
     if has_open_ended:
         columns["inventions/answer"] = [_decimal(row["inventions_per_answer"], 2) for row in rows]
         columns["/100 uses"] = [_decimal(row["inventions_per_100_uses"], 1) for row in rows]
+    if any(row["samples"] > 1 for row in runs):
+        columns["k"] = [str(row["samples"] or "") for row in rows]
+        columns["pass@k"] = [percent(row["pass_at_k"]) for row in rows]
+        columns["always hallucinated"] = [percent(row["always_hallucinated"]) for row in rows]
     shown = _RATES | {title: name for title, name in _RATES_IF_ANY.items() if any(row[name] for row in runs)}
     columns |= {title: [percent(row[name]) for row in rows] for title, name in shown.items()}
     if all(row["turns_without_call"] is not None for row in runs):

@@ -14,13 +14,21 @@ from bench.reports.results import Results
 from bench.reports.rows import LABELS, row_of, write_leaderboard
 from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
 from bench.stats.intervals import wilson
-from bench.store.folder import find_runs
+from bench.store.folder import LEADERBOARD_START, find_runs
 from bench.store.format import Summary
+from bench.store.outputs import refuse_foreign
 
 _DOMAIN_COLUMNS = (
     *(*LABELS, "domain", "status", "n", "accuracy", "accuracy_low", "accuracy_high", "exact"),
     *("hallucination", "hallucination_low", "hallucination_high", "signature", "open_ended", "exists"),
 )
+_OWN_STARTS = {
+    **dict.fromkeys(("leaderboard.csv", "domains.csv"), LEADERBOARD_START),
+    **dict.fromkeys(("models.csv", "tools.csv"), "log,signature,"),
+    "categories.csv": "model,retriever,strategy,rules,",
+    "leaderboard.md": "# Leaderboard\\s+Rates in %",
+    "report.html": "(?s).{0,600}<title>API hallucination report<",
+}
 
 
 def report(folders: Iterable[str | Path], out: str | Path) -> Results:
@@ -30,6 +38,8 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     """
     runs, root = find_runs([folders] if isinstance(folders, str | Path) else folders), Path(out)
     summaries = [run.summary() for run in runs]
+    for name, start in _OWN_STARTS.items():
+        refuse_foreign(root / name, start)
     write_html(runs, summaries, root / "report.html")
     write_leaderboard(summaries, root / "leaderboard.csv", baselines=True)
     write_csv([row for summary in summaries for row in _domain_rows(summary)], _DOMAIN_COLUMNS, root / "domains.csv")
@@ -40,6 +50,7 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
 
 
 def _domain_rows(summary: Summary) -> Iterable[Row]:
+    k = summary["samples"]  # a task's samples count as one
     for domain, counts in summary["domains"].items():
         n = counts["correct"] + counts["inaccurate"] + counts["hallucinated"]
         open_ended, exists = counts.get("open_ended", 0), counts.get("exists", 0)
@@ -51,7 +62,7 @@ def _domain_rows(summary: Summary) -> Iterable[Row]:
             ("hallucination", counts["hallucinated"], n),
         ):
             row[name] = count / total if total else None
-            row[f"{name}_low"], row[f"{name}_high"] = wilson(count, total) if total else (None, None)
+            row[f"{name}_low"], row[f"{name}_high"] = wilson(count / k, total / k) if total else (None, None)
         yield row
 
 

@@ -12,7 +12,7 @@ _ADJACENT_SETTINGS = (
     *("backend", "top_k", "max_tokens", "temperature", "seed", "prompt", "tools"),
     *("embedder", "engine_options", "max_rounds", "feedback"),
 )
-SETTINGS = (*_ADJACENT_SETTINGS, "threshold")
+SETTINGS = (*_ADJACENT_SETTINGS, "threshold", "language", "docs")
 # A column keeps its place from release to release, so a new one goes last.
 COLUMNS = (
     *(*LABELS, "rank", "status", "n", "errors"),
@@ -24,7 +24,7 @@ COLUMNS = (
     *("prompt_tokens", "completion_tokens", "seconds", "complete", *_ADJACENT_SETTINGS, "signature", "command"),
     *("threshold", "unchecked", "open_ended", "exists"),
     *("checked_uses", "inventions", "inventions_per_answer", "inventions_per_100_uses"),
-    "turns_without_call",
+    *("turns_without_call", "samples", "pass_at_k", "always_hallucinated", "language", "docs"),
 )
 BASELINES = {"constant": "baseline: best constant answer", "random": "baseline: random catalog entry"}
 
@@ -62,7 +62,11 @@ def _is_ranked(summary: Summary) -> bool:
 
 def _baseline_rows(summary: Summary) -> list[Row]:
     shared = dict.fromkeys(COLUMNS) | {name: summary[name] for name in ("catalog", "rules", "signature")}
-    shared |= {"status": "baseline", "n": summary["tasks"] - summary["open_ended"], "hallucination": 0.0}
+    shared |= {
+        "status": "baseline",
+        "n": summary["tasks"] - summary["open_ended"] // summary["samples"],
+        "hallucination": 0.0,
+    }
     return [
         shared | {"model": BASELINES[name], "accuracy": scores["accuracy"], "exact": scores["exact"]}
         for name, scores in summary["baselines"].items()

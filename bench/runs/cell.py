@@ -1,37 +1,27 @@
 """One cell of a grid: one model, catalog, retriever and strategy."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 from apizoo import InputError, Task
 from apizoo.model import digest
 from bench.catalogs.listing import require_apis
 from bench.detectors.settings import DEFAULT_THRESHOLD
 from bench.judge.expectation import is_tool_list
-from bench.models import Failure, Model, Request
-from bench.models.messages import Message
-from bench.progress import Progress
 from bench.prompts import PromptTemplate
+from bench.prompts.passages import Manual
 from bench.prompts.template import SHIPPED
-from bench.runs.finished import finished_samples, finished_tasks
 from bench.runs.manifest import make_manifest
-from bench.runs.prompting import Prompter
-from bench.runs.retrieval import EMBEDDING_RETRIEVERS, check_retrievable, retrieve_for
+from bench.runs.retrieval import EMBEDDING_RETRIEVERS, check_retrievable
 from bench.runs.settings import CALL_TOKENS, PROGRAM_TOKENS, RunSettings
 from bench.runs.suite import OWN_TOOLS, Suite
-from bench.runs.writing import write_cell
-from bench.store.folder import RunFolder
-from bench.store.format import Attempt, Manifest, Sample, Settings, Summary
-from bench.store.journal import JournalledModel, model_identity
-from bench.strategies import Outcome, Strategy, StrategyContext, build_strategy
-from bench.strategies.protocol import Round
-from retrievers import Embedder
+from bench.store.format import Manifest, Settings
+from bench.store.secrets import without_secrets
+from bench.strategies import Strategy, StrategyContext, build_strategy
 
-_NOT_ASKED = "the run stopped before this task was answered"
 _PACKAGES = ("torch", "transformers", "vllm", "openai", "sentence-transformers", "rank-bm25", "faiss-cpu")
 
 
@@ -44,10 +34,17 @@ class Cell:
     backend: str
     template: PromptTemplate
     settings: RunSettings
+    language: str = ""
+    manual: Manual | None = None
 
     @property
     def labels(self) -> list[str]:
-        return [self.model, self.suite.catalog.name, self.retriever, self.strategy]
+        return [self.model, self.suite.catalog.name, self.retriever, self.strategy, *self._variant.values()]
+
+    @property
+    def _variant(self) -> dict[str, str]:
+        given = {"language": self.language, "docs": self.manual and self.manual.name}
+        return {name: value for name, value in given.items() if value}
 
     @property
     def threshold(self) -> float:
@@ -68,6 +65,11 @@ class Cell:
     def tasks(self) -> Sequence[Task]:
         return self.suite.catalog.tasks[: self.settings.limit]
 
+    @property
+    def engine_options(self) -> Any:
+        """Those that change answers, as JSON."""
+        return json.loads(json.dumps(self.settings.answer_changing_options, default=str))
+
     @cached_property
     def manifest(self) -> Manifest:
         asked = self.settings
@@ -85,7 +87,7 @@ class Cell:
             "prompt": f"{self.template.name}#{digest(self.template.text)[:6]}",
             "tools": asked.tools,
             "embedder": asked.embedder if self.retriever in EMBEDDING_RETRIEVERS else None,
-            "engine_options": json.loads(json.dumps(asked.answer_changing_options, default=str)),
+            "engine_options": without_secrets(self.engine_options),
             "max_rounds": asked.max_rounds if self.strategy in ("repair", "abstain") else None,
             "feedback": asked.feedback if self.strategy == "repair" else None,
         }
@@ -96,11 +98,22 @@ class Cell:
             "tasks": self.suite.tasks_hash([task.id for task in self.tasks]),
             "prompt": digest(self.template.text),
         }
-        return make_manifest("run", settings, hashes, self.suite.sources | {"command": asked.command}, _PACKAGES)
+        if self.language:
+            settings["language"] = self.language
+        if self.manual:
+            settings["docs"], hashes["docs"] = self.manual.name, digest([*self.manual.passages.values()])
+        manifest = make_manifest("run", settings, hashes, self.suite.sources | {"command": asked.command}, _PACKAGES)
+        manifest["samples"] = asked.samples
+        return manifest
 
     def check(self) -> None:
         """Refuse, before any model loads, what would quietly be another experiment."""
-        check_retrievable(self.suite, self.retriever)
+        if self.manual:
+            self._check_docs()
+        else:
+            check_retrievable(self.suite, self.retriever)
+        if self.language:
+            self._check_language()
         if self.strategy == "constrained":
             self._refuse_other_than_one_call()
             require_apis(self.suite.catalog, "to constrain decoding to")
@@ -118,7 +131,26 @@ class Cell:
             cause = f"the template never shows {{{{ documents }}}}, so '{self.retriever}' would change nothing"
             raise InputError(cause, self.template.name)
         self.template.render("", "", [])
-        self._strategy({})
+        self.build_strategy(self.suite.tasks.__getitem__)
+
+    def _check_docs(self) -> None:
+        if self.retriever in ("oracle", OWN_TOOLS):
+            raise InputError(f"'{self.retriever}' shows a catalog's APIs, and not --docs; try bm25, dense or hybrid")
+        if self.settings.tools:
+            raise InputError("--tools offers the retrieved APIs, and --docs retrieves passages in their place")
+
+    def _check_language(self) -> None:
+        if self.settings.tools:
+            raise InputError("--tools asks for native calls, which have no --language")
+        if self.language == "python":
+            return
+        if not self.suite.has_routes:
+            name = self.suite.catalog.name
+            raise InputError(f"--language {self.language} is for HTTP APIs, and '{name}' has no operations")
+        if self.strategy == "constrained":
+            raise InputError(f"constrained decoding writes Python, not {self.language}")
+        if "language" not in self.template.variables:
+            raise InputError("the template never shows {{ language }}, so it cannot ask for one", self.template.name)
 
     def _refuse_other_than_one_call(self) -> None:
         for task in self.tasks:
@@ -132,116 +164,12 @@ class Cell:
                 cause = f"constrained decoding writes exactly one call to the catalog, and task '{task.id}' {why}"
                 raise InputError(cause, task.place or None)
 
-    def _strategy(self, offered: Mapping[str, Task]) -> Strategy:
+    def build_strategy(self, task_of: Callable[[str], Task]) -> Strategy:
+        """`task_of` takes a request's key. The strategy gets only that task's tools."""
         asked, judge = self.settings, self.suite.judge
         context = StrategyContext(
             judge, asked.max_rounds, asked.feedback, self.threshold, self.backend, self.asks_for_programs
         )
         if self.suite.wants_tool_turns:
-            context = replace(context, tools_of=lambda task_id: judge.for_task(offered[task_id]))
-        return build_strategy(self.strategy, context)
-
-    def run(
-        self, folder: RunFolder, model: Model, embedder: Embedder, borrowed: Sequence[Path], progress: Progress
-    ) -> Summary:
-        """Tasks that the folder has answers for are only judged again.
-
-        They are not replayed from the journal, since a strategy's later requests depend on the release that made them.
-        """
-        is_resumed = folder.has_replies and folder.is_run
-        finished = finished_tasks(folder) if is_resumed else set()
-        retrieved = self._retrieved(folder, embedder)
-        offered = {task.id: self.suite.pool.with_retrieved(task, retrieved[task.id]) for task in self.tasks}
-        requests = {key: self._request(task, retrieved[key]) for key, task in offered.items() if key not in finished}
-        outcomes: dict[str, Outcome] = {}
-        identity = model_identity(self.settings.model_spec(self.model, self.backend))
-        journal = JournalledModel(model, identity, folder.journal, borrowed if requests else ())
-
-        def samples() -> Iterator[Sample]:
-            stored = finished_samples(folder, [task.id for task in self.tasks if task.id in finished])
-            for key, task in offered.items():
-                if key in finished:
-                    yield self.suite.judge_again(task, next(stored))
-                else:
-                    yield self._sample(task, requests[key], retrieved[key], outcomes.get(key))
-
-        def write() -> Summary:
-            return write_cell(folder, self.suite, self.manifest, samples(), journal.seconds)
-
-        if is_resumed:
-            first = folder.manifest()
-            self.manifest.update({"created": first["created"], "versions": first["versions"]})
-        else:
-            write()  # so that a run that is killed shows as incomplete
-        label, total = " ".join(self.labels[1:]), len(self.tasks)
-        kept = total - len(requests)
-        try:
-            progress(label, 0, total)
-            if kept:
-                progress(label, kept, total)
-            with closing(journal):
-                for outcome in self._strategy(offered).answer([*requests.values()], journal) if requests else ():
-                    outcomes[outcome.key] = outcome
-                    progress(label, kept + len(outcomes), total)
-        except BaseException:
-            with suppress(OSError):  # the disk may be why it stopped
-                write()
-            raise
-        return write()
-
-    def _retrieved(self, folder: RunFolder, embedder: Embedder) -> dict[str, list[str]]:
-        """Kept with the run, so that resuming needs no embedder and cannot change a prompt."""
-        stored = folder.read("retrieved.json") if folder.has_replies else None
-        if stored is None:
-            found = retrieve_for(self.suite, self.tasks, self.retriever, self.settings.top_k, embedder)
-            stored = {task.id: apis for task, apis in zip(self.tasks, found, strict=True)}
-            folder.write("retrieved.json", stored, indent=None)
-        return {task.id: stored[task.id] for task in self.tasks}
-
-    @cached_property
-    def _prompter(self) -> Prompter:
-        return Prompter(self.suite, self.template, native=self.settings.tools)
-
-    def _request(self, task: Task, retrieved: list[str]) -> Request:
-        messages, started, tools = self._prompter.prompt(task, retrieved)
-        return Request(
-            task.id, messages, self.max_tokens, self.settings.temperature, self.settings.seed, tools, started
-        )
-
-    def _sample(self, task: Task, request: Request, retrieved: list[str], outcome: Outcome | None) -> Sample:
-        outcome = outcome or Outcome(task.id, Failure(task.id, _NOT_ASKED))
-        result = outcome.result
-        if isinstance(result, Failure):
-            sample = self.suite.sample(task, None, error=result.error)
-        else:
-            sample = self.suite.sample(task, result.text, result.tool_calls, abstained=outcome.abstained)
-        started: list[Message] = [{"role": "assistant", "content": request.started}] if request.started else []
-        sample["prompt"], sample["retrieved"] = [*request.messages, *started], retrieved
-        if self.retriever not in ("none", OWN_TOOLS) and sample["reference"]:
-            sample["retrieved_reference"] = any(self.suite.is_reference(api, task) for api in retrieved)
-        if isinstance(result, Failure):
-            return sample
-        sample["finish_reason"], sample["reasoning"] = result.finish_reason, result.reasoning
-        replies = [reply for each in outcome.rounds for reply in (each.reply, *each.checks)] or [result]
-        sample["prompt_tokens"] = _total([reply.prompt_tokens for reply in replies])
-        sample["completion_tokens"] = _total([reply.completion_tokens for reply in replies])
-        if outcome.rounds:
-            sample["verified"] = outcome.verified and sample["reason"] not in ("no_call", "declined")
-            sample["rounds"] = self.suite.judge_rounds(task, [*map(_attempt, outcome.rounds)])
-        return sample
-
-
-def _total(counts: list[int | None]) -> int | None:
-    return None if None in counts else sum(filter(None, counts))
-
-
-def _attempt(asked: Round) -> Attempt:
-    attempt: Attempt = {
-        "response": asked.reply.text,
-        "tool_calls": list(asked.reply.tool_calls),
-        "feedback": asked.feedback,
-        "repeated": asked.repeated,
-    }
-    if asked.doubt is not None:
-        attempt["doubt"] = asked.doubt
-    return attempt
+            context = replace(context, tools_of=lambda key: judge.for_task(task_of(key)))
+        return build_strategy(self.strategy, replace(context, language=self.language))

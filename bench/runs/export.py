@@ -1,6 +1,7 @@
 """A run's answers in other formats."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from apizoo.io.files import replacing, write_text
 from apizoo.reading.answer import Answer
 from apizoo.reading.tools.native import ARGUMENT_KEYS, unwrap
 from bench.store.folder import RunFolder, find_runs
+from bench.store.format import Sample
+from bench.store.outputs import refuse_foreign
 
 _PARQUET_COLUMNS = (
     "task_id",
@@ -24,11 +27,28 @@ _PARQUET_COLUMNS = (
 )
 
 
+def _free(run: RunFolder, path: Path, own_start: str) -> Path:
+    """The answers that were scored may look like an export of them."""
+    source = run.manifest()["sources"].get("responses")
+    is_source = source and path.resolve().is_relative_to(Path(source).resolve())
+    refuse_foreign(path, None if is_source else own_start)
+    return path
+
+
+def _first_samples(run: RunFolder) -> Iterable[Sample]:
+    """Others' scripts take one answer for each task."""
+    first: dict[str, Sample] = {}
+    for sample in run.samples():
+        first.setdefault(sample["task_id"], sample)
+    return first.values()
+
+
 def _gorilla(run: RunFolder) -> Path:
     """As Gorilla's scripts read them. A task with no answer is left out, since they would call it hallucinated."""
     model = run.manifest()["settings"]["model"]
-    with replacing(path := run.path / "responses_gorilla.jsonl") as stream:
-        for sample in run.samples():
+    path = _free(run, run.path / "responses_gorilla.jsonl", r'\{"question_id": .*"metadata": \{\}\}')
+    with replacing(path) as stream:
+        for sample in _first_samples(run):
             if not sample["error"]:
                 task_id = sample["task_id"]
                 row: dict[str, object] = {
@@ -47,7 +67,7 @@ def _bfcl(run: RunFolder) -> Path:
     from apizoo.bfcl import category_of
 
     lines: dict[str, list[str]] = {}
-    for sample in run.samples():
+    for sample in _first_samples(run):
         if (category := category_of(sample["task_id"])) is None:
             raise InputError(f"'{sample['task_id']}' is no task of BFCL, so the run has no BFCL result files", run.path)
         if not sample["error"]:
@@ -57,7 +77,10 @@ def _bfcl(run: RunFolder) -> Path:
     folder = run.path / "result" / run.manifest()["settings"]["model"].strip("./").replace("/", "_")
     for category, rows in lines.items():
         group = "live" if category.startswith("live") else "non_live"
-        write_text(folder / group / f"BFCL_v4_{category}_result.json", "".join(rows))
+        path = _free(
+            run, folder / group / f"BFCL_v4_{category}_result.json", r'\{"id": "[^"]*", "result": (?!.*"latency": )'
+        )
+        write_text(path, "".join(rows))
     return folder
 
 
@@ -72,10 +95,10 @@ def _parquet(run: RunFolder) -> Path:
 
     rows = [
         {name: _encodable(sample.get(name)) for name in _PARQUET_COLUMNS}
-        | {"tool_calls": json.dumps(sample["tool_calls"])}
+        | {"tool_calls": json.dumps(sample["tool_calls"]), "sample": sample["sample"]}
         for sample in run.samples()
     ]
-    with replacing(path := run.path / "samples.parquet") as stream:
+    with replacing(path := _free(run, run.path / "samples.parquet", "PAR1")) as stream:
         Dataset.from_list(rows).to_parquet(stream)
     return path
 

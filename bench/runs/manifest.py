@@ -8,7 +8,10 @@ from typing import Literal
 from apizoo.errors import InputError
 from bench.store.folder import RunFolder
 from bench.store.format import FORMAT_VERSION, Manifest, Settings
+from bench.store.secrets import command_without_secrets
 from bench.version import __version__
+
+_IF_GIVEN = ("language", "docs")
 
 
 def make_manifest(
@@ -24,7 +27,7 @@ def make_manifest(
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "settings": settings,
         "hashes": hashes,
-        "sources": sources,
+        "sources": sources | {"command": command_without_secrets(sources.get("command"))},
         "versions": {"python": sys.version.split()[0], "bench": __version__}
         | (_versions(packages) if packages else {}),
     }
@@ -50,9 +53,11 @@ def refuse_changes(folder: RunFolder, manifest: Manifest) -> None:
     stored = folder.manifest()
     if stored.get("kind") != manifest["kind"]:
         raise InputError(f"holds the results of `{stored.get('kind')}`; give another --out", folder.path)
-    if folder.has_replies:
-        then, now = dict(stored["settings"]), manifest["settings"]
+    if folder.has_answers:
+        then, now = dict.fromkeys(_IF_GIVEN) | dict(stored["settings"]), manifest["settings"]
         changes = [f"{name} was {then[name]!r}, now {now.get(name)!r}" for name in then if then[name] != now.get(name)]
+        if (samples := stored.get("samples", 1)) > manifest.get("samples", 1):
+            changes.append(f"samples was {samples}, and may only be raised")
         changes += [
             f"the {name} changed" for name, value in stored["hashes"].items() if value != manifest["hashes"].get(name)
         ]

@@ -18,6 +18,12 @@ def _by_id(stored: RunFolder, suite: Suite) -> Iterator[tuple[Task, Sample]]:
     for sample in stored.samples():
         if (task := suite.tasks.get(sample["task_id"])) is None:
             raise InputError(f"unknown id '{sample['task_id']}': no task has it", stored.path / "samples.jsonl")
+        if sample["question"] and sample["question"].split() != task.question.split():
+            cause = (
+                f"task '{task.id}' asked {sample['question'][:80]!r}, and its question has changed since. "
+                "Restore it, or ask again with `run`"
+            )
+            raise InputError(cause, task.place or stored.path / "samples.jsonl")
         yield task, sample
 
 
@@ -32,11 +38,11 @@ def _by_question(stored: RunFolder, suite: Suite) -> Iterator[tuple[Task, Sample
             fitting = [task for task in fitting if suite.references[task.id] == sample["reference"]]
         if len(fitting) > 1:
             fitting = [task for task in fitting if task.id == sample["task_id"]]
-        if not fitting or fitting[0].id in taken:
+        if not fitting or (fitting[0].id, sample["sample"]) in taken:
             cause = (
                 f"task '{sample['task_id']}' asked {sample['question'][:80]!r} about {sample['reference']}, and no "
                 "task here does. Give the catalog or the --tasks that the run was made with, or run it again"
             )
             raise InputError(cause, stored.path / "samples.jsonl")
-        taken.add(fitting[0].id)
+        taken.add((fitting[0].id, sample["sample"]))
         yield fitting[0], sample

@@ -10,6 +10,8 @@ from bench.models.messages import Message
 from bench.prompts import PromptTemplate
 from bench.prompts.documentation import as_tool, show_api
 from bench.prompts.history import with_history
+from bench.prompts.languages import LANGUAGES, in_language
+from bench.prompts.passages import Manual
 from bench.prompts.schemas import as_source_text
 from bench.runs.suite import Suite
 
@@ -20,31 +22,44 @@ class Prompt(NamedTuple):
     tools: tuple[dict[str, Any], ...]
 
 
-def default_template(suite: Suite, *, native: bool) -> str:
+def default_template(suite: Suite, language: str, *, native: bool) -> str:
+    if language and suite.has_routes:
+        return "request"
     if suite.wants_tool_turns:
         return "chat" if native else "calls"
     return "tools" if native else "program" if suite.wants_programs else "default"
 
 
 class Prompter:
-    def __init__(self, suite: Suite, template: PromptTemplate, *, native: bool) -> None:
+    def __init__(
+        self, suite: Suite, template: PromptTemplate, native: bool, language: str, manual: Manual | None
+    ) -> None:
         """If `native`, the retrieved APIs are offered as tools."""
         self._suite = suite
         self._template = template
         self._native = native
-        self._listed = cache(lambda api_id: _forms(suite.api(api_id)))
+        self._language = LANGUAGES[language or "python"]
+        self._manual = manual
+        self._listed = cache(lambda api_id: _forms(in_language(suite.api(api_id), suite.catalog, language)))
 
     def prompt(self, task: Task, retrieved: Sequence[str]) -> Prompt:
-        forms = [self._listed(each) if task.tools is None else _forms(self._own(task, each)) for each in retrieved]
+        forms = [self._shown(task, each) for each in retrieved]
         documents = [document for document, _ in forms]
-        messages, started = self._template.render(task.question, self._suite.catalog.library, documents)
+        messages, started = self._template.render(task.question, self._suite.catalog.library, documents, self._language)
         messages = with_history(messages, cast(Sequence[Message], task.messages), native=self._native)
         return Prompt(messages, started, tuple(tool for _, tool in forms) if self._native else ())
 
-    def _own(self, task: Task, name: str) -> Api:
+    def _shown(self, task: Task, name: str) -> tuple[str, dict[str, Any]]:
+        if self._manual:
+            return self._manual.passages[name].text, {}
+        if task.tools is None:
+            return self._listed(name)
         api = self._suite.judge.for_task(task).catalog.by_id[name]
-        return replace(api, schema=as_source_text(api.schema, task.language)) if task.language and api.schema else api
+        if task.language and api.schema:
+            api = replace(api, schema=as_source_text(api.schema, task.language))
+        return _forms(api)
 
 
 def _forms(api: Api) -> tuple[str, dict[str, Any]]:
+    """As a document, and as a native tool."""
     return show_api(api), as_tool(api)

@@ -9,6 +9,7 @@ from apizoo.io.home import cache_folder
 from bench.catalogs.listing import require_apis
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
 from bench.prompts.documentation import as_document
+from bench.prompts.passages import Manual
 from bench.runs.settings import DEFAULT_RETRIEVERS
 from bench.runs.suite import OWN_TOOLS, Suite
 from retrievers import RETRIEVERS, Embedder, Query, build_retriever
@@ -59,6 +60,13 @@ def retrieve_for(suite: Suite, tasks: Sequence[Task], name: str, top_k: int, emb
     if name != "oracle":
         return found
     return [_with_wanted(apis, suite.judge.wanted_tools(task), top_k) for apis, task in zip(found, tasks, strict=True)]
+
+
+def retrieve_passages(
+    manual: Manual, tasks: Sequence[Task], name: str, top_k: int, embedder: Embedder
+) -> list[list[str]]:
+    retriever = build_retriever(name, [*manual.passages.values()], embedder, cache_folder() / "embeddings")
+    return retriever.retrieve([Query(task.question) for task in tasks], top_k)
 
 
 def _with_wanted(found: list[str], wanted: list[str], top_k: int) -> list[str]:

@@ -17,11 +17,12 @@ if TYPE_CHECKING:
 DEFAULT_RETRIEVERS = ("none", "bm25", "oracle")
 CALL_TOKENS = 256
 PROGRAM_TOKENS = 1024
+_MAY_BE_EMPTY = ("languages", "docs", "base_urls")
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunSettings:
-    """The first four make the grid: one cell for each combination.
+    """The first six make the grid: one cell for each combination.
 
     Of the default retrievers, only those are run that suit the catalog and its tasks.
     """
@@ -30,7 +31,10 @@ class RunSettings:
     models: Sequence[str] = (DEFAULT_MODEL,)
     retrievers: Sequence[str] = DEFAULT_RETRIEVERS
     strategies: Sequence[str] = ("direct",)
+    languages: Sequence[str] = ()  # of HTTP requests
+    docs: Sequence[str | Path] = ()  # files or folders to retrieve from, in place of the catalog
 
+    samples: int = 1  # answers to each task
     tasks: str | Path | None = None
     limit: int | None = None
     older: str | Path | None = None
@@ -61,13 +65,13 @@ class RunSettings:
     command: str | None = None
 
     def __post_init__(self) -> None:
-        for name in ("catalogs", "models", "retrievers", "strategies", "base_urls"):
+        for name in ("catalogs", "models", "retrievers", "strategies", *_MAY_BE_EMPTY):
             given = getattr(self, name)
             values = (given,) if isinstance(given, str | Path) else tuple(dict.fromkeys(given))
-            if not values and name != "base_urls":
+            if not values and name not in _MAY_BE_EMPTY:
                 raise InputError(f"the list of {name} is empty")
             object.__setattr__(self, name, values)
-        for name in ("limit", "top_k", "max_tokens", "max_rounds", "concurrency", "replicas"):
+        for name in ("samples", "limit", "top_k", "max_tokens", "max_rounds", "concurrency", "replicas"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise InputError(f"--{name.replace('_', '-')} must be at least 1, not {value}")
         if not self.temperature >= 0 or not self.timeout > 0:

@@ -104,6 +104,10 @@ class Suite:
         return is_open and not self.wants_tool_turns
 
     @cached_property
+    def has_routes(self) -> bool:
+        return any(api.method for api in self.catalog.apis)
+
+    @cached_property
     def has_own_tools(self) -> bool:
         return any(task.tools is not None for task in self.catalog.tasks)
 
@@ -198,9 +202,12 @@ class Suite:
         error: str | None = None,
         *,
         abstained: bool = False,
+        number: int = 1,
     ) -> Sample:
         """A row of `samples.jsonl`, with nothing yet of how the answer was asked for."""
-        return cast(Sample, {**self._judged(task, response, tool_calls, error, abstained), **_NOT_RECORDED})
+        return cast(
+            Sample, {**self._judged(task, response, tool_calls, error, abstained), "sample": number, **_NOT_RECORDED}
+        )
 
     def judge_again(self, task: Task, stored: Sample) -> Sample:
         """The same answer, prompt, rounds and token counts, with the verdicts of this suite."""

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from bench.judge.reasons import Reason
-from bench.stats.intervals import FEW_CLUSTERS, clustered, effective_clusters, wilson
+from bench.runs.repeats import TaskCounts, repeat_figures
+from bench.stats.intervals import FEW_CLUSTERS, by_task, clustered, effective_clusters, wilson
 from bench.store.format import Figures, Intervals, Sample, Verdict
 
 _VERDICTS = ("correct", "inaccurate", "hallucinated")
+_RATED = {"accuracy": 0, "hallucination": 2}  # by their places among the verdicts
 _MOST_INVENTED = 20
 NO_LIBRARY = (Reason.BUILTIN.value, Reason.OWN.value)
 # Shared, since a log may have millions of these.
@@ -17,7 +19,7 @@ _CLUSTER_OF_ONE = {verdict: [int(verdict == each) for each in _VERDICTS] for ver
 
 class Tally:
     def __init__(self) -> None:
-        self.task_ids: list[str] = []
+        self.tasks: dict[str, TaskCounts] = {}
         self._first_error: str | None = None
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
@@ -29,7 +31,10 @@ class Tally:
 
     def counting(self, samples: Iterable[Sample]) -> Iterator[Sample]:
         for sample in samples:
-            self.task_ids.append(sample["task_id"])
+            task = self.tasks.setdefault(sample["task_id"], TaskCounts(bool(sample["reference"]), sample["open_ended"]))
+            task.samples += 1
+            if sample["verdict"]:
+                task.verdicts[_VERDICTS.index(sample["verdict"])] += 1
             self.add(sample)
             yield sample
 
@@ -98,6 +103,7 @@ class Tally:
             "exists": rate(counts["exists"], counts["open_ended"]),
             "hallucination": rate(counts["hallucinated"]),
             **self._intervals(),
+            **repeat_figures(self.tasks.values()),
             "no_call": rate(self._reasons["no_call"]),
             "syntax_error": rate(self._reasons["syntax_error"]),
             "abstained": rate(self._reasons["abstained"]),
@@ -119,11 +125,17 @@ class Tally:
 
     def _intervals(self) -> Intervals:
         """A task with no reference is a cluster of its own. Where no task has one, there is nothing to cluster by."""
-        with_answer = [row for _, row in sorted(self._by_reference.items())] + self._without_reference[False]
-        open_ended, is_clustered = self._without_reference[True], bool(self._by_reference)
-        found = _bounds(with_answer, is_clustered)
-        if open_ended:
-            of_all = _bounds(with_answer + open_ended, is_clustered)
+        judged = [task for task in self.tasks.values() if any(task.verdicts)]
+        repeated = judged if any(task.samples > 1 for task in judged) else []
+        alone = self._without_reference
+        if repeated:
+            unreferenced = [task for task in judged if not task.has_reference]
+            alone = {kind: [task.verdicts for task in unreferenced if task.open_ended == kind] for kind in alone}
+        with_answer = [row for _, row in sorted(self._by_reference.items())] + alone[False]
+        is_clustered = bool(self._by_reference)
+        found = _bounds(with_answer, [task.verdicts for task in repeated if not task.open_ended], is_clustered)
+        if alone[True]:
+            of_all = _bounds(with_answer + alone[True], [task.verdicts for task in repeated], is_clustered)
             found |= {name: bound for name, bound in of_all.items() if name.startswith("hallucination")}
         if is_clustered:
             effective = effective_clusters([sum(row) for row in with_answer])
@@ -131,15 +143,19 @@ class Tally:
         return cast(Intervals, found)
 
 
-def _bounds(clusters: list[list[int]], is_clustered: bool) -> dict[str, float]:
-    """The ends of both rates' intervals. A cluster is its count of each verdict."""
+def _bounds(clusters: list[list[int]], repeated: list[list[int]], is_clustered: bool) -> dict[str, float]:
+    """The ends of both rates' intervals. A cluster, like a task that is `repeated`, is its count of each verdict."""
     if not clusters:
         return {}
     sizes = [sum(row) for row in clusters]
-    counts = {"accuracy": [row[0] for row in clusters], "hallucination": [row[2] for row in clusters]}
+    counts = {name: [row[place] for row in clusters] for name, place in _RATED.items()}
     intervals = {name: wilson(sum(each), sum(sizes)) for name, each in counts.items()}
-    if is_clustered:
-        intervals |= zip((f"{name}_clustered" for name in counts), clustered([*counts.values()], sizes), strict=True)
+    if repeated:
+        intervals = {
+            name: by_task([row[place] for row in repeated], [*map(sum, repeated)]) for name, place in _RATED.items()
+        }
+    for name, (low, high) in zip(counts, clustered([*counts.values()], sizes), strict=True) if is_clustered else ():
+        intervals[f"{name}_clustered"] = min(low, intervals[name][0]), max(high, intervals[name][1])
     return {
         f"{name}_{end}": bound
         for name, interval in intervals.items()

@@ -18,17 +18,18 @@ def write_cell(
     """The samples go first: if reading them fails, the folder is as it was."""
     tally = Tally()
     folder.write_samples(tally.counting(suite.settled(samples)))
-    manifest["hashes"]["tasks"] = suite.tasks_hash(tally.task_ids)
+    task_ids = [*tally.tasks]
+    manifest["hashes"]["tasks"] = suite.tasks_hash(task_ids)
     summary: Summary = {
         **manifest["settings"],
         "rules": suite.rules_name,
-        "signature": str(suite.signature(tally.task_ids)),
-        "tasks": len(tally.task_ids),
-        "subset": len(tally.task_ids) < len(suite.tasks),
+        "signature": str(suite.signature(task_ids)),
+        "tasks": len(task_ids),
+        "subset": len(task_ids) < len(suite.tasks),
         "smoke_test": suite.is_smoke_test,
         **tally.figures(),  # type: ignore[typeddict-item]  # mypy wants the optional fields too
         "seconds": None if seconds is None else round(seconds, 1),
-        "baselines": suite.baselines(tally.task_ids),
+        "baselines": suite.baselines(task_ids),
         "command": manifest["sources"].get("command"),
     }
     if suite.catalog.name.partition("/")[0] == "bfcl":

@@ -25,6 +25,15 @@ def wilson(successes: float, trials: float) -> Interval:
     return 0.0 if successes == 0 else centre - spread, 1.0 if successes == trials else centre + spread
 
 
+def by_task(counts: Sequence[int], sizes: Sequence[int]) -> Interval:
+    """Wilson's interval where each task has several samples, which count for as much as they are independent."""
+    trials, rate = sum(sizes), sum(counts) / sum(sizes)
+    spread = sum((count - rate * size) ** 2 for count, size in zip(counts, sizes, strict=True)) / trials**2
+    worth = rate * (1 - rate) / spread if spread else trials if 0 < rate < 1 else 0
+    worth = min(trials, max(worth, effective_clusters(sizes)))
+    return wilson(rate * worth, worth)
+
+
 def effective_clusters(sizes: Sequence[int]) -> float:
     """Kish's count: how many equal clusters would carry as much information."""
     return sum(sizes) ** 2 / sum(size * size for size in sizes)

@@ -15,13 +15,27 @@ def mcnemar(only_first: int, only_second: int) -> float:
     return min(1.0, 2 * tail)
 
 
-def sign_flip(differences: Sequence[int], seed: int = 0, resamples: int = 9999) -> float:
+def paired_p_value(differences: Sequence[float]) -> float:
+    """For each task's difference: exact where all flips are whole, as with one sample a task."""
+    if all(difference in (-1, 0, 1) for difference in differences):
+        return mcnemar(differences.count(-1), differences.count(1))
+    return sign_flip(differences)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjusted, so that the chance of any false finding among them is that of a single test."""
+    adjusted, highest = [0.0] * len(p_values), 0.0
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[place] = highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[place]))
+    return adjusted
+
+
+def sign_flip(differences: Sequence[float], seed: int = 0, resamples: int = 9999) -> float:
     """A two-sided p-value that flips whole clusters, each given as its net difference."""
     import numpy as np
 
-    values = np.array([difference for difference in differences if difference], dtype=np.int64)
+    values = np.array([difference for difference in differences if difference])
     generator = np.random.default_rng(seed)
-    extreme = sum(
-        abs(int(values @ generator.choice((-1, 1), len(values)))) >= abs(int(values.sum())) for _ in range(resamples)
-    )
+    observed = abs(float(values.sum())) - 1e-9  # a tie counts, however it is rounded
+    extreme = sum(abs(float(values @ generator.choice((-1, 1), len(values)))) >= observed for _ in range(resamples))
     return (extreme + 1) / (resamples + 1)

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,12 @@ from apizoo.io.files import parse_json, read_text, replacing, write_text
 from apizoo.io.records import read_records
 from bench.store.format import FORMAT_VERSION, Manifest, Sample, Summary
 from bench.store.migration import current_manifest, current_sample, current_summary
+from bench.store.outputs import refuse_foreign
 from bench.store.signature import Signature
 
 LOOKUPS = "lookups.jsonl"
+RUN_FILES = ("manifest.json", "samples.jsonl", "summary.json", "leaderboard.csv", "journal.jsonl", "retrieved.json")
+LEADERBOARD_START = "model,catalog,retriever,strategy,rules,"
 DEFAULT_OUT = Path("results/runs")
 
 
@@ -34,9 +37,15 @@ class RunFolder:
         return (self.path / "manifest.json").is_file()
 
     @property
-    def has_replies(self) -> bool:
-        """A model has answered at least one of its requests."""
+    def has_journal(self) -> bool:
         return self.journal.exists() and self.journal.stat().st_size > 0
+
+    @property
+    def has_answers(self) -> bool:
+        """It is a run, and a model has answered at least one of its requests. A copy of a run has no journal."""
+        if not self.is_run or self.manifest().get("kind") != "run":
+            return False
+        return self.has_journal or any(sample["verdict"] for sample in self.samples())
 
     def read(self, name: str) -> Any:
         """One of its JSON files, or None if it is not there."""
@@ -80,6 +89,14 @@ class RunFolder:
     def write_samples(self, samples: Iterable[Sample]) -> None:
         with replacing(self.path / "samples.jsonl") as stream:
             stream.writelines(map(json_line, samples))
+
+    def claim(self) -> None:
+        """Refuse a folder that is no run, and has files of the names that a run writes."""
+        if self.is_run:
+            self.manifest()
+        else:
+            for name in RUN_FILES:
+                refuse_foreign(self.path / name)
 
     def locked(self) -> AbstractContextManager[None]:
         return holding(self.path / ".lock", self.path)
@@ -144,6 +161,20 @@ def cell_folders(out: Path, labels: list[list[str]]) -> list[RunFolder]:
             name = f"{stem}_{len(names) + 1}" if name == stem else name + "_"
         names.append(name)
     return [RunFolder(out / name) for name in names]
+
+
+@contextmanager
+def claiming(root: Path, folders: Sequence[RunFolder]) -> Iterator[None]:
+    """Hold a command's folders, once it is certain that they have none of the user's files in the way."""
+    grid = RunFolder(root)
+    with ExitStack() as stack:
+        for folder in dict.fromkeys([grid, *folders]):
+            stack.enter_context(folder.locked())
+        if grid not in folders:
+            refuse_foreign(root / "leaderboard.csv", LEADERBOARD_START if grid.children() else None)
+        for folder in folders:
+            folder.claim()
+        yield
 
 
 def slug(text: str) -> str:

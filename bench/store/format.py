@@ -67,6 +67,7 @@ class Judged(TypedDict):
 class Sample(Judged):
     """A row of `samples.jsonl`. What it adds to `Judged` is None or absent for recorded answers."""
 
+    sample: int  # its number among its task's, from 1
     prompt: "list[Message] | None"
     retrieved: list[str] | None
     prompt_tokens: int | None  # over all rounds, like the next
@@ -101,6 +102,8 @@ class Settings(TypedDict):
     max_rounds: NotRequired[int | None]
     feedback: NotRequired[str | None]
     threshold: NotRequired[float]
+    language: NotRequired[str]
+    docs: NotRequired[str]
 
 
 class Manifest(TypedDict):
@@ -110,8 +113,9 @@ class Manifest(TypedDict):
     kind: Literal["run", "score"]
     created: str
     settings: Settings
-    hashes: dict[str, str]  # of the catalog, the tasks and, for a run, the prompt
+    hashes: dict[str, str]  # of the catalog, the tasks and, for a run, the prompt and any docs
     sources: dict[str, str | None]  # catalog, tasks, older, python and command; for a scoring, also responses or logs
+    samples: NotRequired[int]  # that a run asked for, for each task; it may only be raised
     versions: dict[str, str]  # of Python and of packages
 
 
@@ -130,7 +134,13 @@ class Intervals(TypedDict, total=False):
     few_clusters: bool
 
 
-class Figures(Intervals):
+class RepeatFigures(TypedDict):
+    samples: int  # k: the fewest that any task has
+    pass_at_k: float | None  # of the tasks that name an answer, those that one of k samples gets right
+    always_hallucinated: float | None  # of all tasks, those whose every sample is
+
+
+class Figures(Intervals, RepeatFigures):
     """What is counted from the samples."""
 
     n: int  # the answers that have a verdict
@@ -215,7 +225,7 @@ class Summary(Settings, Figures):
 
     rules: str
     signature: str  # a `Signature`, as text
-    tasks: int  # `n` plus `errors`
+    tasks: int  # with one sample each, `n` plus `errors`
     subset: bool
     smoke_test: bool
     seconds: float | None

@@ -4,22 +4,34 @@ Each goes by the fields that a record lacks, not by the manifest's version: a pr
 files leaves a folder with both formats.
 """
 
+from collections.abc import Callable
 from typing import Any, cast
 
 from bench.store.format import FORMAT_VERSION, FROM_FINDINGS, Manifest, Sample, Summary
+from bench.store.secrets import command_without_secrets, without_secrets
 
 
 def current_manifest(stored: dict[str, Any]) -> Manifest:
-    return cast(Manifest, stored | {"format_version": FORMAT_VERSION})
+    cleaned = {name: _without_secrets(stored[name]) for name in ("settings", "sources") if name in stored}
+    return cast(Manifest, stored | cleaned | {"format_version": FORMAT_VERSION})
+
+
+def _without_secrets(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 kept keys among the engine options."""
+    cleaners: dict[str, Callable[[Any], Any]] = {"engine_options": without_secrets, "command": command_without_secrets}
+    return stored | {name: clean(stored[name]) for name, clean in cleaners.items() if name in stored}
 
 
 def current_summary(stored: dict[str, Any]) -> Summary:
-    """Format 1 measured nothing from findings, and all its tasks name an answer."""
+    """Format 1 measured nothing from findings, and each of its tasks names an answer and has one sample."""
     lacking = {"open_ended": 0, "exists": None, **dict.fromkeys(FROM_FINDINGS)}
-    return cast(Summary, stored | {name: value for name, value in lacking.items() if name not in stored})
+    lacking |= {"samples": 1, "pass_at_k": stored.get("accuracy"), "always_hallucinated": stored.get("hallucination")}
+    return cast(
+        Summary, _without_secrets(stored) | {name: value for name, value in lacking.items() if name not in stored}
+    )
 
 
 def current_sample(stored: dict[str, Any]) -> Sample:
     """Format 1 has no findings."""
-    lacking = {"findings": [], "unchecked": False, "open_ended": False}
+    lacking = {"findings": [], "unchecked": False, "open_ended": False, "sample": 1}
     return cast(Sample, stored | {name: value for name, value in lacking.items() if name not in stored})

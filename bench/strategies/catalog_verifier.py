@@ -5,6 +5,7 @@ from bench.judge import Finding, Judge, Judgement
 from bench.judge.nearest import NameIndex
 from bench.models.protocol import Reply
 from bench.prompts.documentation import show_api
+from bench.prompts.languages import in_language
 from bench.strategies.loop import Counterexample
 
 _OFFERED = 2  # APIs for each fault
@@ -15,7 +16,8 @@ _LONGEST_QUOTE = 200
 class CatalogVerifier:
     retry = "Write the call."
 
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Judge, language: str = "") -> None:
+        self._language = language
         self._judge = judge
         self._ids = NameIndex(judge.catalog.by_id)
 
@@ -37,11 +39,17 @@ class CatalogVerifier:
             lines.append(f"Problem{f' in line {fault.line}' if faults[1:] else ''}: {fault.explanation}.")
             if others := [name for name in fault.suggestions if all(name not in a.call + a.id for a in documented)]:
                 lines.append(f"Real names like it: {', '.join(others)}")
-        return Counterexample("" if faults[1:] else judgement.call or "", "\n".join(lines + _documentation(documented)))
+        return Counterexample(
+            "" if faults[1:] else judgement.call or "", "\n".join(lines + self._documentation(documented))
+        )
 
     def _nothing_checked(self, judgement: Judgement) -> str:
         advice = f" Use {self._judge.catalog.library}." if judgement.reason == "off_catalog" else ""
         return f"Problem: {judgement.explanation}.{advice}"
+
+    def _documentation(self, apis: list[Api]) -> list[str]:
+        shown = (show_api(in_language(api, self._judge.catalog, self._language)) for api in apis)
+        return ["Documentation:", "\n\n".join(shown)] if apis else []
 
     def _documented(self, faults: list[Finding]) -> list[Api]:
         return list({api.id: api for fault in faults for api in self._nearest_apis(fault)}.values())[:_MOST_DOCUMENTED]
@@ -77,13 +85,9 @@ class ProgramVerifier(CatalogVerifier):
         if reply.finish_reason == "length":
             lines.append("Your reply was cut off: keep the program short.")
         documented = self._documented([fault for fault, *_ in repeats.values() if not fault.signature])
-        return Counterexample("", "\n".join(lines + _documentation(documented)))
+        return Counterexample("", "\n".join(lines + self._documentation(documented)))
 
     def _nothing_checked(self, judgement: Judgement) -> str:
         if missing := dict.fromkeys(each.name for each in judgement.findings if each.reason == "not_installed"):
             return f"Problem: not installed: {', '.join(missing)}. Use another library."
         return super()._nothing_checked(judgement) + " Import what you use." * (judgement.reason == "off_catalog")
-
-
-def _documentation(apis: list[Api]) -> list[str]:
-    return ["Documentation:", "\n\n".join(map(show_api, apis))] if apis else []

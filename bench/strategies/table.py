@@ -22,11 +22,12 @@ class StrategyContext:
     threshold: float = DEFAULT_THRESHOLD
     backend: str = ""
     programs: bool = False  # the prompt asks for a whole program, not a call
+    language: str = ""  # of HTTP requests
     tools_of: Callable[[str], Judge] | None = None  # where answers are tool turns: the judge for a request's key
 
 
 def _repair(context: StrategyContext) -> Strategy:
-    verifier: Verifier = (ProgramVerifier if context.programs else CatalogVerifier)(context.judge)
+    verifier: Verifier = (ProgramVerifier if context.programs else CatalogVerifier)(context.judge, context.language)
     if context.tools_of:
         verifier = ToolVerifier(context.tools_of)
     return Refinement(verifier, context.max_rounds, context.feedback)

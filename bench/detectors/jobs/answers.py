@@ -73,8 +73,9 @@ def _of_runs(path: Path, by: str | None) -> Iterator[Answer]:
     for run in runs:
         name = run.path.relative_to(path).as_posix() if len(runs) > 1 else ""
         for sample, case, label in judged_cases(run):
+            answer_id = sample["task_id"] + f"#{sample['sample']}" * (sample["sample"] != 1)
             yield Answer(
-                f"{name}/{sample['task_id']}" if name else sample["task_id"],
+                f"{name}/{answer_id}" if name else answer_id,
                 replace(case, references={"document": case.question} if case.question else {}),
                 (run.path, None),
                 str(sample.get("reference") or sample["task_id"]),

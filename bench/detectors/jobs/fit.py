@@ -10,7 +10,7 @@ from apizoo import InputError
 from bench.detectors.evidence import EvidenceFinder
 from bench.detectors.jobs.answers import Answer, read_answers
 from bench.detectors.jobs.journal import journal_path, open_journal
-from bench.detectors.jobs.outputs import check_outputs
+from bench.detectors.jobs.outputs import WEIGHTS_START, check_outputs
 from bench.detectors.settings import COMBINED_MODELS, batch_size
 from bench.detectors.signals import Measured, measure, signal_names
 from bench.detectors.weights import Weights
@@ -37,7 +37,7 @@ def fit_detector(
 ) -> Weights:
     """Writes to `out` a file for `DetectorSettings(weights=...)`. Rows without a label are not used."""
     kept = journal_path(Path(out), journal)
-    check_outputs([Path(out), kept], [answers, labels])
+    check_outputs(Path(out), WEIGHTS_START, kept, [answers, labels])
     rows = read_answers(Path(answers), labels=Path(labels) if labels else None, half=half)
     rows = [row for row in rows if row.label is not None]
     if bare := next((row for row in rows if not row.case.references), None):

@@ -12,7 +12,7 @@ from bench.detectors.documents import read_document
 from bench.detectors.jobs.answers import Answer, read_answers
 from bench.detectors.jobs.evaluation import evaluate
 from bench.detectors.jobs.journal import Journal, journal_path, open_journal
-from bench.detectors.jobs.outputs import check_outputs
+from bench.detectors.jobs.outputs import SCORES_START, check_outputs
 from bench.detectors.protocol import Detection, Detector
 from bench.detectors.settings import DetectorSettings, batch_size
 from bench.detectors.table import Toolkit, build_detector
@@ -65,7 +65,7 @@ def detect(
     spec = model or ModelSpec(default_model(settings.name), choose_backend(None))
     target = Path(out) if out else DEFAULT_OUT / f"{slug(Path(answers).resolve().stem)}_{settings.name}.jsonl"
     kept = journal_path(target, journal)
-    check_outputs([target, kept], [answers, labels, settings.weights, *documents])
+    check_outputs(target, SCORES_START, kept, [answers, labels, settings.weights, *documents])
     rows = read_answers(Path(answers), labels=Path(labels) if labels else None, by=by, half=half, limit=limit)
     rows = _with_documents(rows, [read_document(Path(path)) for path in documents])
     if settings.needs_reference and not search and (bare := next((r for r in rows if not r.case.references), None)):

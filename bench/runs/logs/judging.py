@@ -77,6 +77,7 @@ class TurnJudge:
             "reference": "",
             "domain": "",
             "open_ended": True,
+            "sample": 1,
             "prompt": None,
             "retrieved": None,
             "prompt_tokens": None,

@@ -14,7 +14,7 @@ from bench.runs.logs.judging import TurnJudge
 from bench.runs.manifest import make_manifest, refuse_changes
 from bench.runs.sources import findable, findable_python
 from bench.runs.writing import finish, write_summary
-from bench.store.folder import DEFAULT_OUT, LOOKUPS, RunFolder, cell_folders, slug
+from bench.store.folder import DEFAULT_OUT, LOOKUPS, RunFolder, cell_folders, claiming, slug
 from bench.store.format import Manifest, Sample, Settings, Summary
 from bench.store.signature import Signature
 
@@ -55,12 +55,14 @@ def score_logs(
         }
         own = sources | {"logs": str(file), "command": commands[file]}
         manifest = make_manifest("score", settings, {"catalog": catalog_hash}, own)
-        refuse_changes(folder, manifest)
         if file.resolve() == (folder.path / "samples.jsonl").resolve():
             raise InputError("would be written over; give another --out", file)
         runs.append((Log(file), folder, manifest))
-    summaries = [_write(*run, judge, lookups, is_named=bool(model)) for run in runs]
-    return finish(root, summaries, is_grid=len(files) > 1)
+    with claiming(root, [folder for _, folder, _ in runs]):
+        for _, folder, manifest in runs:
+            refuse_changes(folder, manifest)
+        summaries = [_write(*run, judge, lookups, is_named=bool(model)) for run in runs]
+        return finish(root, summaries, is_grid=len(files) > 1)
 
 
 def _write(
