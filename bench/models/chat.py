@@ -1,6 +1,7 @@
 """Turning a request into tokens with the model's own chat template. No prompt is ever cut."""
 
 import logging
+from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import TemplateError
@@ -11,6 +12,13 @@ from bench.models.protocol import Failure, Message, Request
 logger = logging.getLogger(__name__)
 
 
+@dataclass(eq=False)
+class Prompt:
+    request: Request
+    tokens: list[int]
+    max_tokens: int  # of the reply; fewer than were asked for where the context has no more room
+
+
 class ChatEncoder:
     def __init__(self, tokenizer: Any, context_length: int | None) -> None:
         self._tokenizer = tokenizer
@@ -19,8 +27,7 @@ class ChatEncoder:
         if not self._has_template:
             logger.warning("The model has no chat template, so messages are joined as plain text.")
 
-    def encode(self, request: Request) -> tuple[list[int], int] | Failure:
-        """The prompt's tokens, and how many the reply may have."""
+    def encode(self, request: Request) -> Prompt | Failure:
         tokens: list[int]
         if request.scored:
             tokens = self._tokenizer.encode(request.started + request.scored)
@@ -31,7 +38,7 @@ class ChatEncoder:
         if room <= 0:
             cause = f"the prompt has {len(tokens)} tokens, and the model's context holds {self._context_length}"
             return Failure(request.key, cause)
-        return tokens, min(room, request.max_tokens)
+        return Prompt(request, tokens, min(room, request.max_tokens))
 
     def first_scored(self, request: Request, tokens: list[int]) -> int:
         """Where `scored` begins among `tokens`. The very first token has no probability."""

@@ -1,12 +1,10 @@
 """Holding transformers' decoding to a grammar, with llguidance."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import llguidance
 import llguidance.hf
-import numpy as np
 import torch
 
 from bench.errors import ModelError
@@ -36,24 +34,35 @@ class GrammarMasks:
         _raise_on_error(matcher)
         return matcher
 
-    def processor(self, grammar: str, rows: int) -> Callable[[Any, Any], Any]:
-        """A logits processor for one batch."""
-        matchers = [self._compiled(grammar).deep_copy() for _ in range(rows)]
-        has_started = False
+    def new(self, grammar: str) -> "GrammarMask":
+        return GrammarMask(self._compiled(grammar).deep_copy())
 
-        def mask(tokens: Any, scores: Any) -> Any:
-            nonlocal has_started
-            allowed = np.zeros(tuple(scores.shape), dtype=bool)
-            for row, (matcher, last) in enumerate(zip(matchers, tokens[:, -1].tolist(), strict=True)):
-                if has_started and not matcher.is_stopped():
-                    matcher.consume_token(last)
-                bits = np.unpackbits(np.frombuffer(matcher.compute_bitmask(), np.uint8), bitorder="little")
-                _raise_on_error(matcher)
-                allowed[row] = bits[: scores.shape[1]]
-            has_started = True
-            return scores.masked_fill(~torch.from_numpy(allowed).to(scores.device), -torch.inf)
 
-        return mask
+class GrammarMask:
+    """Follows one reply."""
+
+    def __init__(self, matcher: llguidance.LLMatcher) -> None:
+        self._matcher = matcher
+        self._consumed = 0
+
+    def allowed_after(self, written: list[int]) -> bytes:
+        """A bit for each token."""
+        for token in written[self._consumed :]:
+            if not self._matcher.is_stopped():
+                self._matcher.consume_token(token)
+        self._consumed = len(written)
+        bits = self._matcher.compute_bitmask()
+        _raise_on_error(self._matcher)
+        return bits
+
+
+def forbid(logits: Any, masks: list[tuple[int, GrammarMask]], written: list[list[int]]) -> None:
+    """Take from each numbered row of `logits` the tokens that its grammar does not allow next."""
+    bits = bytearray().join(mask.allowed_after(written[row]) for row, mask in masks)
+    packed = torch.frombuffer(bits, dtype=torch.uint8).to(logits.device).view(len(masks), -1, 1)
+    allowed = (packed >> torch.arange(8, dtype=torch.uint8, device=logits.device) & 1).flatten(1)
+    rows = [row for row, _ in masks]
+    logits[rows] = logits[rows].masked_fill(allowed[:, : logits.shape[1]] == 0, -torch.inf)
 
 
 def _raise_on_error(matcher: llguidance.LLMatcher) -> None:

@@ -58,7 +58,7 @@ class VllmModel:
         encoded = self._encoder.encode(request)
         if isinstance(encoded, Failure):
             return encoded
-        tokens, max_tokens = encoded
+        tokens, max_tokens = encoded.tokens, encoded.max_tokens
         kinds = self._vllm.sampling_params
         parameters = self._vllm.SamplingParams(
             max_tokens=1 if request.scored else max_tokens,

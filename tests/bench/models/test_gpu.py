@@ -4,7 +4,6 @@ import math
 from contextlib import closing
 
 import pytest
-import tokenizers
 import torch
 import transformers
 
@@ -12,37 +11,14 @@ from bench import ModelSpec, RunSettings, load_model, run
 from bench.models import Failure, Reply, Request
 from bench.models.nli_engine import TransformersClassifier
 from support.texts import BRIDGE, FAITHFUL, PLANTED
+from support.tiny_models import SIZES, saved, saved_llama
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-
-TEMPLATE = "{% for each in messages %}{{ each.role }}: {{ each.content }}\n{% endfor %}assistant:"
-SIZES = {
-    "vocab_size": 512,
-    "hidden_size": 64,
-    "intermediate_size": 128,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 4,
-}
-
-
-def saved(kind, config):
-    trained = tokenizers.ByteLevelBPETokenizer()
-    trained.train_from_iterator([BRIDGE, "Yes", "No", "yes", "no"], 512, 1, special_tokens=["<pad>", "</s>"])
-    trained.save("tokenizer.json")
-    special = {"pad_token": "<pad>", "eos_token": "</s>", "chat_template": TEMPLATE}
-    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file="tokenizer.json", **special)
-    tokenizer.add_tokens([f"<unused{number}>" for number in range(512 - len(tokenizer))], special_tokens=True)
-    torch.manual_seed(0)
-    network = kind(config).eval().requires_grad_(False)
-    for part in (tokenizer, network):
-        part.save_pretrained("model")
-    return tokenizer, network
 
 
 @pytest.fixture
 def llama():
-    config = transformers.LlamaConfig(**SIZES, eos_token_id=1, max_position_embeddings=8192, initializer_range=0.1)
-    return saved(transformers.LlamaForCausalLM, config)
+    return saved_llama()
 
 
 @pytest.mark.parametrize(("options", "tolerance"), [({}, 0.05), ({"dtype": "float32"}, 1e-4)])
