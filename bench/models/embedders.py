@@ -1,5 +1,6 @@
 """Embedding models for dense retrieval. Each loads or connects on first use."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,6 +19,15 @@ _TEXTS_PER_REQUEST = 64
 
 def make_embedder(name: str = DEFAULT_EMBEDDER, base_url: str | None = None) -> Embedder:
     return ServerEmbedder(name, base_url) if base_url else LocalEmbedder(name)
+
+
+def unload(embedder: Embedder) -> None:
+    """Give back its share of the GPU, which vLLM wants whole. It loads again if it is used."""
+    if isinstance(embedder, LocalEmbedder) and vars(embedder).pop("_model", None) is not None:
+        import torch
+
+        gc.collect()
+        torch.cuda.empty_cache()
 
 
 class LocalEmbedder:

@@ -1,11 +1,13 @@
 """What every backend takes and gives."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from apizoo.reading.answer import Answer
 from bench.models.messages import Message as Message
+
+Sampling = dict[str, float | None]  # temperature, seed, top_p…; None where a server's own default applied
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +35,23 @@ class Reply:
     reasoning: str | None = None
     top_logprobs: tuple[tuple[str, float], ...] = ()  # first tokens with their natural logarithms of probability
     scored_logprobs: tuple[float, ...] = ()  # one for each token of `scored` that has a token before it
+    sampling: Sampling = field(default_factory=dict, hash=False)  # what it was written with; empty where unknown
+    prompt_cut: bool = False  # a server counted too few tokens to have read the whole prompt
+
+    def __post_init__(self) -> None:
+        for name in ("prompt_tokens", "completion_tokens"):
+            object.__setattr__(self, name, _count(getattr(self, name)))
 
     @property
     def answer(self) -> Answer:
         """Its text, with any reasoning split off."""
         return Answer.of(self.text)
+
+
+def _count(reported: object) -> int | None:
+    """Some servers send a count as text or as a float, and journals hold what they sent."""
+    digits = str(reported).strip().removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) < 16 else None
 
 
 @dataclass(frozen=True, slots=True)
