@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import time
 import urllib.error
 import urllib.request
@@ -11,7 +12,6 @@ from urllib.parse import quote_plus, urlencode, urlsplit
 
 from retrievers.search import SearchError
 
-_USER_AGENT = "api-hallucination-bench (a fact-checking client)"  # Wikimedia refuses requests without one
 _TIMEOUT = 20
 _ATTEMPTS = 3
 _FIRST_DELAY = 0.5
@@ -35,7 +35,7 @@ class WebClient:
 
     def get(self, **parameters: str | int) -> dict[str, Any]:
         request = urllib.request.Request(
-            f"{self.url}?{urlencode(parameters, errors='replace')}", headers={"User-Agent": _USER_AGENT}
+            f"{self.url}?{urlencode(parameters, errors='replace')}", headers={"User-Agent": _user_agent()}
         )
         try:
             body = json.loads(self._fetch(request))
@@ -67,9 +67,15 @@ class WebClient:
         raise self.error(": ".join(filter(None, [f"answered {status}", hint, said])))
 
 
+def _user_agent() -> str:
+    """Wikimedia asks for a way to reach whoever runs the client."""
+    contact = " ".join(os.environ.get("BENCH_CONTACT", "").encode("ascii", "ignore").decode().split())
+    return f"api-hallucination-bench ({contact or 'a fact-checking client'})"
+
+
 def _message(error: urllib.error.HTTPError) -> str:
     try:
         said = json.loads(error.read(_MAX_BYTES))["error"]
         return str(said["message"] if isinstance(said, dict) else said)
-    except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError):
+    except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError, RecursionError):
         return ""

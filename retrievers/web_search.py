@@ -14,6 +14,11 @@ from retrievers.web_client import WebClient
 _PAGE_SIZE = 10
 _MOST_PAGES = 9  # Google refuses to go past its hundredth result
 _LONGEST_QUERY = 300  # Wikipedia's limit
+_FEWER_WORDS = (5, 3, 2)
+_QUESTION_WORDS = frozenset(
+    "a about an and are can could did do does explain for how i in is it many me much of on or please s tell that the "
+    "there to was were what when where which who whom whose why would you".split()
+)
 
 Page = tuple[list[Passage], bool]  # and whether another may follow
 
@@ -42,7 +47,20 @@ class WebSearch(ABC):
 
 class MediaWiki(WebSearch):
     def __init__(self, url: str | None = None) -> None:
-        super().__init__(WebClient(_with_path(url or "https://en.wikipedia.org", "/w/api.php")))
+        hint = (
+            "Wikimedia limits or blocks clients that give no contact; set BENCH_CONTACT to an e-mail address or a URL"
+        )
+        hints = {} if os.environ.get("BENCH_CONTACT") else dict.fromkeys((403, 429), hint)
+        super().__init__(WebClient(_with_path(url or "https://en.wikipedia.org", "/w/api.php"), hints=hints))
+
+    def results(self, query: str) -> Iterator[Passage]:
+        """A page must hold every word, so a query that finds nothing is tried with fewer."""
+        for words in dict.fromkeys(_ever_shorter(query)):
+            passages = super().results(words)
+            if first := next(passages, None):
+                yield first
+                yield from passages
+                return
 
     def _page(self, query: str, number: int) -> Page:
         # A question mark is a wildcard there.
@@ -116,6 +134,16 @@ WEB_PROVIDERS: dict[str, type[MediaWiki | Searxng | Google]] = {
     "searxng": Searxng,
     "google": Google,
 }
+
+
+def _ever_shorter(query: str) -> Iterator[str]:
+    """The query, its keywords, then fewer of them: names are kept longest, and then long words."""
+    yield query
+    words = [word for word in dict.fromkeys(re.findall(r"\w+", query)) if word.lower() not in _QUESTION_WORDS]
+    is_name = {word: not word.islower() and not query.startswith(word) for word in words}
+    ranked = sorted(words, key=lambda word: (not is_name[word], -len(word)))
+    for count in (len(words), *_FEWER_WORDS) if words else ():
+        yield " ".join(word for word in words if word in ranked[:count])
 
 
 def _with_path(url: str, usual_path: str) -> str:

@@ -9,8 +9,9 @@ from apizoo.errors import InputError
 from apizoo.io.files import open_binary
 from apizoo.io.home import cache_folder
 
+_PART = r"(?:[^:\[]|\[[^\]]*\])+"  # the colon of a slice, as in `test[:10]`, ends nothing
 _HUB_DATASET = re.compile(
-    r"hf:/*(?:datasets/)?(?P<name>[^:]+)(?::(?P<configuration>[^:]+)(?=:))?(?::(?P<split>[^:]+))?"
+    rf"hf:/*(?:datasets/)?(?P<name>[^:]+)(?::(?P<configuration>{_PART})(?=:))?(?::(?P<split>{_PART}))?"
 )
 
 

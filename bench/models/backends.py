@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from bench.errors import ModelError
+from bench.models.options import check_options
 from bench.models.protocol import Failure, Model, Reply, Request
 from bench.models.spec import ModelSpec
 from bench.models.table import BACKENDS, open_backend
@@ -29,6 +30,7 @@ def choose_backend(asked: str | None, base_urls: Sequence[str] = ()) -> str:
 
 def load_model(spec: ModelSpec) -> Model:
     backend = choose_backend(spec.backend, spec.base_urls)
+    check_options(spec, backend)
     if spec.ray:
         from bench.models.ray_replicas import RayModel
 

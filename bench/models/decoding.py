@@ -9,8 +9,10 @@ import torch
 import transformers
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from bench.errors import ModelError
 from bench.models.chat import Prompt
 from bench.models.kv_cache import PromptReader, has_plain_cache
+from bench.models.sampling import FILTERS
 
 if TYPE_CHECKING:
     from bench.models.grammar_mask import GrammarMask
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 _LEAVING_TOGETHER = 1 / 8  # of a batch; taking rows out copies the cache
 # Without cuDNN's kernel, which is planned anew for every shape. Here each step has a new one.
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-_FILTERS = {"top_k": "TopKLogitsWarper", "top_p": "TopPLogitsWarper", "min_p": "MinPLogitsWarper"}
+_WARPERS = {"min_p": "MinPLogitsWarper", "top_k": "TopKLogitsWarper", "top_p": "TopPLogitsWarper"}  # in vLLM's order
 
 
 @dataclass(eq=False)
@@ -35,8 +37,13 @@ class Row:
         self.draws = [chance.random() for _ in range(self.prompt.max_tokens)] if chance else []
 
 
-def sampling_filters(sampling: dict[str, Any]) -> list[Any]:
-    return [getattr(transformers, kind)(sampling[name]) for name, kind in _FILTERS.items() if name in sampling]
+def sampling_filters(options: dict[str, Any]) -> list[Any]:
+    """The logits processors for the engine options that narrow sampling."""
+    given = {name: options[name] for name in _WARPERS if options.get(name, FILTERS[name]) != FILTERS[name]}
+    try:
+        return [getattr(transformers, _WARPERS[name])(value) for name, value in given.items()]
+    except ValueError as error:
+        raise ModelError(str(error)) from None
 
 
 class Decoder:
@@ -55,7 +62,7 @@ class Decoder:
             pad_token_id=pad,
         )
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def decode(self, rows: list[Row], tokens_at_once: int) -> Iterator[Row]:
         """Each row once it has ended. With a plain cache it leaves the batch then; otherwise all end together."""
         width = max(len(row.prompt.tokens) for row in rows)

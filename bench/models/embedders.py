@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
-_TEXTS_PER_REQUEST = 64
+_TEXTS_PER_REQUEST = 32  # the most that Text Embeddings Inference takes by default
 
 
 def make_embedder(name: str = DEFAULT_EMBEDDER, base_url: str | None = None) -> Embedder:
@@ -64,7 +64,7 @@ class ServerEmbedder:
         import openai
 
         from bench.models.openai_server import api_key, server_addresses
-        from bench.models.server_faults import classify
+        from bench.models.server_faults import FaultReader
 
         [url] = server_addresses((self._base_url,))
         vectors: list[list[float]] = []
@@ -73,9 +73,10 @@ class ServerEmbedder:
                 batch = [text or " " for text in texts[start : start + _TEXTS_PER_REQUEST]]
                 try:
                     rows = client.embeddings.create(model=self._model, input=batch, encoding_format="float").data
-                except (openai.APIError, ValueError, AttributeError) as error:
-                    raise ModelError(f"embedding failed: {classify(error, url).message}") from None
-                if len(rows) != len(batch):
-                    raise ModelError(f"the server sent {len(rows)} embeddings for {len(batch)} texts")
-                vectors += [row.embedding for row in sorted(rows, key=lambda row: row.index)]
+                except (openai.APIError, ValueError, AttributeError, RecursionError) as error:
+                    raise ModelError(f"embedding failed: {FaultReader(url, {}).of_error(error).message(url)}") from None
+                if len(rows or ()) != len(batch):
+                    raise ModelError(f"the server sent {len(rows or ())} embeddings for {len(batch)} texts")
+                # Gemini leaves out an index of 0.
+                vectors += [row.embedding for row in sorted(rows, key=lambda row: row.index or 0)]
         return np.array(vectors, dtype=np.float32)

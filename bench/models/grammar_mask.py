@@ -8,6 +8,7 @@ import llguidance.hf
 import torch
 
 from bench.errors import ModelError
+from bench.models.chat import is_mistral
 
 # A catalog's grammar is far larger than the library's defaults expect.
 _LIMITS = {
@@ -21,8 +22,13 @@ _LIMITS = {
 class GrammarMasks:
     def __init__(self, tokenizer: Any, vocabulary_size: int) -> None:
         try:
-            self._tokenizer = llguidance.hf.from_tokenizer(tokenizer, max(vocabulary_size, len(tokenizer)))
-        except ValueError as error:
+            if is_mistral(tokenizer):
+                from mistral_common.guidance.tokenizer import from_mistral_tokenizer
+
+                self._tokenizer = from_mistral_tokenizer(tokenizer.tokenizer)
+            else:
+                self._tokenizer = llguidance.hf.from_tokenizer(tokenizer, max(vocabulary_size, len(tokenizer)))
+        except (ImportError, TypeError, ValueError) as error:
             raise ModelError(f"this model's tokenizer does not allow constrained decoding: {error}") from None
         self._compiled = lru_cache(maxsize=4)(self._compile)
 

@@ -3,7 +3,6 @@
 import inspect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 from typing import Any
 
 import torch
@@ -77,7 +76,7 @@ class PromptReader:
         rows_of: dict[Tokens, list[int]] = defaultdict(list)
         for row, prompt in enumerate(prompts):
             rows_of[prompt].append(row)
-        shared = len(commonprefix(list(rows_of)))  # type: ignore[arg-type]
+        shared = _common_length(min(prompts), max(prompts))
         prefix = self._read([prompts[0][:shared]], DynamicCache())
         width = max(map(len, prompts))
         cache = Cache(layer_class_to_replicate=GrowingLayer)
@@ -87,7 +86,7 @@ class PromptReader:
             _copy_to_the_right(read, cache, places, len(prompts), width)
         return cache
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _read(self, rows: list[Tokens], cache: Any) -> Any:
         # Padding on the right needs no mask, since no real token looks ahead.
         if width := max(map(len, rows)):
@@ -100,6 +99,11 @@ class PromptReader:
                 **{self.cache_argument: cache},
             )
         return cache
+
+
+def _common_length(first: Tokens, last: Tokens) -> int:
+    """What the first and the last in sorted order share, all between them share."""
+    return next((place for place, token in enumerate(first) if token != last[place]), len(first))
 
 
 def _similar_lengths(prompts: list[Tokens], tokens_at_once: int) -> Iterator[list[Tokens]]:

@@ -3,19 +3,17 @@
 import asyncio
 import logging
 import os
-import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import replace
 from queue import SimpleQueue
-from typing import Any
-
-import openai
 
 from bench.errors import ModelError
-from bench.models.openai_wire import GRAMMAR_FIELDS, NO_LOGPROBS, NO_PROMPT_LOGPROBS, endpoint, read_reply, request_body
+from bench.models.background_loop import BackgroundLoop
+from bench.models.openai_wire import GRAMMAR_FIELDS, NO_LOGPROBS, NO_PROMPT_LOGPROBS
 from bench.models.protocol import Failure, Reply, Request
-from bench.models.server_faults import Fault, check_address, classify, without_secrets
+from bench.models.server_connection import Connection
+from bench.models.server_faults import Fault, check_address, without_secrets
 from bench.models.spec import ModelSpec
 
 logger = logging.getLogger(__name__)
@@ -25,16 +23,8 @@ _ATTEMPTS = 9
 _CONNECT_ATTEMPTS = 4  # for a server that has answered before, and may be only restarting
 _FAILURES_IN_A_ROW = 40
 _PROBE_WORD = "zq7kx"
-_PROBE = Request("probe", ({"role": "user", "content": "Say hello."},), 16, grammar=f'root ::= "{_PROBE_WORD}"')
-
-
-@dataclass
-class _Server:
-    url: str
-    client: openai.AsyncOpenAI
-    in_flight: int = 0
-    has_answered: bool = False
-    grammar_field: str = ""
+_PROBE = Request("probe", ({"role": "user", "content": "Say hello."},), grammar=f'root ::= "{_PROBE_WORD}"')
+_PROBE_TOKENS = (16, 1024, 8192)  # with a reasoning parser, a grammar starts only after the reasoning
 
 
 def server_addresses(base_urls: tuple[str, ...]) -> list[str]:
@@ -56,29 +46,24 @@ def api_key() -> str:
     return os.environ.get("OPENAI_API_KEY", "").strip() or "none"
 
 
-def _stop_without_logprobs(request: Request, fault: Fault) -> None:
+def _stop_without_logprobs(request: Request, fault: Fault, url: str) -> None:
     if request.scored and fault.kind in ("refused", "fatal"):
-        raise ModelError(f"{fault.message}. If the model and its address are right, {NO_PROMPT_LOGPROBS}")
-    if request.top_logprobs and fault.kind in ("refused", "fatal") and "logprob" in fault.message.lower():
-        raise ModelError(f"{NO_LOGPROBS}. {fault.message}")
+        raise ModelError(f"{fault.message(url)}. If the model and its address are right, {NO_PROMPT_LOGPROBS}")
+    if request.top_logprobs and fault.kind in ("refused", "fatal") and "logprob" in fault.cause.lower():
+        raise ModelError(f"{NO_LOGPROBS}. {fault.message(url)}")
+
+
+def _is_still_reasoning(result: Reply | Failure) -> bool:
+    return isinstance(result, Reply) and result.finish_reason == "length" and bool(result.reasoning or not result.text)
 
 
 class ServerModel:
     def __init__(self, spec: ModelSpec) -> None:
-        self._spec = spec
-        timeout = openai.Timeout(spec.timeout, connect=min(10.0, spec.timeout))
-        self._all_servers = [
-            _Server(url, openai.AsyncOpenAI(base_url=url, api_key=api_key(), max_retries=0, timeout=timeout))
-            for url in server_addresses(spec.base_urls)
-        ]
+        self._all_servers = [Connection(url, api_key(), spec) for url in server_addresses(spec.base_urls)]
         self._servers = list(self._all_servers)
         self._limit = spec.concurrency or _IN_FLIGHT_PER_SERVER * len(self._servers)
-        self._token_limit_field = "max_tokens"
         self._failures_in_a_row = 0
-        # A loop of its own, in a thread, works whether or not the caller has one running.
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
+        self._loop = BackgroundLoop()
 
     def generate(self, requests: Iterable[Request]) -> Iterator[Reply | Failure]:
         """A request goes out only once an earlier reply has been taken, so a crash loses no more than the limit."""
@@ -89,8 +74,8 @@ class ServerModel:
             while True:
                 while len(running) < self._limit and (request := next(remaining, None)):
                     if request.grammar and not self._servers[0].grammar_field:
-                        asyncio.run_coroutine_threadsafe(self._probe_grammars(), self._loop).result()
-                    running.add(future := asyncio.run_coroutine_threadsafe(self._ask(request), self._loop))
+                        self._loop.submit(self._probe_grammars()).result()
+                    running.add(future := self._loop.submit(self._ask(request)))
                     future.add_done_callback(finished.put)
                 if not running:
                     return
@@ -104,9 +89,7 @@ class ServerModel:
                 future.cancel()
 
     def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
+        self._loop.submit(self._shut_down()).result()
         self._loop.close()
 
     async def _shut_down(self) -> None:
@@ -116,72 +99,57 @@ class ServerModel:
         if tasks:
             await asyncio.wait(tasks, timeout=2)
         for server in self._all_servers:
-            await server.client.close()
+            await server.close()
 
     async def _probe_grammars(self) -> None:
         """Servers ignore fields that they do not know, so each must show that it obeys one."""
         for server in list(self._servers):
             for server.grammar_field in GRAMMAR_FIELDS:
-                result = await self._ask(_PROBE, only=server)
+                for tokens in _PROBE_TOKENS:
+                    if not _is_still_reasoning(result := await self._ask(replace(_PROBE, max_tokens=tokens), server)):
+                        break
                 if isinstance(result, Reply) and (result.text or "").strip() == _PROBE_WORD:
                     break
             else:
-                server.grammar_field = ""
-                said = result.error if isinstance(result, Failure) else f"it answered {(result.text or '')[:60]!r}"
+                server.grammar_field, place = "", without_secrets(server.url)
+                if _is_still_reasoning(result):
+                    raise ModelError(
+                        f"the model at {place} never ends its reasoning, so no grammar starts; turn it off"
+                    )
+                said = result.error if isinstance(result, Failure) else repr(server.faults.quoted(result.text, 60))
                 raise ModelError(
-                    f"{without_secrets(server.url)} ignores or refuses the grammar constraint ({said}). "
+                    f"{place} ignores or refuses the grammar constraint ({said}). "
                     "Constrained decoding needs vLLM, llama.cpp or the transformers backend"
                 )
 
-    async def _ask(self, request: Request, only: _Server | None = None) -> Reply | Failure:
+    async def _ask(self, request: Request, only: Connection | None = None) -> Reply | Failure:
         avoided = None
         for attempt in range(_ATTEMPTS):
             server = only or min(self._servers, key=lambda each: (each is avoided, each.in_flight))
-            body = self._body(request, server)
-            result = await self._post(server, request, body)
+            result = await server.ask(request)
             if isinstance(result, Reply):
                 self._failures_in_a_row = 0
                 return result
             avoided = server
-            _stop_without_logprobs(request, result)
+            _stop_without_logprobs(request, result, server.url)
             if result.kind == "fatal":
-                raise ModelError(result.message)
+                raise ModelError(result.message(server.url))
             if result.kind == "unreachable" and (not server.has_answered or attempt >= _CONNECT_ATTEMPTS):
                 self._drop(server, result)
-            elif result.kind == "refused" and "max_completion_tokens" in result.message and "max_tokens" in body:
-                self._token_limit_field = "max_completion_tokens"  # OpenAI's newer models take only this
-            elif result.kind in ("refused", "too_long"):
+            elif result.kind in ("refused", "too_long", "filtered"):
                 break
             elif attempt < _ATTEMPTS - 1:
                 await asyncio.sleep(result.delay(attempt))
         assert isinstance(result, Fault)
-        self._failures_in_a_row += result.kind != "too_long"
+        self._failures_in_a_row += result.kind not in ("too_long", "filtered")  # those are the prompt's own
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
-            raise ModelError(f"{_FAILURES_IN_A_ROW} requests failed in a row. The last: {result.message}")
-        return Failure(request.key, result.message)
+            raise ModelError(f"{_FAILURES_IN_A_ROW} requests failed in a row. The last: {result.message(server.url)}")
+        return Failure(request.key, result.message())
 
-    def _body(self, request: Request, server: _Server) -> dict[str, Any]:
-        body = request_body(self._spec.name, request, server.grammar_field)
-        if not request.scored:
-            body[self._token_limit_field] = body.pop("max_tokens")
-        return body | self._spec.options
-
-    async def _post(self, server: _Server, request: Request, body: dict[str, Any]) -> Reply | Fault:
-        server.in_flight += 1
-        try:
-            # The typed `create` checks and converts every field, which costs more than the request itself.
-            reply = read_reply(request, await server.client.post(endpoint(request), cast_to=object, body=body))
-        except (openai.APIError, ValueError) as error:
-            return classify(error, server.url)
-        finally:
-            server.in_flight -= 1
-        server.has_answered = True
-        return reply
-
-    def _drop(self, server: _Server, fault: Fault) -> None:
+    def _drop(self, server: Connection, fault: Fault) -> None:
         others = [each for each in self._servers if each is not server]
         if not others:
-            raise ModelError(f"{fault.message}. Is the server running?")
+            raise ModelError(f"{fault.message(server.url)}. Is the server running?")
         if len(others) < len(self._servers):
-            logger.warning("%s; continuing with the other servers", fault.message)
+            logger.warning("%s; continuing with the other servers", fault.message(server.url))
         self._servers = others

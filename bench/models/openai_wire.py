@@ -1,9 +1,9 @@
 """Requests and replies as the chat completions API spells them."""
 
-import hashlib
-import re
+from collections.abc import Mapping
 from typing import Any
 
+from apizoo.reading.limits import MAX_NESTING
 from bench.errors import ModelError
 from bench.models.protocol import Reply, Request
 
@@ -15,90 +15,91 @@ NO_PROMPT_LOGPROBS = (
     "Use vLLM or --backend transformers, or go without it: --no-perplexity"
 )
 
-_MAX_TOOL_NAME = 64
-
-
-def wire_name(name: str) -> str:
-    """A tool name that servers allow. `image.resize` and `image_resize` stay distinct."""
-    if re.fullmatch(r"[A-Za-z0-9_]{1,64}", name):
-        return name
-    dashed = name.replace(".", "-")
-    if "-" not in name and re.fullmatch(r"[A-Za-z0-9_-]{1,64}", dashed):
-        return dashed
-    readable = re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[: _MAX_TOOL_NAME - 10]
-    return f"{readable}--{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-
-
-def wire_names(request: Request) -> dict[str, str]:
-    """Each tool's name on the wire. A name that is allowed as it stands is kept."""
-    names = [tool["function"]["name"] for tool in request.tools]
-    taken = {wire_name(name) for name in names if "-" not in name}
-    return {
-        name: name if re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name) and name not in taken else wire_name(name)
-        for name in names
-    }
-
 
 def endpoint(request: Request) -> str:
     return "/completions" if request.scored else "/chat/completions"
 
 
-def request_body(model: str, request: Request, grammar_field: str = GRAMMAR_FIELDS[0]) -> dict[str, Any]:
+def conversation(request: Request) -> dict[str, Any]:
+    """The fields that make the prompt."""
+    fields: dict[str, Any] = {"messages": list(request.messages)}
+    if request.started:
+        fields["messages"].append({"role": "assistant", "content": request.started})
+        fields |= {"continue_final_message": True, "add_generation_prompt": False}
+    if request.tools:
+        fields["tools"] = list(request.tools)
+    return fields
+
+
+def request_body(request: Request, sampling: Mapping[str, object], grammar_field: str) -> dict[str, Any]:
     if request.scored:
         prompt = request.started + request.scored
-        return {"model": model, "prompt": prompt, "max_tokens": 0, "echo": True, "logprobs": 1, "temperature": 0}
-    body: dict[str, Any] = {
-        "model": model,
-        "messages": list(request.messages),
-        "max_tokens": request.max_tokens,
-        "temperature": request.temperature,
-        "seed": request.seed,
-    }
-    if request.started:
-        body["messages"].append({"role": "assistant", "content": request.started})
-        body |= {"continue_final_message": True, "add_generation_prompt": False}
+        return {"prompt": prompt, "max_tokens": 0, "echo": True, "logprobs": 1, "temperature": 0}
+    body = conversation(request) | {"max_tokens": request.max_tokens}
+    body |= {name: value for name, value in sampling.items() if value is not None}
     if request.top_logprobs:
         body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
     if request.grammar:
         body[grammar_field] = request.grammar if grammar_field == "grammar" else {"grammar": request.grammar}
-    if request.tools:
-        names = wire_names(request)
-        functions = (tool["function"] | {"name": names[tool["function"]["name"]]} for tool in request.tools)
-        body["tools"] = [{"type": "function", "function": function} for function in functions]
     return body
 
 
-def read_reply(request: Request, body: Any) -> Reply:
-    """Raises ValueError if `body` is no chat completion, and ModelError if it lacks the logprobs asked for."""
+def read_reply(request: Request, body: Any) -> Reply | None:
+    """None if `body` is no finished completion. Raises ModelError if it lacks the logprobs asked for."""
     try:
-        if request.scored:
-            return _read_scored(request, body)
-        choice = body["choices"][0]
-        message, usage = choice["message"], body.get("usage") or {}
-        text = message.get("content") or message.get("refusal") or message.get("content")
-        if isinstance(text, list):
-            text = "".join(part.get("text") or "" for part in text)
-        if not isinstance(text, str | None) or choice.get("finish_reason") in ("abort", "error"):
-            raise TypeError
-        if text is not None and not text.startswith(request.started):  # some servers repeat the start
-            text = request.started + text
-        own_names = {wire: name for name, wire in wire_names(request).items()}
-        functions = [call["function"] for call in message.get("tool_calls") or ()]
-        return Reply(
-            request.key,
-            text,
-            choice.get("finish_reason"),
-            usage.get("prompt_tokens"),
-            usage.get("completion_tokens"),
-            tuple(
-                {"name": own_names.get(each["name"], each["name"]), "arguments": each.get("arguments")}
-                for each in functions
-            ),
-            message.get("reasoning") or message.get("reasoning_content"),
-            _first_tokens(choice) if request.top_logprobs else (),
-        )
-    except (KeyError, IndexError, TypeError, AttributeError):
-        raise ValueError(f"the reply is not a finished chat completion: {str(body)[:200]}") from None
+        return _read_scored(request, body) if request.scored else _read_chat(request, body)
+    except (KeyError, IndexError, TypeError, AttributeError, ValueError):
+        return None
+
+
+def _read_chat(request: Request, body: dict[str, Any]) -> Reply | None:
+    choice, usage = body["choices"][0], body.get("usage") or {}
+    finish_reason = _text(choice.get("finish_reason"))
+    if finish_reason == "content_filter":  # it may have no message
+        return Reply(request.key, None, finish_reason)
+    message = choice["message"]
+    text = message.get("content") or message.get("refusal") or message.get("content")
+    reasoning = message.get("reasoning") or message.get("reasoning_content")
+    if isinstance(text, list):
+        reasoning = reasoning or "".join(_joined(part.get("thinking")) for part in text)  # as Mistral sends it
+        text = _joined(text)
+    if _text(text) is not None and not text.startswith(request.started):  # some servers repeat the start
+        text = request.started + text
+    functions = [call["function"] for call in message.get("tool_calls") or ()]
+    calls = tuple({"name": _text(each["name"]), "arguments": each.get("arguments")} for each in functions)
+    if finish_reason in ("abort", "error") or _is_too_deep([*calls]):
+        return None
+    return Reply(
+        request.key,
+        text,
+        finish_reason,
+        usage.get("prompt_tokens"),
+        usage.get("completion_tokens"),
+        calls,
+        reasoning if isinstance(reasoning, str) and reasoning else None,
+        _first_tokens(choice) if request.top_logprobs else (),
+    )
+
+
+def _text(value: object) -> str | None:
+    if not isinstance(value, str | None):
+        raise TypeError
+    return value
+
+
+def _joined(parts: Any) -> str:
+    return "".join(part.get("text") or "" for part in parts) if isinstance(parts, list) else _text(parts) or ""
+
+
+def _is_too_deep(values: list[Any]) -> bool:
+    """For the journal, which is written by recursion."""
+    for _ in range(2 * MAX_NESTING):
+        containers = [
+            each.values() if isinstance(each, dict) else each for each in values if isinstance(each, dict | list)
+        ]
+        if not (values := [inner for each in containers for inner in each]):
+            return False
+    return True
 
 
 def _first_tokens(choice: dict[str, Any]) -> tuple[tuple[str, float], ...]:
@@ -113,9 +114,9 @@ def _first_tokens(choice: dict[str, Any]) -> tuple[tuple[str, float], ...]:
 
 def _read_scored(request: Request, body: dict[str, Any]) -> Reply:
     echoed = body["choices"][0].get("logprobs") or {}
-    count = (body.get("usage") or {}).get("prompt_tokens")
+    count = int((body.get("usage") or {}).get("prompt_tokens") or 0)
     tokens, logprobs = (echoed.get(name) or [] for name in ("tokens", "token_logprobs"))
-    if not logprobs or len(logprobs) < (count or 0):  # a server that ignores `echo` scores its own words
+    if not logprobs or len(logprobs) < count:  # a server that ignores `echo` scores its own words
         raise ModelError(NO_PROMPT_LOGPROBS)
     # Counted from the end: the offsets from the start include special tokens that the prompt does not.
     first = count = count or len(tokens)

@@ -1,6 +1,7 @@
 """One model made of replicas on a Ray cluster. Only the driver writes to the run's folder."""
 
 import logging
+import math
 import os
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,8 @@ from bench.models.table import open_backend
 
 logger = logging.getLogger(__name__)
 
-_CHUNKS = {"transformers": 16, "vllm": 512, "openai": 128}
+_CHUNKS = {"transformers": 512, "vllm": 512, "openai": 128}
+_PARALLEL_SIZES = ("tensor_parallel_size", "pipeline_parallel_size", "prefill_context_parallel_size")
 _DEATHS_FOR_A_REQUEST = 3  # after this many, the request itself is taken to be the cause
 _RESTARTS = 3
 
@@ -48,7 +50,7 @@ class RayModel:
         self._chunk = spec.concurrency or _CHUNKS[spec.backend]
         self._restarts = _RESTARTS * spec.replicas
         resources = self._ray.cluster_resources()
-        per_replica = int(spec.options.get("tensor_parallel_size", 1))
+        per_replica = math.prod(int(spec.options.get(name, 1)) for name in _PARALLEL_SIZES)
         uses_gpu = spec.backend != "openai" and bool(resources.get("GPU"))
         if uses_gpu and per_replica * spec.replicas > resources["GPU"]:
             self.close()

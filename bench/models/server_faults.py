@@ -4,10 +4,11 @@ import os
 import random
 import re
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 import openai
@@ -16,16 +17,35 @@ _FIRST_DELAY = 0.2
 _LONGEST_DELAY = 4.0
 _LONGEST_RATE_LIMIT_DELAY = 30.0
 _LONGEST_RETRY_AFTER = 900.0
+_LONGEST_MESSAGE = 500
 _UNKNOWN_MODEL = re.compile(r"pinned to|(?:unknown|invalid) model|model.{0,200}(?:not found|not exist)", re.I)
-_TOO_LONG = re.compile(r"context|too long|too many tokens", re.I)
+_TOO_LONG = re.compile(
+    r"context[ _](?:length|window|size)|(?:prompt|input) (?:is )?too (?:long|large)|too many (?:input )?tokens"
+    r"|max_model_len|model length|input token count|tokens must be|reduce the length",
+    re.I,
+)
+_FILTERED = re.compile(r"moderation|flagged|content[ _](?:filter|policy|management)|usage polic", re.I)
+_BAD_KEY = re.compile(r"API.key not valid|valid API.key|incorrect API.key", re.I)  # some send these as 400
+# Not the word "quota": Gemini's rate limits speak of it, and of billing.
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|billing_hard_limit", re.I)
+_SECRET_OPTION = re.compile(r"key|token|secret|password", re.I)
+
+Kind = Literal["passing", "unreachable", "too_long", "filtered", "refused", "fatal"]
 
 
 @dataclass(frozen=True)
 class Fault:
-    kind: Literal["passing", "unreachable", "too_long", "refused", "fatal"]
-    message: str
+    kind: Kind
+    cause: str  # it holds no secret and no address, so it may be stored
+    advice: str = ""
     rate_limited: bool = False
     retry_after: float = 0.0
+
+    def message(self, url: str = "") -> str:
+        place = without_secrets(url) or "the server"
+        if self.kind == "unreachable":
+            return f"cannot connect to {place}: {self.cause}"
+        return ". ".join(filter(None, [self.advice, f"{place} {self.cause}"]))
 
     def delay(self, attempt: int) -> float:
         longest = _LONGEST_RATE_LIMIT_DELAY if self.rate_limited and not self.retry_after else _LONGEST_DELAY
@@ -44,34 +64,66 @@ def check_address(url: str) -> None:
         raise ValueError("it must look like http://localhost:8000/v1")
 
 
-def classify(error: Exception, url: str) -> Fault:
-    place = without_secrets(url)
-    if isinstance(error, openai.APIStatusError):
-        return _status_fault(error, place)
-    cause = error.__cause__ or error
-    if type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
-        return Fault("unreachable", f"cannot connect to {place}: {without_secrets(str(cause)) or 'timed out'}")
-    if isinstance(error, openai.APITimeoutError):
-        return Fault("passing", f"{place} did not answer in time")
-    return Fault("passing", f"{place}: {without_secrets(str(cause)) or type(cause).__name__}")
+class FaultReader:
+    """For one server."""
 
+    def __init__(self, url: str, options: Mapping[str, object]) -> None:
+        parts = urlsplit(url)
+        secrets = [value for name, value in options.items() if _SECRET_OPTION.search(name)]
+        self._hidden = {each: "[key]" for each in (*secrets, parts.password) if isinstance(each, str) and len(each) > 3}
+        self._hidden |= dict.fromkeys((without_secrets(url).rstrip("/"), parts.netloc.rpartition("@")[2]), "[server]")
 
-def _status_fault(error: openai.APIStatusError, place: str) -> Fault:
-    status, body = error.status_code, error.body
-    said = (body.get("message") or body.get("detail") or body) if isinstance(body, dict) else body
-    message = f"{place} answered {status}: {without_secrets(str(said or error.message))[:500]}"
-    if status in (401, 403):
-        return Fault("fatal", f"the API key was refused; check OPENAI_API_KEY. {message}")
-    if status in (404, 405) or (status in (400, 422) and _UNKNOWN_MODEL.search(message)):
-        return Fault("fatal", f"unknown model or address; check --model, and that --base-url ends in /v1. {message}")
-    if status == 402 or error.code == "insufficient_quota":
-        return Fault("fatal", message)
-    if status in (408, 409, 429) or status >= 500:
-        wait = _retry_after(error.response.headers.get("retry-after", ""))
-        if wait > _LONGEST_RETRY_AFTER:
-            return Fault("fatal", f"the server asks for a wait of {wait:.0f} s. {message}")
-        return Fault("passing", message, status == 429, wait)
-    return Fault("too_long" if _TOO_LONG.search(message) else "refused", message)
+    def quoted(self, said: object, longest: int = _LONGEST_MESSAGE) -> str:
+        """Cut only once it is redacted, since half a key would not be found."""
+        try:
+            text = without_secrets(str(said))
+        except RecursionError:
+            return "JSON that nests too deeply"
+        for hidden, mark in self._hidden.items():
+            text = text.replace(hidden, mark)
+        return text[:longest]
+
+    def of_error(self, error: Exception) -> Fault:
+        if isinstance(error, openai.APIStatusError):
+            wait = _retry_after(error.response.headers.get("retry-after", ""))
+            return self._of_status(error.status_code, error.body or error.message, wait)
+        cause = error.__cause__ or error
+        if isinstance(error, openai.APIConnectionError) and type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
+            return Fault("unreachable", self.quoted(cause) or "timed out")
+        if isinstance(error, openai.APITimeoutError | TimeoutError):
+            return Fault("passing", "did not answer in time")
+        return Fault("passing", f"failed: {self.quoted(cause) or type(cause).__name__}")
+
+    def of_body(self, body: Any) -> Fault:
+        """For what came with status 200, and is no completion. OpenRouter sends its late errors so."""
+        error = body.get("error") if isinstance(body, dict) else None
+        if isinstance(error, dict) and isinstance(status := error.get("code"), int) and 400 <= status < 600:
+            return self._of_status(status, error, 0.0)
+        return Fault("passing", f"sent no finished chat completion: {self.quoted(body, 200)}")
+
+    def _of_status(self, status: int, body: Any, wait: float) -> Fault:
+        if isinstance(body, list) and body and isinstance(body[0], dict):  # as Gemini sends it
+            body = body[0].get("error", body)
+        fields = body if isinstance(body, dict) else {}
+        said = self.quoted(fields.get("message") or fields.get("detail") or body)
+        if isinstance(field := fields.get("param"), str) and field not in said:
+            said += f" ({self.quoted(field, 80)})"
+        cause = f"answered {status}: {said}"
+        # OpenRouter lists the reasons for a moderated prompt in `metadata`.
+        signs = " ".join([said, *(self.quoted(fields.get(name)) for name in ("type", "code", "metadata"))])
+        if status in (400, 403) and _FILTERED.search(signs):
+            return Fault("filtered", cause, "the prompt was filtered")
+        if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
+            return Fault("fatal", cause, "the API key was refused; check OPENAI_API_KEY")
+        if status in (404, 405) or (status in (400, 422) and _UNKNOWN_MODEL.search(said)):
+            return Fault("fatal", cause, "unknown model or address; check --model, and that --base-url ends in /v1")
+        if status == 402 or _NO_CREDIT.search(signs):
+            return Fault("fatal", cause, "the account has no credit left")
+        if status in (408, 409, 429) or status >= 500:
+            if wait > _LONGEST_RETRY_AFTER:
+                return Fault("fatal", cause, f"the server asks for a wait of {wait:.0f} s")
+            return Fault("passing", cause, rate_limited=status == 429, retry_after=wait)
+        return Fault("too_long" if _TOO_LONG.search(signs) else "refused", cause)
 
 
 def _retry_after(header: str) -> float:

@@ -6,14 +6,14 @@ from typing import Any
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 # Engine options that say how fast or where a model runs, and so may change when a run is resumed.
-_CAPACITY_OPTIONS = frozenset(
+CAPACITY_OPTIONS = frozenset(
     "tensor_parallel_size pipeline_parallel_size gpu_memory_utilization max_num_seqs max_num_batched_tokens "
     "max_model_len enforce_eager enable_prefix_caching device_map download_dir".split()
 )
 
 
 def answer_changing(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if name not in _CAPACITY_OPTIONS}
+    return {name: value for name, value in options.items() if name not in CAPACITY_OPTIONS}
 
 
 @dataclass(frozen=True)

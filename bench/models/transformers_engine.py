@@ -1,61 +1,40 @@
 """A model in this process, through transformers."""
 
 import gc
-import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
 import torch
-import transformers
 
-from bench.errors import ModelError
 from bench.models.batching import batch_sizer
 from bench.models.chat import ChatEncoder, Prompt
-from bench.models.decoding import Decoder, Row
+from bench.models.decoding import Decoder, Row, sampling_filters
+from bench.models.options import template_arguments
 from bench.models.protocol import Failure, Reply, Request
+from bench.models.sampling import sampling_of
 from bench.models.spec import ModelSpec
+from bench.models.transformers_loading import TokenizerTemplate, load
 
 _SORTED_TOGETHER = 8192
 _NO_MEMORY = "the GPU has too little memory for this prompt"
 
 
-def fastest_dtype() -> Any:
-    """bf16 where hardware has it. Emulated, it is several times slower than fp32."""
-    if torch.cuda.is_available():
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    probes = ("_is_avx512_bf16_supported", "_is_amx_tile_supported")
-    return torch.bfloat16 if any(getattr(torch.cpu, probe, bool)() for probe in probes) else torch.float32
-
-
 class TransformersModel:
     def __init__(self, spec: ModelSpec) -> None:
-        if not sys.stderr.isatty():
-            transformers.logging.disable_progress_bar()
-        shared: dict[str, Any] = {
-            name: spec.options[name] for name in ("revision", "trust_remote_code") if name in spec.options
-        }
-        shared.setdefault("trust_remote_code", False)
-        try:
-            config = transformers.AutoConfig.from_pretrained(spec.name, **shared)
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(spec.name, **shared)
-            self._echoes_prompt = not config.is_encoder_decoder
-            auto = transformers.AutoModelForCausalLM if self._echoes_prompt else transformers.AutoModelForSeq2SeqLM
-            self._model = auto.from_pretrained(spec.name, **{"dtype": fastest_dtype(), **shared, **spec.options})
-        except Exception as error:  # a hub, a file system and each architecture raise their own kinds
-            raise ModelError(f"could not load the model '{spec.name}': {' '.join(str(error).split())}") from None
-        if torch.cuda.is_available() and "device_map" not in spec.options:
-            self._model.to("cuda")
-        context = getattr(config.get_text_config(), "max_position_embeddings", None)
-        self._encoder = ChatEncoder(self._tokenizer, context)
+        self._options = spec.options
+        arguments, filters = template_arguments(spec.options), sampling_filters(spec.options)
+        self._tokenizer, self._model = load(spec)
+        context = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
+        self._encoder = ChatEncoder(self._tokenizer, context, TokenizerTemplate(self._tokenizer), arguments)
         self._masks: Any = None
         ends = self._model.generation_config.eos_token_id
         self._end_tokens = sorted(
             {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None}
         )
         pad = next(each for each in (self._tokenizer.pad_token_id, *self._end_tokens, 0) if each is not None)
-        self._decoder = Decoder(self._model, self._end_tokens, pad)
+        self._decoder = Decoder(self._model, self._end_tokens, pad, filters)
         cache_bytes = self._decoder.reader.bytes_per_token() if self._decoder.reader else None
         self._sizer = batch_sizer(self._model, cache_bytes, spec.concurrency, context)
 
@@ -105,7 +84,7 @@ class TransformersModel:
             return torch.tensor([ids], device=self._model.device)
 
         with torch.inference_mode():
-            if self._echoes_prompt:
+            if not self._model.config.is_encoder_decoder:
                 wanted = tokens[(first := self._encoder.first_scored(request, tokens)) :]
                 logits = self._model(tensor(tokens), use_cache=False).logits[0, first - 1 : -1]
             else:
@@ -119,17 +98,20 @@ class TransformersModel:
             return Row(prompt)
         from bench.models.grammar_mask import GrammarMasks
 
-        self._masks = self._masks or GrammarMasks(self._tokenizer, self._model.get_output_embeddings().out_features)
+        size = self._model.get_output_embeddings().out_features
+        self._masks = self._masks or GrammarMasks(self._tokenizer, size)
         return Row(prompt, self._masks.new(prompt.request.grammar))
 
     def _reply(self, row: Row) -> Reply:
         request, has_ended = row.prompt.request, row.written[-1] in self._end_tokens
-        text = self._tokenizer.decode(row.written[:-1] if has_ended else row.written, skip_special_tokens=True)
-        return Reply(
+        text = self._encoder.text(row.prompt, row.written[:-1] if has_ended else row.written)
+        reply = Reply(
             request.key,
-            request.started + text,
+            self._encoder.opening(row.prompt) + text,
             finish_reason="stop" if has_ended else "length",
             prompt_tokens=len(row.prompt.tokens),
             completion_tokens=len(row.written),
             top_logprobs=tuple((self._tokenizer.decode([token]), logprob) for token, logprob in row.likeliest),
+            sampling=sampling_of(request, self._options),
         )
+        return self._encoder.restored(request, reply)

@@ -45,3 +45,14 @@ def saved_llama(**tokenizer_options):
 
 def user_request(key, text, max_tokens=8, **fields):
     return Request(key, ({"role": "user", "content": text},), max_tokens, **fields)
+
+
+def save_adapter(network, folder="adapter"):
+    """A LoRA adapter that changes what `network` writes. Gives the two together."""
+    import peft
+
+    config = peft.LoraConfig(r=4, lora_alpha=8, target_modules=["q_proj", "v_proj"], init_lora_weights=False)
+    torch.manual_seed(1)
+    adapted = peft.get_peft_model(network, config)
+    adapted.save_pretrained(folder)
+    return adapted

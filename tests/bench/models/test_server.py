@@ -8,7 +8,7 @@ import pytest
 
 from bench import ModelError, ModelSpec, load_model
 from bench.models import Failure, Reply, Request
-from bench.models.openai_wire import wire_names
+from bench.models.tool_names import wire_names
 from support.data import capture, needs_shared
 from support.server import HANG_UP, Raw, completion, error
 
