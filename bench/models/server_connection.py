@@ -49,7 +49,9 @@ class Connection:
         try:
             while True:
                 result = await self._post(request, known := self._refused)
-                if isinstance(result, Reply) or not self._suspects(request, result, known):
+                if isinstance(result, Reply) or result.kind != "refused":
+                    return result
+                if self._refused == known and not self._suspects(request, result, known):
                     return result
                 async with self._learning:  # one request finds out, and the others wait for it
                     if self._refused == known:

@@ -45,10 +45,13 @@ def wire_names(request: Request) -> dict[str, str]:
 def with_short_call_ids(request: Request) -> Request:
     """Mistral's templates, tokenizer and service take only ids of nine letters or digits."""
 
+    def short(call_id: str) -> str:
+        return call_id if re.fullmatch(r"[A-Za-z0-9]{9}", call_id) else _hash(call_id, 9)
+
     def shortened(message: Any) -> Any:
         if message["role"] == "tool":
-            return message | {"tool_call_id": _hash(message["tool_call_id"], 9)}
-        calls = [call | {"id": _hash(call["id"], 9)} for call in message.get("tool_calls", ())]
+            return message | {"tool_call_id": short(message["tool_call_id"])}
+        calls = [call | {"id": short(call["id"])} for call in message.get("tool_calls", ())]
         return message | {"tool_calls": calls} if calls else message
 
     return replace(request, messages=tuple(map(shortened, request.messages)))

@@ -49,6 +49,29 @@ def test_mediawiki_gives_introductions_and_plain_snippets_page_by_page(service):
     assert [passage.text for passage in results] == ["a toll & more"]
 
 
+def test_mediawiki_is_asked_with_fewer_words_until_a_page_has_them_all(service):
+    def respond(fields):
+        asked.extend(fields.get("srsearch", "").split() and [fields["srsearch"]])
+        is_found = set(fields.get("srsearch", "").split()) <= {"Tarnby", "Bridge", "designed"}
+        return wiki(fields) if is_found else {"query": {"search": []}}
+
+    asked = []
+    search, _ = service("mediawiki", respond)
+    assert next(search.results("Tell me, who really designed the old Tarnby Bridge?")).title == "Page 1"
+    assert asked[1:] == ["really designed old Tarnby Bridge", "designed Tarnby Bridge"]
+
+
+def test_wikimedia_is_given_a_contact_or_the_error_asks_for_one(serve, monkeypatch):
+    server = serve(lambda path: Raw(403, b"Forbidden"))
+    monkeypatch.delenv("BENCH_CONTACT", raising=False)
+    with pytest.raises(SearchError, match="set BENCH_CONTACT"):
+        next(open_search("mediawiki", server.url).results("q"))
+    monkeypatch.setenv("BENCH_CONTACT", "me@example.org")
+    with pytest.raises(SearchError, match=r"answered 403$"):
+        next(open_search("mediawiki", server.url).results("q"))
+    assert server.headers["User-Agent"] == "api-hallucination-bench (me@example.org)"
+
+
 def test_searxng_stops_where_pages_repeat(service):
     rows = [{"url": "u", "title": "T", "content": "x < y"}, {"url": "v", "title": "No content"}]
     search, paths = service("searxng", lambda fields: {"results": rows})

@@ -1,12 +1,12 @@
 """A conversation with a tool whose names are awkward, and templates and tokenizers to show it with."""
 
 import json
-import shutil
 from importlib.resources import files
 from pathlib import Path
 
 from bench.models import Request
 
+MISTRAL_TOKENS = 4096
 SCHEMA = {"type": "object", "properties": {"page[size]": {"type": "integer"}}, "required": ["page[size]"]}
 TOOL = {"type": "function", "function": {"name": "items.list", "description": "List items.", "parameters": SCHEMA}}
 CALL = {"id": "call_1", "type": "function", "function": {"name": "items.list", "arguments": '{"page[size]": 2}'}}
@@ -39,16 +39,23 @@ SHOWN_HISTORY = (
 )
 
 
+def user_request(key, text, max_tokens=8, **fields):
+    return Request(key, ({"role": "user", "content": text},), max_tokens, **fields)
+
+
 def literal(text):
     """A grammar that allows only this."""
     return f"root ::= {json.dumps(text)}"
 
 
 def mistral_folder(name="mistral"):
-    """A model's folder without weights, with the tokenizer that mistral-common ships."""
+    """A model's folder without weights, with the tokenizer that mistral-common ships, less its rarer tokens."""
     (folder := Path(name)).mkdir()
-    shutil.copy(files("mistral_common") / "data/tekken_240911.json", folder / "tekken.json")
-    config = {"model_type": "mistral", "architectures": ["MistralForCausalLM"], "vocab_size": 131_072}
+    tekken = json.loads((files("mistral_common") / "data/tekken_240911.json").read_bytes())
+    tekken["vocab"] = tekken["vocab"][: MISTRAL_TOKENS - tekken["config"]["default_num_special_tokens"]]
+    tekken["config"] |= {"default_vocab_size": MISTRAL_TOKENS, "num_vocab_tokens": len(tekken["vocab"])}
+    (folder / "tekken.json").write_text(json.dumps(tekken))
+    config = {"model_type": "mistral", "architectures": ["MistralForCausalLM"], "vocab_size": MISTRAL_TOKENS}
     (folder / "config.json").write_text(json.dumps(config))
     return str(folder.resolve())
 

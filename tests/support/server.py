@@ -67,6 +67,7 @@ class Server:
     def __init__(self, respond):
         self.respond = respond
         self.requests = []
+        self.headers = None  # of the last request
         self.in_flight = self.most_in_flight = 0
         lock, outer = threading.Lock(), self
 
@@ -83,6 +84,7 @@ class Server:
             def _answer(self, body):
                 with lock:
                     outer.requests.append(body)
+                    outer.headers = self.headers
                     outer.in_flight += 1
                     outer.most_in_flight = max(outer.most_in_flight, outer.in_flight)
                 reply = outer.respond(body)

@@ -4,7 +4,6 @@ import tokenizers
 import torch
 import transformers
 
-from bench.models import Request
 from support.texts import BRIDGE
 
 TEMPLATE = "{% for each in messages %}{{ each.role }}: {{ each.content }}\n{% endfor %}assistant:"
@@ -41,10 +40,6 @@ def saved(kind, config, **tokenizer_options):
 def saved_llama(**tokenizer_options):
     config = transformers.LlamaConfig(**SIZES, eos_token_id=1, max_position_embeddings=8192, initializer_range=0.1)
     return saved(transformers.LlamaForCausalLM, config, **tokenizer_options)
-
-
-def user_request(key, text, max_tokens=8, **fields):
-    return Request(key, ({"role": "user", "content": text},), max_tokens, **fields)
 
 
 def save_adapter(network, folder="adapter"):

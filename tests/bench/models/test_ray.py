@@ -5,10 +5,12 @@ import sys
 import threading
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from bench import ModelError, ModelSpec, load_model
 from support.data import read_lines
 from support.server import question_of
 
@@ -64,3 +66,11 @@ def test_replicas_of_the_real_model():
     ended = subprocess.run([sys.executable, "-m", "bench", "run", *arguments.split()], capture_output=True, text=True)
     assert (ended.returncode, "died" in ended.stderr) == (0, False), ended.stderr
     assert read_lines("out/samples.jsonl")[0]["verdict"] == "correct"
+
+
+def test_a_replica_reserves_a_gpu_for_each_of_its_workers(monkeypatch):
+    cluster = SimpleNamespace(cluster_resources=lambda: {"GPU": 6}, shutdown=lambda: None)
+    monkeypatch.setattr("bench.models.ray_replicas._connect", lambda spec: cluster)
+    options = {"tensor_parallel_size": 2, "pipeline_parallel_size": 2}
+    with pytest.raises(ModelError, match="2 replicas need more than the cluster's 6 GPUs"):
+        load_model(ModelSpec("m", "vllm", options=options, ray="local", replicas=2))

@@ -11,15 +11,12 @@ from pathlib import Path
 import pytest
 
 from bench import ModelError, ModelSpec, load_model
-from bench.models import Failure, Request
+from bench.models import Failure
 from bench.strategies.constrained import Constrained
+from support.conversations import user_request
 from support.data import SMALL_MODEL, judge_for, read_lines
 
 pytestmark = pytest.mark.real_model
-
-
-def request(key, text, **fields):
-    return Request(key, ({"role": "user", "content": text},), **{"max_tokens": 8} | fields)
 
 
 @pytest.fixture(scope="module")
@@ -29,17 +26,22 @@ def model():
 
 
 def test_a_batch_answers_as_single_prompts_do(model):
-    requests = [request("short", "Count to ten."), request("long", "Tell me, at length, what a compiler does and why.")]
-    together = {each.key: each for each in model.generate([*requests, request("huge", "word " * 9000)])}
+    requests = [
+        user_request("short", "Count to ten."),
+        user_request("long", "Tell me, at length, what a compiler does and why."),
+    ]
+    together = {each.key: each for each in model.generate([*requests, user_request("huge", "word " * 9000)])}
     assert isinstance(together.pop("huge"), Failure)
     assert together == {each.key: next(model.generate([each])) for each in requests}
     assert (together["long"].finish_reason, together["long"].completion_tokens) == ("length", 8)
 
 
 def test_a_started_reply_and_seeded_sampling(model):
-    [started] = model.generate([request("a", "What is the capital of France?", started="The capital of France is")])
+    [started] = model.generate(
+        [user_request("a", "What is the capital of France?", started="The capital of France is")]
+    )
     assert started.text.startswith("The capital of France is Paris")
-    sampled = request("a", "Invent a word.", temperature=1.5)
+    sampled = user_request("a", "Invent a word.", temperature=1.5)
     first, again, other = (next(model.generate([replace(sampled, seed=seed)])).text for seed in (1, 1, 2))
     assert first == again != other
 
@@ -47,8 +49,8 @@ def test_a_started_reply_and_seeded_sampling(model):
 def test_a_constrained_call_closes_whatever_the_token_limit(model):
     judge = judge_for("starter")
     requests = [
-        request("a", "Write a poem about rain.", max_tokens=2),
-        request("b", "Use json.dump_string on data.", max_tokens=2),
+        user_request("a", "Write a poem about rain.", max_tokens=2),
+        user_request("b", "Use json.dump_string on data.", max_tokens=2),
     ]
     replies = [outcome.result for outcome in Constrained(judge).answer(requests, model)]
     assert {(reply.finish_reason, judge.judge(reply.text).reason) for reply in replies} == {("stop", "exists")}

@@ -19,9 +19,10 @@ from support.conversations import (
     literal,
     mistral_folder,
     mistral_reference,
+    user_request,
 )
 from support.data import SMALL_MODEL
-from support.tiny_models import save_adapter, user_request
+from support.tiny_models import save_adapter
 
 vllm = pytest.importorskip("vllm", reason="needs vLLM")
 pytestmark = pytest.mark.real_model

@@ -1,5 +1,6 @@
-"""vLLM's engine needs a GPU, so these tests drive a double of its `add_request` and `step`."""
+"""vLLM's engine needs a GPU, so these tests drive a double of it. `test_real_vllm.py` meets vLLM itself."""
 
+import os
 import sys
 from types import SimpleNamespace
 
@@ -8,22 +9,24 @@ import pytest
 from bench import ModelError, ModelSpec, RunSettings, load_model, run
 from bench.models import Failure, Request
 from bench.models.backends import choose_backend
+from support.conversations import user_request
 
 
 class Engine:
+    says = None
+
     def __init__(self, **options):
         self.options, self.waiting, self.most_waiting = options, [], 0
         self.llm_engine = self.engine_core = self
-        self.model_config = SimpleNamespace(max_model_len=2000)
-
-    def get_tokenizer(self):
-        return SimpleNamespace(
-            apply_chat_template=lambda messages, **_: "".join(message["content"] for message in messages),
-            encode=lambda text, **_: list(text.encode()),
-            decode=lambda tokens: bytes(tokens).decode(),
+        self.renderer = self.vllm_config = self.structured_outputs_config = self
+        self.reasoning_parser = options.get("reasoning_parser")
+        self.model_config = SimpleNamespace(max_model_len=2000, hf_config=SimpleNamespace(model_type="llama"))
+        self.tokenizer = SimpleNamespace(
+            encode=lambda text: list(text.encode()), decode=lambda tokens, **_: bytes(tokens).decode()
         )
 
-    def add_request(self, request_id, prompt, parameters):
+    def add_request(self, request_id, prompt, parameters, lora_request):
+        self.parameters = parameters
         if bytes(prompt["prompt_token_ids"]) == b"refused":
             raise RuntimeError("not allowed")
         self.waiting.append((request_id, prompt["prompt_token_ids"], parameters))
@@ -31,7 +34,9 @@ class Engine:
 
     def step(self):
         request_id, tokens, parameters = self.waiting.pop()
-        output = SimpleNamespace(text=str(parameters.max_tokens), finish_reason="stop", token_ids=[1])
+        output = SimpleNamespace(
+            finish_reason="stop", token_ids=[*(self.says or str(parameters.max_tokens)).encode(), 0]
+        )
         if parameters.logprobs:  # the sampled token comes first, whatever its rank
             ranked = {7: ("Eh", -9.0), 8: ("No", -2.0), 9: ("Yes", -0.5)}
             output.logprobs = [{n: SimpleNamespace(decoded_token=text, logprob=p) for n, (text, p) in ranked.items()}]
@@ -44,6 +49,29 @@ class Engine:
         pass
 
 
+class Renderer:
+    def __init__(self, tool_parser, **_):
+        self.parser = Parser if tool_parser else None
+
+    async def render_chat(self, request):
+        text = "".join(message["content"] for message in request.messages)
+        return [], [{"prompt_token_ids": list(text.encode())}]
+
+    def effective_chat_template_kwargs(self, request):
+        return {}
+
+
+class Parser:
+    """Like some of vLLM's, it drops a call to any tool but the one that it knows."""
+
+    def __init__(self, *_, **__):
+        self.set_prompt_token_ids = list
+
+    def parse(self, text, request, **_):
+        reasoning, _, call = text.partition("</think>")
+        return reasoning, None, [SimpleNamespace(name="known", arguments="{}")] * ("known" in call)
+
+
 @pytest.fixture
 def engines(monkeypatch):
     made = []
@@ -52,8 +80,15 @@ def engines(monkeypatch):
         SamplingParams=SimpleNamespace,
         sampling_params=SimpleNamespace(RequestOutputKind=SimpleNamespace(FINAL_ONLY=2)),
     )
-    monkeypatch.setitem(sys.modules, "vllm", module)
-    return made
+    module.OnlineRenderer, module.ChatCompletionRequest = (
+        Renderer,
+        lambda **fields: SimpleNamespace(**{"tools": None} | fields),
+    )
+    for name in ("vllm", "vllm.renderers.online_renderer", "vllm.entrypoints.openai.chat_completion.protocol"):
+        monkeypatch.setitem(sys.modules, name, module)
+    sys.modules.pop("bench.models.vllm_chat", None)
+    yield made
+    sys.modules.pop("bench.models.vllm_chat", None)
 
 
 def test_a_bad_prompt_fails_alone_and_the_engine_is_kept_full(engines):
@@ -80,6 +115,25 @@ def test_a_grid_loads_once_with_the_options_given(engines):
     assert [engine.options for engine in engines] == [
         {"model": "m", "enable_prefix_caching": True, "tensor_parallel_size": 2}
     ]
+
+
+def test_sampling_is_ours_alone_and_vllm_chooses_how_to_start_its_workers(engines, monkeypatch):
+    monkeypatch.delenv("VLLM_WORKER_MULTIPROC_METHOD", raising=False)
+    model = load_model(ModelSpec("m", "vllm", options={"top_p": 0.9}))
+    [reply] = model.generate([user_request("a", "x", temperature=0.7)])
+    sent = engines[0].parameters
+    assert (sent.top_p, sent.top_k, sent.repetition_penalty, reply.sampling["top_p"]) == (0.9, 0, 1, 0.9)
+    assert ("top_p" in engines[0].options, "VLLM_WORKER_MULTIPROC_METHOD" in os.environ) == (False, False)
+
+
+def test_a_parser_splits_a_reply_unless_it_drops_a_call(engines):
+    model = load_model(ModelSpec("m", "vllm", options={"tool_call_parser": "any"}))
+    replies = {}
+    for name in ("known", "invented"):
+        engines[0].says = f'Hm.</think><tool_call>{{"name": "{name}", "arguments": {{}}}}</tool_call>'
+        [replies[name]] = model.generate([user_request("a", "x")])
+    assert (replies["known"].reasoning, replies["known"].tool_calls) == ("Hm.", ({"name": "known", "arguments": "{}"},))
+    assert (replies["invented"].text, replies["invented"].tool_calls) == (engines[0].says, ())
 
 
 def test_a_template_that_drops_tools_is_an_error(engines):
