@@ -27,6 +27,7 @@ PythonOption = Annotated[
 ]
 RulesOption = Annotated[str, Option(help="strict; or gorilla or bfcl, to compare with their published figures.")]
 ExportOption = Annotated[str | None, Option(help="Also write the answers as gorilla, bfcl or parquet.")]
+NoteOption = Annotated[str | None, Option(help="A remark on the run, which every report shows.")]
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
-from bench.cli.output import JsonOption, OlderOption, TasksOption
+from bench.cli.output import JsonOption, NoteOption, OlderOption, TasksOption
 from bench.cli.parsing import Argument, Option
 from bench.cli.terminal import show_results
 
@@ -15,6 +15,7 @@ def command(
     rules: Annotated[str | None, Option(help="strict, gorilla or bfcl. [default: the run's own]")] = None,
     older: OlderOption = None,
     out: Annotated[Path | None, Option(help="Where to write. [default: in place]")] = None,
+    note: NoteOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
     hub_url: HubUrlOption = None,
@@ -25,6 +26,14 @@ def command(
 
     lookups = open_lookups(look_up, index_url, hub_url)
     results = rejudge(
-        folder, catalog=catalog, tasks=tasks, rules=rules, older=older, out=out, python=python, lookups=lookups
+        folder,
+        catalog=catalog,
+        tasks=tasks,
+        rules=rules,
+        older=older,
+        out=out,
+        python=python,
+        lookups=lookups,
+        note=note,
     )
     show_results(results, as_json)

@@ -8,6 +8,7 @@ from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, 
 from bench.cli.output import (
     ExportOption,
     JsonOption,
+    NoteOption,
     OlderOption,
     PythonOption,
     RulesOption,
@@ -75,6 +76,7 @@ def command(
     rules: RulesOption = "strict",
     export: ExportOption = None,
     max_hallucination: MaxHallucinationOption = None,
+    note: NoteOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
     hub_url: HubUrlOption = None,
@@ -131,6 +133,7 @@ def command(
         replicas=replicas,
         rules=rules,
         lookups=open_lookups(look_up, index_url, hub_url),
+        note=note,
         command=command_line(),
     )
     with resumable_progress() as progress:

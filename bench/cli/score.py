@@ -4,7 +4,16 @@ from typing import Annotated
 from apizoo import InputError
 from bench.cli.gates import MaxHallucinationOption, read_limit
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
-from bench.cli.output import ExportOption, JsonOption, OlderOption, PythonOption, RulesOption, TasksOption, command_line
+from bench.cli.output import (
+    ExportOption,
+    JsonOption,
+    NoteOption,
+    OlderOption,
+    PythonOption,
+    RulesOption,
+    TasksOption,
+    command_line,
+)
 from bench.cli.parsing import Option
 from bench.cli.terminal import show_results
 
@@ -31,6 +40,7 @@ def command(
     apibench: Annotated[str | None, Option(help="Gorilla's flag: the hub's eval file.")] = None,
     export: ExportOption = None,
     max_hallucination: MaxHallucinationOption = None,
+    note: NoteOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
     hub_url: HubUrlOption = None,
@@ -60,6 +70,7 @@ def command(
         model=model,
         retriever=retriever,
         lookups=open_lookups(look_up, index_url, hub_url),
+        note=note,
         command=command_line(),
     )
     if export:

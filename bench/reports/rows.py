@@ -25,6 +25,7 @@ COLUMNS = (
     *("threshold", "unchecked", "open_ended", "exists"),
     *("checked_uses", "inventions", "inventions_per_answer", "inventions_per_100_uses"),
     *("turns_without_call", "samples", "pass_at_k", "always_hallucinated", "language", "docs"),
+    *("sampling", "prompt_cut", "note"),
 )
 BASELINES = {"constant": "baseline: best constant answer", "random": "baseline: random catalog entry"}
 

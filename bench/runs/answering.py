@@ -10,6 +10,7 @@ from bench.models.messages import Message
 from bench.progress import Progress
 from bench.runs.cell import Cell
 from bench.runs.finished import finished_keys, finished_samples, sample_key
+from bench.runs.manifest import add_note
 from bench.runs.prompting import Prompter
 from bench.runs.retrieval import retrieve_for, retrieve_passages
 from bench.runs.suite import OWN_TOOLS
@@ -26,13 +27,14 @@ _NOT_ASKED = "the run stopped before this task was answered"
 
 class CellRun:
     def __init__(self, cell: Cell, folder: RunFolder, embedder: Embedder) -> None:
-        """Retrieves, and marks the folder as this cell's."""
+        """Retrieves what each task is to be shown."""
         self.cell = cell
         self.folder = folder
         self._is_resumed = folder.has_answers
         if self._is_resumed:
             first = folder.manifest()
             cell.manifest.update({"created": first["created"], "versions": first["versions"]})
+        add_note(folder, cell.manifest, cell.settings.note)
         self._retrieved = self._retrieve(embedder)
 
     def _retrieve(self, embedder: Embedder) -> dict[str, list[str]]:
@@ -123,6 +125,8 @@ class CellRun:
         replies = [reply for each in outcome.rounds for reply in (each.reply, *each.checks)] or [result]
         sample["prompt_tokens"] = _total([reply.prompt_tokens for reply in replies])
         sample["completion_tokens"] = _total([reply.completion_tokens for reply in replies])
+        if result.sampling:
+            sample["sampling"], sample["prompt_cut"] = result.sampling, any(reply.prompt_cut for reply in replies)
         if outcome.rounds:
             sample["verified"] = outcome.verified and sample["reason"] not in ("no_call", "declined")
             sample["rounds"] = suite.judge_rounds(task, [*map(_attempt, outcome.rounds)])

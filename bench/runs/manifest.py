@@ -46,6 +46,14 @@ def _versions(packages: tuple[str, ...]) -> dict[str, str]:
     return versions
 
 
+def add_note(folder: RunFolder, manifest: Manifest, note: str | None) -> None:
+    """With None, the folder keeps the note that it has."""
+    if note is None and folder.is_run:
+        note = folder.manifest().get("note")
+    if note is not None:
+        manifest["note"] = note
+
+
 def refuse_changes(folder: RunFolder, manifest: Manifest) -> None:
     """Answers in a folder all come from one experiment. A run that got none may start afresh."""
     if not folder.is_run:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from apizoo import InputError
 from bench.reports.results import Results
+from bench.runs.manifest import add_note
 from bench.runs.matching import with_tasks
 from bench.runs.sources import with_python
 from bench.runs.suite import Suite
@@ -30,6 +31,7 @@ def rejudge(
     out: str | Path | None = None,
     python: str | Path | None = None,
     lookups: "StoredLookups | None" = None,
+    note: str | None = None,
 ) -> Results:
     """Judge a stored run or grid again, in place or into `out`. What is not given stays as it was.
 
@@ -54,7 +56,7 @@ def rejudge(
     with claiming(root, [target for _, target in runs]):
         for stored, target in runs:
             _refuse_other_answers(stored, target)
-        summaries = [_rewrite(stored, target, suite_of(stored), lookups) for stored, target in runs]
+        summaries = [_rewrite(stored, target, suite_of(stored), lookups, note) for stored, target in runs]
         return finish(root, summaries, is_grid=not RunFolder(source).is_run)
 
 
@@ -71,8 +73,11 @@ def _answers(run: RunFolder) -> set[tuple[object, ...]]:
     return {(each["question"], each["sample"], each["response"], repr(each["tool_calls"])) for each in answered}
 
 
-def _rewrite(stored: RunFolder, target: RunFolder, suite: Suite, lookups: "StoredLookups | None") -> Summary:
+def _rewrite(
+    stored: RunFolder, target: RunFolder, suite: Suite, lookups: "StoredLookups | None", note: str | None
+) -> Summary:
     manifest, seconds = stored.manifest(), stored.summary()["seconds"]
+    add_note(stored, manifest, note)
     manifest["sources"] |= suite.sources
     manifest["hashes"]["catalog"] = suite.catalog.digest
     if (replies := stored.path / LOOKUPS).exists() and not (target.path / LOOKUPS).exists():

@@ -8,7 +8,7 @@ from pathlib import Path
 from apizoo import InputError
 from apizoo.model import digest
 from bench.models.backends import LazyModel
-from bench.models.embedders import make_embedder
+from bench.models.embedders import make_embedder, unload
 from bench.progress import Progress
 from bench.reports.results import Results
 from bench.runs.answering import CellRun
@@ -64,6 +64,7 @@ def _run_cells(cells: list[tuple[Cell, RunFolder]], settings: RunSettings, progr
     """All retrieval comes first, since an engine takes the whole GPU."""
     embedder = make_embedder(settings.embedder, settings.embedder_url)
     runs = [CellRun(cell, folder, embedder) for cell, folder in cells]
+    unload(embedder)
     for name in settings.models:
         with closing(LazyModel(settings.model_spec(name, cells[0][0].backend))) as model:
             for each in (each for each in runs if each.cell.model == name):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from apizoo import InputError
 from apizoo.model import digest
 from bench.reports.results import Results
-from bench.runs.manifest import make_manifest, refuse_changes
+from bench.runs.manifest import add_note, make_manifest, refuse_changes
 from bench.runs.recorded import recordings
 from bench.runs.sources import warn_of_unused_python
 from bench.runs.suite import Suite
@@ -34,6 +34,7 @@ def score(
     command: str | None = None,
     python: str | Path | None = None,
     lookups: "StoredLookups | None" = None,
+    note: str | None = None,
 ) -> Results:
     """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names.
 
@@ -47,7 +48,9 @@ def score(
             raise InputError("--logs goes with none of --responses, --tasks, --retriever and --rules")
         files = _paths(logs)
         commands = {file: command and _without(command, {*files} - {file}) for file in files}
-        return score_logs(commands, catalog, older=older, python=python, out=out, model=model, lookups=lookups)
+        return score_logs(
+            commands, catalog, older=older, python=python, out=out, model=model, lookups=lookups, note=note
+        )
     if catalog is None and tasks is None:
         raise InputError("give a catalog for the answers, tasks that have their own tools, or logs")
     suite = Suite.load(catalog, tasks, rules, older, python)
@@ -76,6 +79,7 @@ def score(
     with claiming(root, folders):
         for folder, manifest in zip(folders, manifests, strict=True):
             refuse_changes(folder, manifest)
+            add_note(folder, manifest, note)
         for recording, folder, manifest in zip(recorded, folders, manifests, strict=True):
             own = suite.for_run(folder.path, lookups)
             summaries.append(write_cell(folder, own, manifest, recording.samples(own)))

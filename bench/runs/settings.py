@@ -55,6 +55,7 @@ class RunSettings:
 
     # These change no answer.
     rules: str = "strict"
+    note: str | None = None
     base_urls: Sequence[str] = ()
     embedder_url: str | None = None
     concurrency: int | None = None

@@ -20,6 +20,7 @@ _CLUSTER_OF_ONE = {verdict: [int(verdict == each) for each in _VERDICTS] for ver
 class Tally:
     def __init__(self) -> None:
         self.tasks: dict[str, TaskCounts] = {}
+        self._samplings: dict[object, dict[str, float | None]] = {}
         self._first_error: str | None = None
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
@@ -72,9 +73,12 @@ class Tally:
             ("prompt_tokens", sample.get("prompt_tokens")),
             ("completion_tokens", sample.get("completion_tokens")),
             ("retrieved_reference", sample.get("retrieved_reference")),
+            ("prompt_cut", sample.get("prompt_cut")),
         ):
             if count is not None:
                 counts[name] += count
+        if sampling := sample.get("sampling"):
+            self._samplings[*sampling.items()] = sampling
         if sample["finish_reason"]:
             counts["cut_off"] += sample["finish_reason"] == "length"
         for number, each in enumerate(sample.get("rounds") or (), 1):
@@ -117,11 +121,25 @@ class Tally:
             "stale": counts["stale"],
             "prompt_tokens": counts.get("prompt_tokens"),
             "completion_tokens": counts.get("completion_tokens"),
+            "sampling": self._sampling(),
+            "prompt_cut": counts.get("prompt_cut"),
             "reasons": dict(self._reasons.most_common()),
             "most_invented": dict(self._invented.most_common(_MOST_INVENTED)),
             "domains": dict(sorted(self._by_domain.items())),
             "rounds": [dict(self._by_round[number]) for number in sorted(self._by_round)],
         }
+
+    @property
+    def refused_settings(self) -> set[str]:
+        """Those in whose place a server's own default applied."""
+        return {name for each in self._samplings.values() for name, value in each.items() if value is None}
+
+    def _sampling(self) -> str | None:
+        if not self._samplings:  # scoring has no time to import the models
+            return None
+        from bench.models.sampling import describe_sampling
+
+        return describe_sampling(self._samplings.values())
 
     def _intervals(self) -> Intervals:
         """A task with no reference is a cluster of its own. Where no task has one, there is nothing to cluster by."""

@@ -36,6 +36,10 @@ def write_cell(
         from bench.runs.categories import bfcl_figures
 
         summary["bfcl"] = bfcl_figures(summary["domains"])
+    if "temperature" in tally.refused_settings:
+        summary.pop("temperature", None)
+    if "seed" in tally.refused_settings:
+        summary.pop("seed", None)
     if not suite.has_older:
         summary["stale"] = None
     if not suite.gives_findings:
@@ -45,6 +49,8 @@ def write_cell(
 
 
 def write_summary(folder: RunFolder, manifest: Manifest, summary: Summary) -> None:
+    if note := manifest.get("note"):
+        summary["note"] = note
     folder.write("manifest.json", manifest)
     folder.write("summary.json", summary)
     write_leaderboard([summary], folder.path / "leaderboard.csv")

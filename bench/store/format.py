@@ -75,6 +75,8 @@ class Sample(Judged):
     finish_reason: str | None
     retrieved_reference: NotRequired[bool]
     reasoning: NotRequired[str | None]
+    sampling: NotRequired[dict[str, float | None]]  # as it was really written; None for a server's own default
+    prompt_cut: NotRequired[bool]  # a server counted too few tokens to have read the whole prompt
     verified: NotRequired[bool | None]  # None where the strategy has no verifier
     rounds: NotRequired[list[Round]]
     # Of a logged turn. One with no call has no verdict and no error, and the reason `no_call`.
@@ -116,6 +118,7 @@ class Manifest(TypedDict):
     hashes: dict[str, str]  # of the catalog, the tasks and, for a run, the prompt and any docs
     sources: dict[str, str | None]  # catalog, tasks, older, python and command; for a scoring, also responses or logs
     samples: NotRequired[int]  # that a run asked for, for each task; it may only be raised
+    note: NotRequired[str]
     versions: dict[str, str]  # of Python and of packages
 
 
@@ -168,6 +171,8 @@ class Figures(Intervals, RepeatFigures):
     stale: int | None
     prompt_tokens: int | None
     completion_tokens: int | None
+    sampling: str | None  # what the answers were really written with
+    prompt_cut: int | None
     reasons: dict[str, int]
     most_invented: dict[str, int]
     domains: dict[str, dict[str, int]]  # the count of each verdict, of `exact`, and of any `open_ended` and `exists`
@@ -231,6 +236,7 @@ class Summary(Settings, Figures):
     seconds: float | None
     baselines: dict[str, dict[str, Any]]  # `constant` and `random`, each with its `accuracy` and `exact`
     command: str | None
+    note: NotRequired[str]  # the user's, which every report shows
     turns_without_call: NotRequired[int]  # of a log, like the next; they are not among the `tasks`
     logs: NotRequired[LogFigures]
     bfcl: NotRequired[BfclFigures]

@@ -24,7 +24,7 @@ def _without_secrets(stored: dict[str, Any]) -> dict[str, Any]:
 
 def current_summary(stored: dict[str, Any]) -> Summary:
     """Format 1 measured nothing from findings, and each of its tasks names an answer and has one sample."""
-    lacking = {"open_ended": 0, "exists": None, **dict.fromkeys(FROM_FINDINGS)}
+    lacking = {"open_ended": 0, "exists": None, "sampling": None, "prompt_cut": None, **dict.fromkeys(FROM_FINDINGS)}
     lacking |= {"samples": 1, "pass_at_k": stored.get("accuracy"), "always_hallucinated": stored.get("hallucination")}
     return cast(
         Summary, _without_secrets(stored) | {name: value for name, value in lacking.items() if name not in stored}

@@ -11,7 +11,7 @@ from bench.judge import JUDGE_VERSION, Judge
 from bench.reports.results import Results
 from bench.runs.logs.counting import LogTally
 from bench.runs.logs.judging import TurnJudge
-from bench.runs.manifest import make_manifest, refuse_changes
+from bench.runs.manifest import add_note, make_manifest, refuse_changes
 from bench.runs.sources import findable, findable_python
 from bench.runs.writing import finish, write_summary
 from bench.store.folder import DEFAULT_OUT, LOOKUPS, RunFolder, cell_folders, claiming, slug
@@ -31,6 +31,7 @@ def score_logs(
     out: str | Path | None,
     model: str | None,
     lookups: "StoredLookups | None",
+    note: str | None,
 ) -> Results:
     """Write a run for each log. `commands` has the files, each with the command that scores it alone."""
     judge = None
@@ -61,6 +62,7 @@ def score_logs(
     with claiming(root, [folder for _, folder, _ in runs]):
         for _, folder, manifest in runs:
             refuse_changes(folder, manifest)
+            add_note(folder, manifest, note)
         summaries = [_write(*run, judge, lookups, is_named=bool(model)) for run in runs]
         return finish(root, summaries, is_grid=len(files) > 1)
 

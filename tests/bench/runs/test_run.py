@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from bench.models.embedders import LocalEmbedder
 from support.data import FIXTURES, ROOT, read_csv, read_lines, write_lines
 from support.running import SAID, TOOLS, as_scripted, run_arguments
 from support.server import completion, error, question_of
@@ -134,3 +135,28 @@ def test_exported_answers_score_the_same(cli, serve, name, file):
         assert [(row["question_id"], row["text"]) for row in read_lines(f"out/{file}")] == list(
             enumerate(SAID.values(), 1)
         )
+
+
+def test_a_row_states_the_sampling_that_was_really_used(cli, serve):
+    server = serve(lambda body: error(400, "Unknown parameter: 'seed'.") if "seed" in body else as_scripted(body))
+    for _ in range(2):
+        assert cli(*run_arguments(server, "--engine-option", "top_p=0.5", "--temperature", 1)).status == 0
+        row = read_csv("out/leaderboard.csv")[0]
+        assert (row["sampling"], row["seed"], row["prompt_cut"]) == ("temperature=1 seed=server top_p=0.5", "", "0")
+
+
+def test_all_retrieval_comes_before_the_first_request(cli, serve, classifier, monkeypatch):
+    server, asked_before = serve(as_scripted), []
+    monkeypatch.setattr("bench.runs.runner.unload", lambda _: asked_before.append(len(server.requests)))
+    embed = LocalEmbedder.embed
+    monkeypatch.setattr(
+        LocalEmbedder, "embed", lambda *given: asked_before.append(len(server.requests)) or embed(*given)
+    )
+    assert cli(*run_arguments(server, retriever="none,dense")).status == 0
+    assert (len(asked_before) > 1, set(asked_before)) == (True, {0})
+
+
+def test_a_note_stays_until_another_is_given(cli, serve):
+    arguments = run_arguments(serve(as_scripted), "--json")
+    assert [cli(*arguments, *more).json.get("note") for more in ((), ("--note", "Odd."), ())] == [None, "Odd.", "Odd."]
+    assert [cli("rejudge", "out", "--json", *more).json.get("note") for more in ((), ("--note", ""))] == ["Odd.", None]
