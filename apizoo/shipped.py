@@ -6,7 +6,7 @@ from typing import Any
 
 from apizoo.built_cache import build_once
 from apizoo.formats.tasks import read_tasks
-from apizoo.io.download import gorilla_file
+from apizoo.io.download import Repository, gorilla_file, pinned_file
 from apizoo.model import Api, Catalog, Parameter, Shape
 from apizoo.shipped_data import DATA, HUBS, blank_hub, read_data, with_tuples
 
@@ -18,6 +18,7 @@ def shipped_names() -> list[str]:
         *(f"apizoo/{name}" for name in read_data("apizoo.json")),
         "bfcl",
         *(f"bfcl/{category}" for category in read_data("bfcl.json")),
+        *(f"wapiibench/{api}" for api in read_data("wapiibench.json")["apis"]),
     ]
 
 
@@ -28,6 +29,8 @@ def load_shipped(name: str) -> Catalog:
         from apizoo.bfcl import load_bfcl
 
         return load_bfcl(name)
+    if name.startswith("wapiibench/"):
+        return _wapiibench(name.removeprefix("wapiibench/"))
     if name.startswith("apizoo/"):
         from apizoo.formats.detect import read_catalog_file
 
@@ -43,6 +46,19 @@ def _build_hub(hub: str, files: list[Path]) -> Catalog:
     from apizoo.formats.apibench import read_apibench
 
     return read_apibench(blank_hub(hub), *files)
+
+
+def _wapiibench(api: str) -> Catalog:
+    data = read_data("wapiibench.json")
+    repository, own = Repository(**data["repository"]), data["apis"][api]
+    spec, tasks = (pinned_file(repository, *file) for file in (own["spec"], data["tasks"]))
+
+    def build() -> Catalog:
+        from apizoo.formats.wapiibench import read_wapiibench
+
+        return read_wapiibench(api, spec, tasks, own.get("credential", ""))
+
+    return build_once(f"wapiibench-{api}", [spec, tasks, DATA / "wapiibench.json"], build)
 
 
 def _starter() -> Catalog:

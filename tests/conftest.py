@@ -17,6 +17,7 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 os.environ["GORILLA_DIR"] = str(SHARED / "gorilla")
+os.environ["BENCH_SOURCES"] = str(SHARED)
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
     os.environ.pop(name, None)

@@ -1,43 +1,71 @@
-"""Gorilla's data files: from `GORILLA_DIR`, or downloaded once from a pinned commit."""
+"""Data files of other projects: from a local copy of their repository, or downloaded once from a pinned commit."""
 
 import hashlib
 import os
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
 
 from apizoo.errors import InputError
 from apizoo.io.files import MAX_DOCUMENT_BYTES, replacing
 from apizoo.io.home import cache_folder
 
-COMMIT = "6ea57973c7a6097fd7c5915698c54c17c5b1b6c8"
-BASE_URL = f"https://raw.githubusercontent.com/ShishirPatil/gorilla/{COMMIT}"
-_OFFLINE_ADVICE = (
-    "Nothing was cached. To work offline, set GORILLA_DIR to a copy of "
-    f"https://github.com/ShishirPatil/gorilla at commit {COMMIT[:12]}."
-)
+RAW_FILES = "https://raw.githubusercontent.com"
+
+
+class Repository(NamedTuple):
+    owner: str
+    name: str
+    commit: str
+    variable: str = ""  # of the environment, which names a local copy
+
+
+GORILLA = Repository("ShishirPatil", "gorilla", "6ea57973c7a6097fd7c5915698c54c17c5b1b6c8", "GORILLA_DIR")
 
 
 def gorilla_file(relative_path: str, sha256: str) -> Path:
-    if folder := os.environ.get("GORILLA_DIR"):
-        path = Path(folder).expanduser() / relative_path
+    return pinned_file(GORILLA, relative_path, sha256)
+
+
+def pinned_file(repository: Repository, relative_path: str, sha256: str) -> Path:
+    """A local copy's file is taken as it is; a download must have this SHA-256."""
+    if folder := _local_copy(repository):
+        path = folder / relative_path
         if not path.is_file():
-            raise InputError("not found; GORILLA_DIR must be laid out as Gorilla's repository", path)
+            raise InputError(f"not found. {_offline_advice(repository)}", path)
         return path
-    path = cache_folder() / "gorilla" / COMMIT / relative_path
+    path = cache_folder() / repository.name / repository.commit / relative_path
     if not (path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256):
-        download(f"{BASE_URL}/{relative_path.replace(' ', '%20')}", sha256, path)
+        content = _download(repository, relative_path, sha256)
+        with replacing(path) as stream:
+            stream.write(content)
     return path
 
 
-def download(url: str, sha256: str, destination: Path) -> None:
+def _local_copy(repository: Repository) -> Path | None:
+    if folder := os.environ.get(repository.variable):
+        return Path(folder).expanduser()
+    sources = os.environ.get("BENCH_SOURCES")
+    return copy if sources and (copy := Path(sources).expanduser() / repository.name).is_dir() else None
+
+
+def _download(repository: Repository, relative_path: str, sha256: str) -> bytes:
     import http.client
     import urllib.request
 
+    url = f"{RAW_FILES}/{repository.owner}/{repository.name}/{repository.commit}/{quote(relative_path)}"
+    advice = f"Nothing was cached. {_offline_advice(repository)}"
     try:
         with urllib.request.urlopen(url, timeout=30) as response:
-            content = response.read(MAX_DOCUMENT_BYTES)
+            content: bytes = response.read(MAX_DOCUMENT_BYTES)
     except (OSError, http.client.HTTPException) as error:
-        raise InputError(f"could not download {url}: {error}. {_OFFLINE_ADVICE}") from None
+        raise InputError(f"could not download {url}: {error}. {advice}") from None
     if hashlib.sha256(content).hexdigest() != sha256:
-        raise InputError(f"{url} did not have the expected SHA-256. {_OFFLINE_ADVICE}")
-    with replacing(destination) as stream:
-        stream.write(content)
+        raise InputError(f"{url} did not have the expected SHA-256. {advice}")
+    return content
+
+
+def _offline_advice(repository: Repository) -> str:
+    owner, name, commit, variable = repository
+    setting = f"{variable} to" if variable else f"BENCH_SOURCES to a folder that holds {name}/,"
+    return f"To work offline, set {setting} a copy of https://github.com/{owner}/{name} at commit {commit[:12]}."

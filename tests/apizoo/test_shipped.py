@@ -95,7 +95,8 @@ def mirror(serve, monkeypatch):
     def start(respond):
         server = serve(respond)
         monkeypatch.delenv("GORILLA_DIR")
-        monkeypatch.setattr(download, "BASE_URL", server.url)
+        monkeypatch.delenv("BENCH_SOURCES")
+        monkeypatch.setattr(download, "RAW_FILES", server.url)
         return server
 
     return start
@@ -105,7 +106,7 @@ def test_a_file_is_downloaded_once_and_again_if_damaged(mirror):
     server, sha256 = mirror(lambda path: Raw(200, b"rows")), hashlib.sha256(b"rows").hexdigest()
     path = download.gorilla_file("data/a b.jsonl", sha256)
     assert download.gorilla_file("data/a b.jsonl", sha256).read_bytes() == b"rows"
-    assert server.requests == ["/v1/data/a%20b.jsonl"]
+    assert server.requests == [f"/v1/ShishirPatil/gorilla/{download.GORILLA.commit}/data/a%20b.jsonl"]
     path.write_bytes(b"ro")
     assert download.gorilla_file("data/a b.jsonl", sha256).read_bytes() == b"rows"
 
@@ -122,5 +123,9 @@ def test_a_failed_download_caches_nothing_and_says_how_to_go_on(mirror, reply, c
 def test_the_pinned_hashes_are_those_of_the_files(mirror):
     from urllib.parse import unquote
 
-    mirror(lambda path: Raw(200, (SHARED / "gorilla" / unquote(path.removeprefix("/v1/"))).read_bytes()))
+    def respond(path):
+        _, _, _, repository, _, file = unquote(path).split("/", 5)
+        return Raw(200, (SHARED / repository / file).read_bytes())
+
+    mirror(respond)
     assert all(load_catalog(name).apis for name in catalog_names())

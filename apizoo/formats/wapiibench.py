@@ -1,0 +1,97 @@
+"""WAPIIBench: a real API's OpenAPI spec, and tasks with the request that its authors vetted."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from apizoo.errors import InputError
+from apizoo.formats.documents import read_document
+from apizoo.formats.openapi import is_openapi, read_openapi
+from apizoo.io.files import parse_json, read_text
+from apizoo.model import Api, Catalog, Shape, Task
+from apizoo.routes import PATH_PARAMETER
+from apizoo.signature import variable_for
+
+_PLACEHOLDER = re.compile(r"<(\w+)>")
+
+
+def read_wapiibench(api: str, spec: Path, tasks: Path, credential: str = "") -> Catalog:
+    """`credential` is a field that the spec requires, and that the vetted requests send as a header instead."""
+    document = read_document(spec)
+    if document is None or not is_openapi(document.content):
+        raise InputError("not an OpenAPI spec", spec)
+    try:
+        if credential:
+            _make_optional(document.content, credential)
+        catalog = read_openapi(document.content, spec)
+        own = tuple(_task(row, catalog) for row in parse_json(read_text(tasks), tasks) if row["api"] == api)
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise InputError(f"it or {spec.name} is not as at WAPIIBench's pinned commit: {error!r}", tasks) from None
+    provenance = "WAPIIBench, from stg-tud/WAPIIBench, Apache-2.0; the spec has its own terms"
+    return replace(catalog, name=f"wapiibench/{api}", tasks=own, provenance=provenance)
+
+
+def _make_optional(spec: dict[str, Any], name: str) -> None:
+    for operation in (operation for item in spec["paths"].values() for operation in item.values()):
+        for parameter in operation.get("parameters", ()):
+            if parameter.get("name") == name:
+                parameter["required"] = False
+        for media in operation.get("requestBody", {}).get("content", {}).values():
+            if name in media.get("schema", {}).get("required", ()):
+                media["schema"]["required"].remove(name)
+
+
+def _task(row: dict[str, Any], catalog: Catalog) -> Task:
+    """Where the vetted request departs from the spec, the same values as the spec declares them serve too."""
+    vetted = row["config"]
+    accept = dict.fromkeys(map(_call, (vetted, _as_declared(vetted, _operation(vetted, catalog)))))
+    return Task(str(row["index"]), row["task"], tuple(accept))
+
+
+def _operation(request: dict[str, Any], catalog: Catalog) -> Api:
+    def is_requested(api: Api) -> bool:
+        pattern = "[^/]+".join(map(re.escape, PATH_PARAMETER.split(catalog.servers[0] + api.path)[::2]))
+        return api.method == request["method"].upper() and bool(re.fullmatch(pattern, request["url"]))
+
+    return sorted(filter(is_requested, catalog.apis), key=lambda api: len(PATH_PARAMETER.sub("", api.path)))[-1]
+
+
+def _as_declared(request: dict[str, Any], api: Api) -> dict[str, Any]:
+    in_query = {each.name for each in api.parameters if each.location == "query"}
+    if "data" not in request:
+        return request
+    if in_query.issuperset(request["data"]):
+        return request | {"params": request.get("params", {}) | request["data"], "data": None}
+    return request | {"data": _typed(request["data"], Shape(fields=api.parameters))}
+
+
+def _typed(value: Any, shape: Shape | None) -> Any:
+    if shape and isinstance(value, dict):
+        shapes = {field.name: field.shape for field in shape.fields}
+        return {name: _typed(item, shapes.get(name)) for name, item in value.items()}
+    if shape and shape.types == ("number",) and isinstance(value, str):
+        return float(value) if "." in value else int(value)
+    return ",".join(value) if shape and shape.types == ("string",) and isinstance(value, list) else value
+
+
+def _call(request: dict[str, Any]) -> str:
+    arguments = [repr(request["url"])]
+    if "params" in request:
+        arguments.append(f"params={_source(request['params'])}")
+    if request["headers"].get("Content-Type") == "multipart/form-data":
+        # An answer may read the upload from a file, so its content is not pinned.
+        arguments.append(f"data={_source(request['data'] | {'file': '<file>'})}")
+    elif request.get("data") is not None:
+        arguments.append(f"json={_source(request['data'])}")
+    return f"requests.{request['method']}({', '.join(arguments)})"
+
+
+def _source(value: Any) -> str:
+    """As Python, with a variable for each placeholder such as `<calendarId>`: any value serves there."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name!r}: {_source(item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_source, value))}]"
+    placeholder = _PLACEHOLDER.fullmatch(value) if isinstance(value, str) else None
+    return variable_for(placeholder[1]) if placeholder else repr(value)
