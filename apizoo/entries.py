@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from apizoo.model import Api, Parameter, Resource
+from apizoo.model import Api, Operation, Parameter, Resource
 from apizoo.reading.expressions import Call, Expression, Member, Name
 
 _ROOT = re.compile(r"[^.(]*")
@@ -34,6 +34,7 @@ class Route:
     aliases: tuple[str, ...]  # its names as a tool
     method: str
     path: str
+    operation: Operation | None = None  # where a spec describes it
 
 
 @dataclass(slots=True, eq=False)
@@ -49,7 +50,7 @@ Entry = Function | Route | HubEntry
 
 def entry_of(api: Api) -> Entry:
     if api.method:
-        return Route(api.id, api.parameters, api.aliases, api.method, api.path)
+        return Route(api.id, api.parameters, api.aliases, api.method, api.path, api.operation)
     if api.resource or api.rows:
         return HubEntry(api.id, api.resource, api.documented, api.domains)
     return Function(api.id, api.parameters, api.aliases, api.is_attribute, api.schema)

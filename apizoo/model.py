@@ -12,13 +12,14 @@ ParameterKind = Literal["positional_only", "positional", "keyword_only", "var_po
 CatalogKind = Literal["hub", "signatures", "http"]
 # HTTP: "body" is a field of the body, "payload" is the whole of it, and "any" is the query or the body.
 Location = Literal["", "path", "query", "header", "body", "payload", "any"]
+NoteAction = Literal["repaired", "merged", "skipped"]
 Resource = tuple[str, ...]
 # `{tool: {parameter: accepted values}}`. An object among the values is written as the parameters are.
 WantedCall = dict[str, dict[str, list[Any]]]
 LEFT_OUT = ""  # among a parameter's accepted values: it need not be given
 
 # These follow from the source that the hashed fields come from, and a stored run resumes only under the same hash.
-_UNHASHED = ("place", "schema", "sealed", "installed")
+_UNHASHED = ("place", "schema", "operation", "sealed", "installed")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,20 @@ class Parameter:
     def wire_name(self) -> str:
         """A name that an operation uses in two places is stored as `location:name` in the second."""
         return self.name.removeprefix(f"{self.location}:")
+
+
+@dataclass(frozen=True)
+class Operation:
+    """What a spec says of an HTTP operation beyond its parameters' shapes. A parameter's key is `location:name`."""
+
+    body: dict[str, Any] | None = None  # the JSON Schema of the whole body
+    takes_only_forms: bool = False
+    schemas: dict[str, dict[str, Any]] = field(default_factory=dict)  # of parameters that a shape cannot describe
+    styles: dict[str, str] = field(default_factory=dict)  # OpenAPI's `style`, or "json", where it is not the default
+    spans: dict[str, str] = field(default_factory=dict)  # of path values with slashes, as in `fleets/*/boats/**`
+    headers: tuple[str, ...] = ()  # and cookies: real names, though not checked
+    # What `#/$defs/NAME` refers to in the schemas. A spec's operations share one.
+    definitions: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -76,6 +91,7 @@ class Api:
     documented: tuple[Resource, ...] = ()  # hubs: what else its documentation loads
     rows: tuple[SourceRow, ...] = ()
     schema: dict[str, Any] | None = field(default=None, hash=False)  # a tool's, as it was written
+    operation: Operation | None = field(default=None, hash=False)
 
 
 @dataclass(frozen=True)
@@ -141,7 +157,7 @@ class Hub:
 class Note:
     """What a reader did to a row, other than take it as it stood."""
 
-    action: Literal["repaired", "merged", "skipped"]
+    action: NoteAction
     row: str
     detail: str
 

@@ -9,12 +9,24 @@ from apizoo.model import Api, Parameter
 from apizoo.signature import variable_for
 
 PATH_PARAMETER = re.compile(r"\{([^{}]*)\}")
+CLIENT_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")  # that `requests` has a function for
 OPEN_BODY = Parameter("fields", kind="var_keyword", location="body")
 
 
 def route_key(method: str, path: str) -> str:
     """Routes that differ only in their parameters' names are one."""
-    return f"{method.upper()} {PATH_PARAMETER.sub('{}', path).rstrip('/')}"
+    unnamed = PATH_PARAMETER.sub(lambda match: match[1].partition("=")[2].replace("*", "{}") or "{}", path)
+    return f"{method.upper()} {unnamed.rstrip('/')}"
+
+
+def path_names(path: str) -> list[str]:
+    """Of its parameters, in order. That of `{name=fleets/*}` is `name`."""
+    return [written.partition("=")[0] for written in PATH_PARAMETER.findall(path)]
+
+
+def parameter_key(parameter: Parameter) -> str:
+    """Under which an `Operation` describes it."""
+    return f"{parameter.location}:{parameter.wire_name}"
 
 
 def template_path(path: str) -> str:
@@ -28,7 +40,7 @@ def template_path(path: str) -> str:
 def route_api(method: str, path: str, parameters: Iterable[Parameter], server: str = "") -> Api:
     """Parameters that the path names are added where they are not declared."""
     method = method.upper()
-    in_path = dict.fromkeys(PATH_PARAMETER.findall(path))
+    in_path = dict.fromkeys(path_names(path))
     listed = {
         (each.location, each.name): each for each in parameters if each.location != "path" or each.name in in_path
     }
@@ -56,13 +68,20 @@ def fields_by_argument(method: str, parameters: Sequence[Parameter]) -> dict[str
 
 def _own_request(method: str, path: str, parameters: Sequence[Parameter], server: str) -> str:
     base = server.rstrip("/") if re.match(r"https?://[^{}]+$", server) else "{base_url}"
-    url = base + PATH_PARAMETER.sub(lambda match: "{" + variable_for(match.group(1)) + "}", path)
+    url = base + PATH_PARAMETER.sub(_with_variables, path)
     arguments = [("f" if "{" in url else "") + repr(url)]
     for keyword, fields in fields_by_argument(method, parameters).items():
         names = [each.wire_name for each in fields if each.required]
         if names:
             arguments.append(f"{keyword}={{{', '.join(f'{name!r}: {variable_for(name)}' for name in names)}}}")
     arguments += ["json=body" for each in parameters if each.required and each.location == "payload"]
-    if method == "TRACE":
-        return f"requests.request('TRACE', {', '.join(arguments)})"
+    if method not in CLIENT_METHODS:
+        return f"requests.request({method!r}, {', '.join(arguments)})"
     return f"requests.{method.lower()}({', '.join(arguments)})"
+
+
+def _with_variables(parameter: re.Match[str]) -> str:
+    """`{name=fleets/*/boats/*}` is `fleets/{fleets_id}/boats/{boats_id}`, since its words tell operations apart."""
+    name, _, pattern = parameter[1].partition("=")
+    named = re.sub(r"(\w+)/\*+", lambda match: f"{match[1]}/{{{variable_for(match[1])}_id}}", pattern or "*")
+    return re.sub(r"\*+", "{" + variable_for(name) + "}", named)

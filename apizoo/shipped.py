@@ -50,15 +50,15 @@ def _build_hub(hub: str, files: list[Path]) -> Catalog:
 
 def _wapiibench(api: str) -> Catalog:
     data = read_data("wapiibench.json")
-    repository, own = Repository(**data["repository"]), data["apis"][api]
-    spec, tasks = (pinned_file(repository, *file) for file in (own["spec"], data["tasks"]))
+    repository = Repository(**data["repository"])
+    spec, tasks = (pinned_file(repository, *file) for file in (data["apis"][api], data["tasks"]))
 
     def build() -> Catalog:
         from apizoo.formats.wapiibench import read_wapiibench
 
-        return read_wapiibench(api, spec, tasks, own.get("credential", ""))
+        return read_wapiibench(api, spec, tasks)
 
-    return build_once(f"wapiibench-{api}", [spec, tasks, DATA / "wapiibench.json"], build)
+    return build_once(f"wapiibench-{api}", [spec, tasks], build)
 
 
 def _starter() -> Catalog:

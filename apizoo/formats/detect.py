@@ -12,6 +12,7 @@ from apizoo.formats.documents import not_a_catalog, read_document
 from apizoo.formats.hub_rows import is_hub_rows, read_hub_rows
 from apizoo.formats.openapi import is_openapi, read_openapi
 from apizoo.formats.postman import is_postman, read_postman
+from apizoo.formats.repeated_keys import join_repeated
 from apizoo.formats.tools import is_tool_list, read_tools
 from apizoo.io.sheets import is_workbook
 from apizoo.model import Catalog
@@ -44,6 +45,8 @@ def _read(path: Path) -> Catalog:
         return read_api_sheet(path)
     for recognises, read in _READERS:
         if recognises(document.content):
+            # Gorilla's rows are read as its own scripts read them, with the last value of a key.
+            joined = [] if read in (read_hub_rows, read_apizoo) else join_repeated(document.repeated, path)
             catalog = read(document.content, path)
-            return replace(catalog, notes=(*document.repairs, *catalog.notes))
+            return replace(catalog, notes=(*document.repairs, *joined, *catalog.notes))
     raise not_a_catalog(path)

@@ -8,6 +8,7 @@ from typing import Any
 
 from apizoo.errors import InputError
 from apizoo.formats.loose_json import repair_json
+from apizoo.formats.repeated_keys import RepeatedKey, repeated_keys
 from apizoo.io.files import json_error, read_text
 from apizoo.model import Note
 
@@ -21,6 +22,7 @@ _YAML_KEY = re.compile(
 class Document:
     content: Any
     repairs: list[Note] = field(default_factory=list)
+    repeated: list[RepeatedKey] = field(default_factory=list)  # `content` has the last value of each
 
 
 def read_document(path: Path) -> Document | None:
@@ -36,20 +38,33 @@ def read_document(path: Path) -> Document | None:
     if suffix in (".yaml", ".yml") or (suffix not in (".csv", ".tsv") and _YAML_KEY.search(text)):
         from apizoo.formats.safe_yaml import parse_yaml
 
-        return Document(parse_yaml(text, path))
+        content, repeated = parse_yaml(text, path)
+        return Document(content, [], repeated)
     return _read_json(text, path) if suffix in (".json", ".jsonl") else None
 
 
 def _read_json(text: str, path: Path) -> Document:
     try:
-        return Document(json.loads(text))
+        return _parse_json(text, [])
     except (ValueError, RecursionError) as error:
         failure = json_error(error, path)
     repaired, repairs = repair_json(text)
     try:
-        return Document(json.loads(repaired), [Note("repaired", f"line {line}", what) for line, what in repairs])
+        return _parse_json(repaired, [Note("repaired", f"line {line}", what) for line, what in repairs])
     except (ValueError, RecursionError) as error:
         raise (json_error(error, path) if repairs else failure) from None
+
+
+def _parse_json(text: str, repairs: list[Note]) -> Document:
+    repeated: list[RepeatedKey] = []
+
+    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        owner = dict(pairs)
+        if len(owner) < len(pairs):
+            repeated.extend(repeated_keys(owner, ((key, value, None) for key, value in pairs)))
+        return owner
+
+    return Document(json.loads(text, object_pairs_hook=as_object), repairs, repeated)
 
 
 def not_a_catalog(path: Path) -> InputError:

@@ -1,6 +1,6 @@
-"""JSON Schema, reduced to what the judge checks. Where a schema is unclear, the reading is the lenient one."""
+"""JSON Schema, reduced to parameters and their shapes. Where a schema is unclear, the reading is the lenient one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
@@ -12,12 +12,16 @@ Schema = dict[str, Any]
 Resolver = Callable[[str], Any]
 
 ANY_KEYWORD = Parameter("kwargs", kind="var_keyword")
-_MAX_DEPTH = 3  # of nested fields that are checked; it also ends cycles
+_MAX_DEPTH = 3  # of nested fields; it also ends cycles
+_MOST_FIELDS = 10_000  # of one API, nested ones included
 
 
 def follow_pointer(document: Any, pointer: str) -> Any:
     """What `#/a/b` points to in `document`, or None."""
-    for step in pointer.partition("#")[2].split("/")[1:]:
+    start, *steps = pointer.partition("#")[2].split("/")
+    if start and not steps:  # an anchor
+        return None
+    for step in steps:
         key = unquote(step).replace("~1", "/").replace("~0", "~")
         if isinstance(document, list) and key.isdecimal() and int(key) < len(document):
             document = document[int(key)]
@@ -35,7 +39,7 @@ class SchemaReader:
     def parameters(self, schema: Any) -> tuple[Parameter, ...]:
         """An object's properties in order. They are closed unless the schema allows more in so many words."""
         shape = self.shape(schema, 0)
-        return shape.fields if shape else (ANY_KEYWORD,) if schema else ()
+        return pruned(shape.fields) if shape else (ANY_KEYWORD,) if schema else ()
 
     def parameter(self, name: str, schema: Any, *, required: bool, depth: int = 1) -> Parameter:
         own = schema if isinstance(schema, dict) else {}
@@ -58,18 +62,45 @@ class SchemaReader:
             self._shapes[key] = schema, self._read(schema, depth)
         return self._shapes[key][1]
 
+    def parts(self, schema: Any) -> list[Schema]:
+        """The schema, and all that apply with it through `$ref` and `allOf`."""
+        found: dict[int, Schema] = {}
+        pending = [schema]
+        while pending:
+            part = pending.pop()
+            if isinstance(part, dict) and id(part) not in found:
+                found[id(part)] = part
+                pending += reversed(listed(part.get("allOf")))
+                pending += [self._resolve(part["$ref"])] if isinstance(part.get("$ref"), str) else []
+        return [*found.values()]
+
+    def required_names(self, schema: Any) -> list[str]:
+        """Of all its parts, but for fields that are `readOnly`."""
+        parts = self.parts(schema)
+        names = dict.fromkeys(name for part in parts for name in listed(part.get("required")) if isinstance(name, str))
+
+        def is_read_only(name: str) -> bool:
+            fields = (self._properties(part).get(name) for part in parts)
+            return any(each.get("readOnly") for field in fields for each in self.parts(field))
+
+        return [name for name in names if not is_read_only(name)]
+
+    def _properties(self, schema: Schema) -> dict[Any, Any]:
+        """Some specs refer to a whole map of fields."""
+        properties = mapping(schema.get("properties"))
+        return mapping(self._resolve(properties["$ref"])) if isinstance(properties.get("$ref"), str) else properties
+
     def _read(self, schema: Schema, depth: int) -> Shape | None:
         parts: list[Shape | None] = [self._own_shape(schema, depth)]
         if isinstance(schema.get("$ref"), str):
             target = self._resolve(schema["$ref"])
             parts.append(self.shape(target, depth) if target is not None else Shape(fields=(ANY_KEYWORD,)))
-        parts += [self.shape(each, depth) for each in _listed(schema.get("allOf"))]
+        parts += [self.shape(each, depth) for each in listed(schema.get("allOf"))]
         for name in ("oneOf", "anyOf"):
-            if alternatives := [self.shape(each, depth) for each in _listed(schema.get(name))]:
+            if alternatives := [self.shape(each, depth) for each in listed(schema.get(name))]:
                 parts.append(_any_of(alternatives))
         shape = _all_of([part for part in parts if part])
-        required = [name for name in _listed(schema.get("required")) if isinstance(name, str)]
-        if len(parts) > 1 and required:
+        if len(parts) > 1 and (required := self.required_names(schema)):
             fields = (replace(each, required=each.required or each.name in required) for each in shape.fields)
             shape = replace(shape, fields=tuple(fields))
         if shape.types and (schema.get("nullable") or schema.get("x-nullable")):
@@ -77,10 +108,10 @@ class SchemaReader:
         return None if shape == Shape() else shape
 
     def _own_shape(self, schema: Schema, depth: int) -> Shape:
-        types = [*map(type_name, _listed(schema.get("type")))]
-        choices = [schema["const"]] if "const" in schema else _listed(schema.get("enum"))
-        properties = schema["properties"] if isinstance(schema.get("properties"), dict) else {}
-        required = _listed(schema.get("required"))
+        types = [*map(type_name, listed(schema.get("type")))]
+        choices = [schema["const"]] if "const" in schema else listed(schema.get("enum"))
+        properties = self._properties(schema)
+        required = listed(schema.get("required"))
         fields = [
             self.parameter(str(name), each, required=name in required, depth=depth + 1)
             for name, each in properties.items()
@@ -95,7 +126,26 @@ class SchemaReader:
         )
 
 
-def _listed(value: Any) -> list[Any]:
+def pruned(parameters: Sequence[Parameter]) -> tuple[Parameter, ...]:
+    """Without nested fields, where schemas that refer to each other would make too many of them."""
+    count, shapes = 0, [each.shape for each in parameters if each.shape]
+    while shapes:
+        count += sum(len(shape.fields) for shape in shapes)
+        if count > _MOST_FIELDS:
+            return tuple(replace(each, shape=_flat(each.shape)) for each in parameters)
+        shapes = [each for shape in shapes for each in (shape.items, *(field.shape for field in shape.fields)) if each]
+    return tuple(parameters)
+
+
+def _flat(shape: Shape | None) -> Shape | None:
+    return shape and Shape(shape.types, shape.choices, _flat(shape.items))
+
+
+def mapping(value: Any) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None or isinstance(value, bool) else [value]
 
 

@@ -1,23 +1,27 @@
-"""OpenAPI 2.0 (Swagger), 3.0 and 3.1."""
+"""OpenAPI 2.0 (Swagger) and 3.0 to 3.2."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from apizoo.errors import InputError
-from apizoo.formats.json_schema import SchemaReader
+from apizoo.formats.bundling import Bundler
+from apizoo.formats.flags import mend_flags
+from apizoo.formats.json_schema import SchemaReader, listed, mapping, pruned
+from apizoo.formats.openapi_inputs import Inputs, Spec
 from apizoo.formats.references import References
 from apizoo.formats.text import plain_text
 from apizoo.merging import merged
-from apizoo.model import Api, Catalog, Location, Note, Parameter
-from apizoo.reading.http import HTTP_METHODS
-from apizoo.routes import OPEN_BODY, PATH_PARAMETER, route_api
+from apizoo.model import Api, Catalog, Note, NoteAction, Parameter
+from apizoo.routes import CLIENT_METHODS, PATH_PARAMETER, path_names, route_api
 
-_LOCATIONS: dict[str, Location] = {"path": "path", "query": "query", "formData": "body"}
-_ANY_QUERY = Parameter("query", kind="var_keyword", location="query")
+_METHODS = (*CLIENT_METHODS, "TRACE", "QUERY")
+_ABOUT_A_PATH = ("summary", "description", "servers", "parameters", "additionalOperations")
 _MAX_SERVER_FORMS = 32
 
 
@@ -32,37 +36,28 @@ def read_openapi(document: dict[str, Any], path: Path) -> Catalog:
     return _Reader(document, path).catalog()
 
 
-def _mapping(value: Any) -> dict[Any, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 class _Reader:
     def __init__(self, document: dict[str, Any], path: Path) -> None:
         self._document = document
         self._path = path
         self._references = References(document, path)
-        self._schemas = SchemaReader(self._references.resolve)
+        bundler = Bundler(self._references, document, partial(self._note, "skipped"))
+        self._spec = Spec(path, self._references, SchemaReader(self._references.resolve), bundler, self._note)
         self._servers = self._server_urls(document)
-        self._notes: list[Note] = []
-        schemes = _mapping(document.get("components")).get("securitySchemes") or document.get("securityDefinitions")
-        keys = (self._references.follow(scheme) or {} for scheme in _mapping(schemes).values())
+        self._rows: dict[tuple[NoteAction, str], dict[str, None]] = defaultdict(dict)  # of each note
+        schemes = mapping(document.get("components")).get("securitySchemes") or document.get("securityDefinitions")
+        keys = (self._references.follow(scheme) or {} for scheme in mapping(schemes).values())
         self._keys_in_query = [
-            Parameter(str(key.get("name")), location="query") for key in keys if key.get("in") == "query"
+            Parameter(str(key.get("name")), location="query") for key in keys if str(key.get("in")).lower() == "query"
         ]
 
     def catalog(self) -> Catalog:
         apis: dict[str, Api] = {}
         for api in self._operations():
             if api.id in apis:  # the paths differ only after a `?` or `#`
-                self._notes.append(Note("merged", api.id, "an earlier operation has the same method and path"))
-            apis[api.id] = merged(apis[api.id], api) if api.id in apis else api
-        for reference, cause in self._references.unresolved.items():
-            self._notes.append(Note("skipped", f"$ref {reference}", f"{cause}; what it describes is not checked"))
-        info = _mapping(self._document.get("info"))
+                self._note("merged", "an earlier operation has the same method and path")
+            apis[api.id] = _either(apis[api.id], api) if api.id in apis else api
+        info = mapping(self._document.get("info"))
         return Catalog(
             self._path.stem,
             "http",
@@ -70,95 +65,103 @@ class _Reader:
             tuple(apis.values()),
             servers=tuple(dict.fromkeys(self._servers)),
             version=str(info.get("version") or ""),
-            notes=tuple(self._notes),
+            notes=tuple(self._notes()),
         )
+
+    def _note(self, action: NoteAction, detail: str) -> None:
+        self._rows[action, detail][self._spec.row] = None
+
+    def _notes(self) -> Iterator[Note]:
+        """One for each cause, however many operations it concerns."""
+        yield from self._references.notes
+        for (action, detail), (first, *others) in self._rows.items():
+            yield Note(action, f"{first} and {len(others)} more" if others else first, detail)
+        for reference, cause in self._references.unresolved.items():
+            yield Note("skipped", f"$ref {reference}", f"{cause}; what it describes is not checked")
+        if self._document.get("webhooks"):
+            yield Note("skipped", "webhooks", "requests that the API itself sends are not checked")
 
     def _operations(self) -> Iterator[Api]:
         default_server = self._servers[:1]
-        for template, entry in _mapping(self._document.get("paths")).items():
+        for template, entry in mapping(self._document.get("paths")).items():
+            if (template := str(template).strip()).startswith("x-"):
+                continue
             item = self._references.follow(entry)
-            if str(template).startswith("x-"):
-                continue
             if item is None:
-                self._notes.append(Note("skipped", str(template), "the path's operations cannot be read"))
+                self._spec.row = template
+                self._note("skipped", f"the operations of {template} cannot be read")
                 continue
-            for method, written in item.items():
-                if str(method).upper() not in HTTP_METHODS:
-                    continue
+            item = item | {key: value for key, value in entry.items() if key != "$ref"}
+            for method, written in self._methods(template, item):
+                self._spec.row = f"{method} {template}"
                 if (operation := self._references.follow(written)) is None:
-                    self._notes.append(Note("skipped", f"{method.upper()} {template}", "the operation cannot be read"))
+                    self._note("skipped", f"the operation {method} {template} cannot be read")
                     continue
                 own = self._server_urls(operation) or self._server_urls(item)
                 self._servers += own
-                yield self._api(method, str(template), item, operation, [*own, *default_server, ""][0])
+                yield self._api(method, template, item, operation, [*own, *default_server, ""][0])
+
+    def _methods(self, template: str, item: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+        for key, written in item.items():
+            if str(key).strip().upper() in _METHODS:
+                yield str(key).strip().upper(), written
+            elif key not in _ABOUT_A_PATH and not str(key).startswith("x-"):
+                self._spec.row = template
+                self._note("skipped", f"'{key}' is no HTTP method")
+        yield from ((str(key).upper(), written) for key, written in mapping(item.get("additionalOperations")).items())
 
     def _api(self, method: str, template: str, item: dict[str, Any], operation: dict[str, Any], server: str) -> Api:
         path, _, fixed_query = template.partition("#")[0].partition("?")
-        parameters = [Parameter(pair.partition("=")[0], location="query") for pair in fixed_query.split("&") if pair]
-        parameters += self._keys_in_query
-        for entry in [*_items(item.get("parameters")), *_items(operation.get("parameters"))]:
-            declared = self._references.follow(entry)
-            parameters += self._parameters(declared) if declared else [_ANY_QUERY]
+        inputs = Inputs(self._spec, path_names(path))
+        inputs.parameters += [Parameter(x.partition("=")[0], location="query") for x in fixed_query.split("&") if x]
+        inputs.parameters += self._keys_in_query
+        entries = [entry for owner in (item, operation) for entry in listed(owner.get("parameters") or None)]
+        mend_flags([entries, operation.get("requestBody")])
+        for entry in entries:
+            inputs.add_parameter(entry)
         if "requestBody" in operation:
-            body = self._references.follow(operation["requestBody"])
-            parameters += self._body(_content_schemas(body), bool(body.get("required"))) if body else [OPEN_BODY]
+            inputs.add_request_body(operation["requestBody"])
+        if operation.get("callbacks"):
+            self._note("skipped", "requests that the API itself sends are not checked")
         name = str(operation.get("operationId") or "")
         summary, description = (plain_text(operation.get(key) or item.get(key)) for key in ("summary", "description"))
         return replace(
-            route_api(method, "/" + path.lstrip("/"), parameters, server),
+            route_api(method, "/" + path.lstrip("/"), pruned(inputs.parameters), server),
+            operation=inputs.operation,
             description=description or summary,
             title=summary,
-            domains=tuple(map(str, _items(operation.get("tags")))),
+            domains=tuple(map(str, listed(operation.get("tags")))),
             aliases=(name,) if name else (),
             details=name,
         )
-
-    def _parameters(self, declared: dict[str, Any]) -> list[Parameter]:
-        """Headers and cookies are not kept: answers add them freely, for authentication above all."""
-        required = bool(declared.get("required"))
-        if declared.get("in") == "body":
-            return self._body([declared.get("schema")], required)
-        location = _LOCATIONS.get(str(declared.get("in")))
-        if location is None or "name" not in declared:
-            return []
-        schema = declared.get("schema") or next(iter(_content_schemas(declared)), declared)
-        parameter = self._schemas.parameter(str(declared["name"]), schema, required=required)
-        description = plain_text(declared.get("description")) or parameter.description
-        parameter = replace(parameter, location=location, description=description)
-        shape = parameter.shape
-        is_spread = location == "query" and declared.get("style", "form") == "form" and declared.get("explode", True)
-        if is_spread and "schema" in declared and shape and "object" in shape.types:
-            fields = [replace(field, location="query", required=False) for field in shape.fields]
-            return [replace(parameter, required=False), *(fields or [_ANY_QUERY])]
-        return [parameter]
-
-    def _body(self, schemas: list[Any], required: bool) -> list[Parameter]:
-        shape = self._schemas.shape({"anyOf": schemas} if len(schemas) != 1 else schemas[0], 0)
-        if shape and shape.fields and {*shape.types} <= {"object", "null", "string"}:
-            return [replace(field, location="body", required=field.required and required) for field in shape.fields]
-        return [Parameter("body", required=required, shape=shape, location="payload")]
 
     def _server_urls(self, node: dict[str, Any]) -> list[str]:
         if "swagger" in node:
             host, base = node.get("host"), str(node.get("basePath") or "")
             scheme = "http" if node.get("schemes") == ["http"] else "https"
             return [f"{scheme}://{host}{base}"] if host else [base] if base else []
-        return [url for server in _items(node.get("servers")) for url in _server_forms(_mapping(server))]
+        return [url for server in listed(node.get("servers")) for url in _server_forms(mapping(server))]
 
 
-def _content_schemas(node: dict[str, Any]) -> list[Any]:
-    return [_mapping(media).get("schema") for media in _mapping(node.get("content")).values()]
+def _either(earlier: Api, later: Api) -> Api:
+    """A request may fit either of two operations with one method and path."""
+    first, second = earlier.operation, later.operation
+    assert first and second
+    bodies = [each.body for each in (first, second) if each.body is not None]
+    shared = {key: schema for key, schema in first.schemas.items() if second.schemas.get(key) == schema}
+    operation = replace(first, body={"anyOf": bodies} if len(bodies) == 2 else None, schemas=shared)
+    return replace(merged(earlier, later), operation=operation)
 
 
 def _server_forms(server: dict[str, Any]) -> list[str]:
     """The URL with its variables at their defaults, at their other choices, and left open where they have none."""
-    url, variables = str(server.get("url") or ""), _mapping(server.get("variables"))
+    url, variables = str(server.get("url") or ""), mapping(server.get("variables"))
     names = list(dict.fromkeys(PATH_PARAMETER.findall(url)))
     options = []
     for name in names:
-        variable = _mapping(variables.get(name))
+        variable = mapping(variables.get(name))
         default = [variable["default"]] if "default" in variable else []
-        options.append(dict.fromkeys(map(str, [*default, *(_items(variable.get("enum")) or [f"{{{name}}}"])])))
+        options.append(dict.fromkeys(map(str, [*default, *(listed(variable.get("enum")) or [f"{{{name}}}"])])))
     forms = []
     for values in islice(product(*options), _MAX_SERVER_FORMS):
         chosen = dict(zip(names, values, strict=True))

@@ -8,7 +8,10 @@ from urllib.parse import quote, unquote
 
 from apizoo.errors import InputError
 from apizoo.formats.documents import read_document
+from apizoo.formats.flags import mend_flags
 from apizoo.formats.json_schema import follow_pointer
+from apizoo.formats.repeated_keys import join_repeated
+from apizoo.model import Note
 
 _MAX_CHAIN = 32
 
@@ -20,6 +23,7 @@ class References:
         self._targets: dict[str, Any] = {}
         self._causes: dict[str, str] = {}
         self.unresolved: dict[str, str] = {}  # each reference that was not followed, and why
+        self.notes: list[Note] = []  # on the other files
 
     def resolve(self, reference: str) -> Any:
         if reference not in self._targets:
@@ -27,6 +31,7 @@ class References:
             if file not in self._documents:
                 self._documents[file] = self._open(file)
             self._targets[reference] = follow_pointer(self._documents[file], reference)
+            mend_flags(self._targets[reference])
             if self._targets[reference] is None:
                 self.unresolved[reference] = self._causes.get(file, "it points to nothing")
         return self._targets[reference]
@@ -55,6 +60,7 @@ class References:
         except (InputError, OSError, ValueError, RuntimeError) as error:
             self._causes[file] = str(error)
             return None
+        self.notes += [*document.repairs, *join_repeated(document.repeated, path)]
         _rebase(document.content, path.relative_to(self._folder))
         return document.content
 

@@ -1,13 +1,16 @@
 """YAML as version 1.2 reads it, with limits on what aliases and nesting may cost."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from apizoo.errors import InputError
+from apizoo.formats.repeated_keys import RepeatedKey, repeated_keys
 
+_MERGE = "tag:yaml.org,2002:merge"
 _MAX_DEPTH = 200
 _MAX_ALIASED_NODES = 2_000_000
 # Under YAML 1.1, `on`, `no`, `12:30` and `2024-01-01` would not stay text, and enums would lose their values.
@@ -25,15 +28,41 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
         None: [(f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$")) for tag, pattern in _CORE_SCALARS.items()]
     }
 
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.repeated: list[RepeatedKey] = []
+        # Of mappings with a `<<`, whose further keys are there to be overridden.
+        self._own_pairs: dict[yaml.Node, list[Any]] = {}
 
+    def construct_yaml_map(self, node: yaml.MappingNode) -> Iterator[dict[Any, Any]]:
+        owner: dict[Any, Any] = {}
+        yield owner
+        owner.update(self.construct_mapping(node))
+        if len(owner) < len(node.value):
+            built = self.construct_object
+            pairs = [
+                (built(key), built(value), key.start_mark.line + 1)
+                for key, value in self._own_pairs.get(node, [*node.value])
+            ]
+            self.repeated += repeated_keys(owner, pairs)
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        if any(key.tag == _MERGE for key, _ in node.value):
+            self._own_pairs[node] = [pair for pair in node.value if pair[0].tag != _MERGE]
+        super().flatten_mapping(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:map", _Loader.construct_yaml_map)
 for _tag in ("timestamp", "binary"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_yaml_str)
 
 
-def parse_yaml(text: str, path: Path) -> Any:
+def parse_yaml(text: str, path: Path) -> tuple[Any, list[RepeatedKey]]:
+    """The content, and the keys that are listed twice."""
     try:
         _check_cost(text, path)
-        return yaml.load(text, _Loader)
+        loader = _Loader(text)
+        return loader.get_single_data(), loader.repeated[::-1]  # inner mappings are built last
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise InputError(f"not valid YAML: {error.problem}", path, line) from None

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from apizoo.formats.flags import mend_flags
 from apizoo.formats.json_schema import Schema
 from apizoo.json_types import type_name
 
@@ -43,6 +44,7 @@ def _as_schema(written: Any, *, is_required: bool) -> Schema | None:
     if isinstance(written, str):  # OpenTelemetry, and exports from tables
         with suppress(ValueError):
             written = json.loads(written)
+    mend_flags(written)
     if isinstance(written, list):
         return _from_list(written, is_required=is_required)
     return written if isinstance(written, dict) and _is_object_schema(written) else None

@@ -13,33 +13,20 @@ from apizoo.model import Api, Catalog, Shape, Task
 from apizoo.routes import PATH_PARAMETER
 from apizoo.signature import variable_for
 
-_PLACEHOLDER = re.compile(r"<(\w+)>")
+_PLACEHOLDER = re.compile(r"<([\w ]+)>")
 
 
-def read_wapiibench(api: str, spec: Path, tasks: Path, credential: str = "") -> Catalog:
-    """`credential` is a field that the spec requires, and that the vetted requests send as a header instead."""
+def read_wapiibench(api: str, spec: Path, tasks: Path) -> Catalog:
     document = read_document(spec)
     if document is None or not is_openapi(document.content):
         raise InputError("not an OpenAPI spec", spec)
+    catalog = read_openapi(document.content, spec)
     try:
-        if credential:
-            _make_optional(document.content, credential)
-        catalog = read_openapi(document.content, spec)
         own = tuple(_task(row, catalog) for row in parse_json(read_text(tasks), tasks) if row["api"] == api)
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise InputError(f"it or {spec.name} is not as at WAPIIBench's pinned commit: {error!r}", tasks) from None
     provenance = "WAPIIBench, from stg-tud/WAPIIBench, Apache-2.0; the spec has its own terms"
     return replace(catalog, name=f"wapiibench/{api}", tasks=own, provenance=provenance)
-
-
-def _make_optional(spec: dict[str, Any], name: str) -> None:
-    for operation in (operation for item in spec["paths"].values() for operation in item.values()):
-        for parameter in operation.get("parameters", ()):
-            if parameter.get("name") == name:
-                parameter["required"] = False
-        for media in operation.get("requestBody", {}).get("content", {}).values():
-            if name in media.get("schema", {}).get("required", ()):
-                media["schema"]["required"].remove(name)
 
 
 def _task(row: dict[str, Any], catalog: Catalog) -> Task:
@@ -72,7 +59,9 @@ def _typed(value: Any, shape: Shape | None) -> Any:
         return {name: _typed(item, shapes.get(name)) for name, item in value.items()}
     if shape and shape.types == ("number",) and isinstance(value, str):
         return float(value) if "." in value else int(value)
-    return ",".join(value) if shape and shape.types == ("string",) and isinstance(value, list) else value
+    if shape and shape.types == ("string",) and isinstance(value, list) and (len(value) == 1 or not shape.choices):
+        return ",".join(value)
+    return value
 
 
 def _call(request: dict[str, Any]) -> str:

@@ -5,10 +5,12 @@ from typing import Any
 
 from apizoo import Api, Catalog, Parameter
 from apizoo.entries import Function, HubEntry, Route, entry_of
-from apizoo.model import Shape
+from apizoo.model import Operation, Shape
 from apizoo.reading.values import show
 from apizoo.routes import route_key
 from bench.catalogs.listing import require_apis
+
+_UNORDERED = ("type", "enum", "required")
 
 
 def diff_catalogs(older: Catalog, newer: Catalog) -> dict[str, Any]:
@@ -32,12 +34,62 @@ def _key(api: Api) -> str:
 def _changes(old: Api, new: Api) -> Iterator[str]:
     if isinstance(entry_of(new), HubEntry) and {*old.domains} != {*new.domains}:
         yield f"domain: {', '.join(old.domains)} -> {', '.join(new.domains)}"
-    yield from _parameter_changes(old.parameters, new.parameters, "")
+    changes = [*_parameter_changes(old.parameters, new.parameters, "")]
+    yield from changes or _operation_changes(old.operation, new.operation)
     orders = [[each.name for each in api.parameters if each.kind.startswith("positional")] for api in (old, new)]
     if isinstance(entry_of(new), Function) and any(
         name in orders[1] and orders[1].index(name) != index for index, name in enumerate(orders[0])
     ):
         yield f"positional order: {', '.join(orders[0])} -> {', '.join(orders[1])}"
+
+
+def _operation_changes(old: Operation | None, new: Operation | None) -> Iterator[str]:
+    """Those that shapes do not show, such as a bound, a style or a field far down."""
+    if not (old and new):
+        return
+    for key in dict.fromkeys([*old.schemas, *new.schemas]):
+        is_renamed = key.startswith("path:") and not (key in old.schemas and key in new.schemas)
+        if not is_renamed and not _is_same_schema(old.schemas.get(key), new.schemas.get(key), old, new):
+            yield f"{key.partition(':')[2]}: schema changed"
+    for key in dict.fromkeys([*old.styles, *new.styles]):
+        if (then := old.styles.get(key, "default")) != (now := new.styles.get(key, "default")):
+            yield f"{key.partition(':')[2]}: style {then} -> {now}"
+    if not _is_same_schema(old.body, new.body, old, new):
+        yield "the body: schema changed"
+
+
+def _is_same_schema(first: Any, second: Any, old: Operation, new: Operation) -> bool:
+    """Whatever their definitions are called, and in whichever order they list types, choices and required names."""
+    pending, seen = [(first, second)], set()
+    while pending:
+        first, second = (_target(*pair) for pair in zip(pending.pop(), (old, new), strict=True))
+        if (id(first), id(second)) in seen:
+            continue
+        seen.add((id(first), id(second)))
+        if isinstance(first, dict) and isinstance(second, dict) and first.keys() == second.keys():
+            for key, value in first.items():
+                if key == "$ref" and isinstance(value, str):
+                    pending.append((_definition(value, old), _definition(second[key], new)))
+                elif key not in _UNORDERED or _as_set(value) != _as_set(second[key]):
+                    pending.append((value, second[key]))
+        elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
+            pending += zip(first, second, strict=True)
+        elif first != second:
+            return False
+    return True
+
+
+def _target(schema: Any, operation: Operation) -> Any:
+    is_reference = isinstance(schema, dict) and schema.keys() == {"$ref"}
+    return _definition(schema["$ref"], operation) if is_reference else schema
+
+
+def _definition(reference: object, operation: Operation) -> Any:
+    return operation.definitions.get(str(reference).rpartition("/")[2])
+
+
+def _as_set(value: Any) -> object:
+    return {*map(repr, value)} if isinstance(value, list) else object()
 
 
 def _parameter_changes(old: Sequence[Parameter], new: Sequence[Parameter], prefix: str) -> Iterator[str]:

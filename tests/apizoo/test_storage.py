@@ -8,6 +8,7 @@ from apizoo.io.home import catalog_folder
 from apizoo.storage import FORMAT_VERSION
 from bench import Judge
 from support.data import FIXTURES, ROOT, write_json
+from support.specs import body, fields, ref, spec
 
 SPEC = ROOT / "docs/example/library.yaml"
 
@@ -65,3 +66,22 @@ def test_a_name_cannot_leave_the_folder_or_hide_a_shipped_catalog(tmp_path, name
     with pytest.raises(InputError, match="cannot be a catalog's name"):
         add_catalog(SPEC, name)
     assert not list(tmp_path.rglob("*.json"))
+
+
+@pytest.mark.parametrize("width", [12, 30])
+def test_schemas_that_refer_to_each_other_are_stored_once(tmp_path, width):
+    schemas = {f"S{n}": fields(**{f"f{k}": ref(f"S{(n + k + 1) % 50}") for k in range(width)}) for n in range(50)}
+    (source := tmp_path / "linked.json").write_text(
+        json.dumps(spec({f"/{name}": {"post": body(ref(name))} for name in schemas}, **schemas))
+    )
+    added, stored = add_catalog(source, "linked"), load_catalog("linked")
+    assert (catalog_folder() / "linked.json").stat().st_size < 5 * source.stat().st_size
+    assert stored.digest == added.digest
+    assert stored.apis[0].operation.definitions is stored.apis[-1].operation.definitions
+    assert Judge(stored).judge('POST /S0 {"f1": {"f2": {"f3": {"f4": {"g": 1}}}}}').reason == "unknown_argument"
+
+
+def test_a_damaged_shared_section_is_refused(tmp_path):
+    stored = json.loads((FIXTURES / "format_3/http_catalog.json").read_text())
+    with pytest.raises(InputError, match="'shared' section"):
+        load_catalog(write_json(tmp_path / "a.json", stored | {"shared": stored["shared"][:3]}))

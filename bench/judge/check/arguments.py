@@ -100,7 +100,7 @@ def _binding_faults(name: str, signature: Function | Route, bound: Bound) -> Ite
 def _value_faults(name: str, signature: Function | Route, bound: Bound) -> Iterator[Fault]:
     for parameter in signature.parameters:
         if parameter.shape and parameter.name in bound.given and not is_default(parameter, bound):
-            yield from _shape_faults(name, parameter.name, bound.given[parameter.name], parameter.shape)
+            yield from shape_faults(name, parameter.name, bound.given[parameter.name], parameter.shape)
 
 
 def is_default(parameter: Parameter, bound: Bound) -> bool:
@@ -115,14 +115,14 @@ def unknown_argument(prefix: str, owner: str, name: str, names: Collection[str])
     return Fault(Reason.UNKNOWN_ARGUMENT, f"{prefix}.{name}", explanation, name, nearest(name, names))
 
 
-def _shape_faults(callee: str, name: str, value: Value, shape: Shape) -> Iterator[Fault]:
+def shape_faults(callee: str, name: str, value: Value, shape: Shape) -> Iterator[Fault]:
     if not is_known(value):
         return
     if shape.types and not has_type(value, shape.types):
         yield type_fault(callee, name, value, shape.types)
     elif isinstance(value, list) and shape.items:
         for item in value:
-            yield from _shape_faults(callee, name, item, shape.items)
+            yield from shape_faults(callee, name, item, shape.items)
     elif isinstance(value, dict) and shape.fields:
         yield from _field_faults(callee, name, value, shape)
     elif shape.choices and not isinstance(value, list | dict):
@@ -154,7 +154,7 @@ def _field_faults(callee: str, name: str, value: dict[Value, Value], shape: Shap
             if field.required:
                 yield Fault(Reason.MISSING_ARGUMENT, callee, f"{name} requires {field.name}")
         elif field.shape:
-            yield from _shape_faults(callee, f"{name}.{field.name}", value[field.name], field.shape)
+            yield from shape_faults(callee, f"{name}.{field.name}", value[field.name], field.shape)
 
 
 def has_type(value: Value, types: Collection[str]) -> bool:

@@ -1,8 +1,9 @@
 """Finding the operation that a URL names: its server, then its path, segment by segment."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -12,7 +13,9 @@ from apizoo.routes import PATH_PARAMETER
 
 _ORIGIN = re.compile(r"(?:[^/]*://|//)([^/]*)(.*)|([\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)(/.*|)", re.DOTALL)
 _CUSTOMARY_PREFIX = re.compile(r"(?:/(?:api|rest|restapi|v\d[\w.]*)(?=/))+")
-_TAKES_SLASHES = re.compile(r"\{(?:\+.*|.*\*|(?:\w*_)?path|\w+Path|ref)\}")
+_MARKED_FOR_SLASHES = re.compile(r"[+*].*|.*[+*]|.*:path")
+_NAMED_FOR_SLASHES = re.compile(r"(?:\w*_)?path|\w+Path|ref")  # where it ends the path
+_WILDCARDS = {"*": "[^/]+", "**": "[^/]+(?:/[^/]+)*"}
 _MAX_SEGMENTS = 64
 
 
@@ -21,14 +24,14 @@ class _Node:
     literal: dict[str, "_Node"] = field(default_factory=dict)
     patterned: dict[str, "_Node"] = field(default_factory=dict)  # as in `{name}.json`, by regular expression
     parameter: "_Node | None" = None
-    rest: "_Node | None" = None  # a last parameter that may hold slashes
     routes: dict[str, Route] = field(default_factory=dict)  # by method
 
 
 class PathMatch(NamedTuple):
     routes: dict[str, Route]
     values: tuple[str, ...]  # of the path's parameters, in order
-    rivals: tuple[Iterable[str], ...]  # for each value, the literal segments that could have stood there
+    rivals: tuple[Collection[str], ...]  # for each value, the literal segments that could have stood there
+    is_blind: bool = False  # a variable stands for words of the operation's own
 
 
 def split_url(url: str) -> tuple[str | None, str]:
@@ -43,8 +46,12 @@ def split_url(url: str) -> tuple[str | None, str]:
 class RouteIndex:
     def __init__(self, routes: Iterable[Route], servers: Sequence[str]) -> None:
         self._root = _Node()
+        self._with_slashes: list[Route] = []
         for route in routes:
-            self._add(route)
+            if "=" not in "".join(PATH_PARAMETER.findall(route.path)):
+                self._add(route)
+            if any(_spans(route)):
+                self._with_slashes.append(route)
         self._servers = [_server_patterns(server) for server in servers]
 
     def paths(self, url: str) -> list[str]:
@@ -69,6 +76,22 @@ class RouteIndex:
         segments = [unquote(segment) for segment in path.split("/") if segment]
         if len(segments) <= _MAX_SEGMENTS:
             yield from self._walk(self._root, segments, PathMatch({}, (), ()), guess)
+            yield from self._spanning("/" + "/".join(segment[:300] for segment in segments))
+
+    def _spanning(self, path: str) -> Iterator[PathMatch]:
+        for route, pattern in self._patterns:
+            if match := pattern.fullmatch(path):
+                worded = (text for text, span in zip(match.groups(), _spans(route), strict=True) if span.strip("*/"))
+                yield PathMatch({route.method: route}, match.groups(), (), any(HOLE in text[:1] for text in worded))
+
+    @cached_property
+    def _patterns(self) -> list[tuple[Route, re.Pattern[str]]]:
+        """Of the routes whose values may hold slashes, those with the most words of their own first."""
+
+        def letters(route: Route) -> tuple[int, int]:
+            return len(PATH_PARAMETER.sub("", route.path)), len("".join(_spans(route)).replace("*", ""))
+
+        return [(route, _path_pattern(route)) for route in sorted(self._with_slashes, key=letters, reverse=True)]
 
     def _walk(self, node: _Node, segments: list[str], so_far: PathMatch, guess: bool) -> Iterator[PathMatch]:
         if not segments:
@@ -85,10 +108,13 @@ class RouteIndex:
         for pattern, child in node.patterned.items():
             if match := re.fullmatch(pattern, segment[:300]):
                 yield from self._walk(child, rest, taking(*match.groups()), guess)
+        # One variable often holds two values, as `owner/name` in `/repos/{owner}/{name}/issues`.
+        first = node.parameter or node
+        second = first.parameter
+        if segment == HOLE and second and rest and rest[0] in second.literal.keys() - first.literal.keys():
+            yield from self._walk(second, rest, taking(HOLE, HOLE), guess)
         if node.parameter:
             yield from self._walk(node.parameter, rest, taking(segment), guess)
-        if node.rest and rest:
-            yield from self._walk(node.rest, [], taking("/".join(segments)), guess)
         if guess and HOLE in segment:
             start, end = segment.partition(HOLE)[0], segment.rpartition(HOLE)[2]
             for literal, child in node.literal.items():
@@ -97,11 +123,7 @@ class RouteIndex:
 
     def _add(self, route: Route) -> None:
         node = self._root
-        segments = [segment for segment in route.path.split("/") if segment]
-        for number, segment in enumerate(segments, 1):
-            if number == len(segments) and _TAKES_SLASHES.fullmatch(segment):
-                node.rest = node.rest or _Node()
-                node.rest.routes.setdefault(route.method, route)
+        for segment in filter(None, route.path.split("/")):
             if "{" not in segment:
                 node = node.literal.setdefault(segment, _Node())
             elif PATH_PARAMETER.fullmatch(segment):
@@ -111,6 +133,33 @@ class RouteIndex:
                 pattern = "(.+?)".join(map(re.escape, PATH_PARAMETER.split(segment)[::2]))
                 node = node.patterned.setdefault(pattern, _Node())
         node.routes.setdefault(route.method, route)
+
+
+def _spans(route: Route) -> list[str]:
+    """For each of the path's parameters, what its value holds, as `fleets/*` or `**`; empty for one segment."""
+    stated = route.operation.spans if route.operation else {}
+    spans = []
+    for written in PATH_PARAMETER.findall(route.path):
+        name, _, own = written.partition("=")
+        is_last = route.path.rstrip("/").endswith(f"/{{{written}}}")
+        is_marked = _MARKED_FOR_SLASHES.fullmatch(name) or (is_last and _NAMED_FOR_SLASHES.fullmatch(name))
+        spans.append(own or stated.get(f"path:{name}") or ("**" if is_marked else ""))
+    return spans
+
+
+def _path_pattern(route: Route) -> re.Pattern[str]:
+    first, *literals = map(re.escape, PATH_PARAMETER.split(route.path.rstrip("/"))[::2])
+    values = (f"({_span_pattern(span or '*')})" for span in _spans(route))
+    return re.compile(first + "".join(value + literal for value, literal in zip(values, literals, strict=True)))
+
+
+def _span_pattern(span: str) -> str:
+    """A variable may stand for any number of its first segments."""
+    pattern = ""
+    for segment in span.split("/"):
+        own = _WILDCARDS.get(segment, re.escape(segment))
+        pattern = f"(?:{pattern}/{own}|{HOLE})" if pattern else own if segment in _WILDCARDS else f"(?:{own}|{HOLE})"
+    return pattern
 
 
 def _server_patterns(server: str) -> tuple[re.Pattern[str] | None, re.Pattern[str]]:

@@ -1,28 +1,27 @@
 """Checking HTTP requests against a catalog's operations."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cache
 from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from apizoo.entries import Route
-from apizoo.model import Parameter, Shape
 from apizoo.reading.clients import is_on_client
-from apizoo.reading.expressions import HOLE, Expression, Name, Value
+from apizoo.reading.expressions import HOLE, Expression
 from apizoo.reading.tools.call import ToolCall
-from apizoo.reading.uses import HttpRequest, Use
-from apizoo.reading.values import is_known
-from apizoo.routes import PATH_PARAMETER
-from bench.judge.check.arguments import check_arguments
-from bench.judge.check.binding import Bound
+from apizoo.reading.uses import Command, HttpRequest, Use
+from apizoo.routes import PATH_PARAMETER, path_names
 from bench.judge.check.result import Checked, Depth, absent
+from bench.judge.check.route_arguments import RouteArguments
 from bench.judge.check.route_index import PathMatch, RouteIndex, split_url
 from bench.judge.check.tools import check_tool_call
 from bench.judge.nearest import NameIndex, is_near
 from bench.judge.reasons import Reason
 
+if TYPE_CHECKING:
+    from bench.judge.check.schema import Definitions, RequestChecker
+
 _RIVALS_COMPARED = 200
-_NUMBER = re.compile(r"-?\d{1,30}(\.\d{1,30})?")
-_ASKS_FOR_A_VALUE = re.compile(r"[A-Z][A-Z_]+|(?i:your|my)[-_].*|.*(?:[-_]id|Id|ID)|id")
 
 
 class RouteChecker:
@@ -30,6 +29,8 @@ class RouteChecker:
         self._index = RouteIndex(routes, servers)
         self._as_tools = {name: route for route in routes for name in (*route.aliases, route.id)}
         self._names = NameIndex([route.id for route in routes])
+        self._arguments = cache(lambda route: RouteArguments(route, self._schema_checker))
+        self._definitions: dict[int, Definitions] = {}  # by the identity of what a spec's operations share
 
     def check(self, uses: Sequence[Use]) -> list[Checked | None]:
         return [self._check(use) for use in uses]
@@ -42,7 +43,10 @@ class RouteChecker:
 
     def _check(self, use: Use) -> Checked | None:
         if isinstance(use, ToolCall) and use.name:
-            return check_tool_call(use, self._as_tools.get(use.name), self._names)
+            route = self._as_tools.get(use.name)
+            if route and use.arguments is not None:
+                return self._arguments(route).check_tool_call(use)
+            return check_tool_call(use, route, self._names)
         paths = self._index.paths(use.url) if isinstance(use, HttpRequest) else None
         return self._check_request(use, paths) if paths and isinstance(use, HttpRequest) else None
 
@@ -52,9 +56,15 @@ class RouteChecker:
             explanation = "the request's method or URL is left to a variable"
             return Checked(request, "unchecked", Reason.MISSING_ARGUMENT, name, explanation)
         matches = [match for path in paths for match in self._index.matches(path)]
-        for match in matches:
-            if (route := match.routes.get(request.method)) and not _is_misspelt_literal(route, match):
-                return check_arguments(request, route.id, route, _bind(route, match, request))
+        fitting = [match for match in matches if self._fits(request, match)]
+        quoted = [match for match in fitting if _quotes_template(request, match.routes[request.method])]
+        # A variable for all of `{name=fleets/*}` would do for `{name=piers/*}` too.
+        templates = dict.fromkeys(match.routes[request.method].path for match in fitting if match.is_blind)
+        blind = [PATH_PARAMETER.sub("", template) for template in templates]
+        if quoted or (fitting and not (fitting[0].is_blind and blind.count(blind[0]) > 1)):
+            match = (quoted or fitting)[0]
+            route = match.routes[request.method]
+            return self._arguments(route).check_request(request, _path_values(route, match))
         guesses = (match for path in paths if HOLE in path for match in self._index.matches(path, guess=True))
         if any(request.method in match.routes for match in guesses):
             explanation = "a part of the path that decides the operation is left to a variable"
@@ -66,100 +76,27 @@ class RouteChecker:
         checked.depth = Depth.TARGET
         return checked
 
+    def _fits(self, request: HttpRequest, match: PathMatch) -> bool:
+        """`/pet/findByColour` is no value for `/pet/{integer}`: it imitates `/pet/findByStatus`."""
+        route = match.routes.get(request.method or "")
+        return route is not None and not any(
+            any(is_near(text, rival) for rival in islice(rivals, _RIVALS_COMPARED))
+            for (name, text), rivals in zip(_path_values(route, match).items(), match.rivals, strict=False)
+            if rivals and self._arguments(route).refuses(name, text)
+        )
 
-def _is_misspelt_literal(route: Route, match: PathMatch) -> bool:
-    """`/pet/findByColour` is no value for `/pet/{integer}`: it imitates `/pet/findByStatus`."""
-    return any(
-        is_near(value, rival)
-        for parameter, value, rivals in _path_values(route, match)
-        if isinstance(value, str) and not _takes_text(parameter)
-        for rival in islice(rivals, _RIVALS_COMPARED)
-    )
+    def _schema_checker(self, route: Route, schema: dict[str, Any]) -> "RequestChecker":
+        from bench.judge.check.schema import Definitions, RequestChecker
 
-
-def _path_values(route: Route, match: PathMatch) -> list[tuple[Parameter, Value, Iterable[str]]]:
-    declared = {parameter.name: parameter for parameter in route.parameters if parameter.location == "path"}
-    found = []
-    for name, text, rivals in zip(PATH_PARAMETER.findall(route.path), match.values, match.rivals, strict=False):
-        parameter = declared.get(name, Parameter(name))
-        value = _from_text(text, parameter.shape)
-        asks_for_a_number = not _takes_text(parameter) and _ASKS_FOR_A_VALUE.fullmatch(text)
-        is_open = HOLE in text or text == name or asks_for_a_number
-        found.append((parameter, Name(name, "variable") if is_open else value, rivals))
-    return found
+        written = route.operation.definitions if route.operation else {}
+        if id(written) not in self._definitions:
+            self._definitions[id(written)] = Definitions({"$defs": written})
+        return RequestChecker(schema, route.id, within=self._definitions[id(written)])
 
 
-def _takes_text(parameter: Parameter) -> bool:
-    return not parameter.shape or not parameter.shape.types or "string" in parameter.shape.types
+def _path_values(route: Route, match: PathMatch) -> dict[str, str]:
+    return dict(zip(path_names(route.path), match.values, strict=False))
 
 
-def _bind(route: Route, match: PathMatch, request: HttpRequest) -> Bound:
-    bound = Bound({parameter.name: value for parameter, value, _ in _path_values(route, match)})
-    body = request.body
-    _bind_fields(bound, route, "query", {k: v for k, v in request.query.items() if v is not None}, as_text=True)
-    payload = next((parameter for parameter in route.parameters if parameter.location == "payload"), None)
-    if payload and body is not None:
-        bound.given[payload.name] = body
-    elif isinstance(body, dict):
-        _bind_fields(bound, route, "body", body, as_text=request.body_is_form)
-    unseen = {
-        "header",
-        *([] if request.query_is_whole else ["query", "any"]),
-        *([] if is_known(body) else ["body", "any"]),
-    }
-    bound.missing = [
-        parameter.name
-        for parameter in route.parameters
-        if parameter.required
-        and parameter.name not in bound.given
-        and parameter.location not in unseen
-        and parameter.wire_name not in bound.misplaced
-    ]
-    bound.is_whole = request.query_is_whole and is_known(body)
-    bound.unseen = [parameter.name for parameter in route.parameters if parameter.location in unseen]
-    return bound
-
-
-def _bind_fields(bound: Bound, route: Route, location: str, fields: dict[str, Value], *, as_text: bool) -> None:
-    here = {
-        each.wire_name: each
-        for each in route.parameters
-        if each.location in (location, "any") and each.kind != "var_keyword"
-    }
-    is_open = any(each.kind == "var_keyword" and each.location in (location, "any") for each in route.parameters)
-    for name, value in fields.items():
-        name = str(name)
-        if parameter := here.get(name) or here.get(f"{name}[]") or here.get(name.removesuffix("[]")):
-            bound.given[parameter.name] = _from_text(value, parameter.shape) if as_text else value
-        elif as_text and (parameter := here.get(name.partition("[")[0])):  # `filter[name]=x` sets a field of `filter`
-            bound.given[parameter.name] = Name(name, "variable")
-        elif is_open:
-            bound.given.setdefault(name, value)
-            bound.undeclared.append(name)
-        elif any(each.wire_name == name for each in route.parameters):
-            bound.misplaced.append(name)
-        else:
-            bound.unknown.append(name)
-
-
-def _from_text(value: Value, shape: Shape | None) -> Value:
-    """A URL or a form carries only text, so `5` and `'5'` are one value: the one of the declared type."""
-    types = shape.types if shape else ()
-    if shape and "array" in types and (isinstance(value, list) or len({*types} - {"null"}) == 1) and is_known(value):
-        items = value if isinstance(value, list) else re.split(r"[,|]", value) if isinstance(value, str) else [value]
-        return [_from_text(item, shape.items) for item in items]
-    if not isinstance(value, str | int | float):
-        return value
-    if shape and "object" in types:
-        return Name("object", "variable")
-    text = str(value).lower() if isinstance(value, bool) else str(value)[:1000] if not isinstance(value, str) else value
-    for choice in shape.choices if shape else ():
-        if text == (str(choice).lower() if isinstance(choice, bool) else str(choice)):
-            return choice
-    if text.lower() in ("true", "false") and "string" not in types:
-        return text.lower() == "true"
-    if text in ("0", "1") and types == ("boolean",):
-        return text == "1"
-    if (number := _NUMBER.fullmatch(text)) and ("string" not in types or {"integer", "number"} & {*types}):
-        return float(text) if number.group(1) else int(text)
-    return text
+def _quotes_template(request: HttpRequest, route: Route) -> bool:
+    return isinstance(request.source, Command) and route.path in request.source.words

@@ -135,7 +135,7 @@ SLOW = "^(a|a)+$"
         ({"oneOf": [{"$ref": "a.json"}, {"$ref": "b.json"}]}, 1, UNCHECKED),
         ({"$ref": "#/properties/x"}, 1, UNCHECKED),
         ({"$ref": "#/properties/x"}, {"a": 1}, UNCHECKED),
-        ({"type": "HashMap"}, 1, UNCHECKED),
+        ({"type": "Widget"}, 1, UNCHECKED),
         ({"minimum": "5"}, 1, UNCHECKED),
         ({"minimum": "5", "type": "string"}, 1, WRONG),
         (COUNT | {"enum": ["1", "2"]}, 1, UNCHECKED),

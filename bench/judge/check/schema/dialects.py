@@ -6,6 +6,7 @@ The result is a graph of dicts, which may have cycles. What cannot be read becom
 from collections.abc import Callable
 from contextlib import suppress
 from math import isfinite
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from referencing import Registry
@@ -53,39 +54,44 @@ _ASSERTIONS: dict[str, Callable[[Any], bool]] = {
 }
 
 
-def normalised(schema: Schema) -> Schema:
-    try:
-        return _Rewriter(schema).root
-    except RecursionError:
-        return _unreadable("its schema nests too deeply")
-
-
 def _unreadable(cause: str) -> Schema:
     """It may declare any name."""
     return {"unchecked": cause, "additionalProperties": {}}
 
 
-class _Rewriter:
+class Definitions:
+    """Rewrites the schemas that refer into one document. What they share is rewritten once."""
+
     def __init__(self, document: Schema) -> None:
         self._draft = specification_with(str(document.get("$schema")), default=DRAFT202012)
         self._done: dict[int, tuple[Schema, Schema]] = {}  # each entry holds its source, so that the id stays taken
+        self._pending: list[tuple[Schema, Schema, Resolver[Any]]] = []
+        self._lock = Lock()  # no thread may see a schema that another has yet to fill
         # A registry with no `retrieve` fetches nothing.
-        registry = Registry[Any]().with_resource("", self._draft.create_resource(document))
-        self.root = self._schema(document, registry.resolver())
+        self._resolver = Registry[Any]().with_resource("", self._draft.create_resource(document)).resolver()
+
+    def normalised(self, schema: Schema) -> Schema:
+        with self._lock:
+            root = self._schema(schema, self._resolver)
+            while self._pending:  # no recursion: a chain of references may be of any length
+                self._fill(*self._pending.pop())
+        return root
 
     def _schema(self, written: Any, resolver: "Resolver[Any]", *, is_entered: bool = False) -> Schema:
-        """`is_entered` says that `resolver` has taken the schema's own `$id` as its base already."""
+        """Empty until it is filled. `is_entered` says that `resolver` has the schema's own `$id` as its base."""
         if isinstance(written, bool):
             return {} if written else NOTHING
         if not isinstance(written, dict):
             return _unreadable("its schema is not valid")
-        if id(written) in self._done:
-            return self._done[id(written)][1]
-        result: Schema = {}
-        self._done[id(written)] = written, result
-        if not is_entered and ("$id" in written or "id" in written):
-            with suppress(*_MALFORMED):
-                resolver = resolver.in_subresource(self._draft.create_resource(written))
+        if id(written) not in self._done:
+            self._done[id(written)] = written, {}
+            if not is_entered and ("$id" in written or "id" in written):
+                with suppress(*_MALFORMED):
+                    resolver = resolver.in_subresource(self._draft.create_resource(written))
+            self._pending.append((*self._done[id(written)], resolver))
+        return self._done[id(written)][1]
+
+    def _fill(self, written: Schema, result: Schema, resolver: "Resolver[Any]") -> None:
         own = self._keywords(_modern(written, is_draft_3=self._draft is DRAFT3), resolver)
         if targets := [self._target(written[key], resolver) for key in _REFERENCES if key in written]:
             if own and self._draft in (DRAFT3, DRAFT4, DRAFT6, DRAFT7):
@@ -93,7 +99,6 @@ class _Rewriter:
             own["allOf"] = [*targets, *own.get("allOf", ())]
         is_nullable = written.get("nullable") is True or written.get("x-nullable") is True
         result.update({"anyOf": [own, {"type": ["null"]}]} if is_nullable else own)
-        return result
 
     def _keywords(self, schema: Schema, resolver: "Resolver[Any]") -> Schema:
         result: Schema = {}
@@ -104,6 +109,10 @@ class _Rewriter:
                     result[key] = value
                 else:
                     unread.append({"unchecked": f"its schema's {key} is not understood"})
+            elif key in ("readOnly", "x-tag"):  # a spec's discriminator names its tag so
+                result[key] = value
+            elif key == "x-unchecked":
+                unread.append(_unreadable(str(value)))
             elif key in _ONE_SCHEMA:
                 result[key] = self._schema(value, resolver)
             elif key in _SCHEMA_LISTS and isinstance(value, list) and value:

@@ -1,6 +1,6 @@
 """A value's faults under a schema, as inventions and misuses."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from jsonschema import ValidationError
@@ -8,7 +8,7 @@ from jsonschema import ValidationError
 from apizoo.reading.expressions import Value
 from bench.judge.check.arguments import Outcome, choice_fault, type_fault, unknown_argument
 from bench.judge.check.result import Fault
-from bench.judge.check.schema.dialects import Schema, normalised
+from bench.judge.check.schema.dialects import Definitions, Schema
 from bench.judge.check.schema.instances import Unfinished, as_json
 from bench.judge.check.schema.keywords import Doubt, validate
 from bench.judge.check.schema.limits import BUDGET, Budget, TooMuchWorkError, spend
@@ -23,9 +23,15 @@ _COUNTED = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "
 
 
 class SchemaChecker:
-    def __init__(self, schema: Schema, owner: str, *, is_closed: bool = False) -> None:
-        """`owner` is the API that messages name. If `is_closed`, a schema that lists no names takes none."""
-        self._schema, self._owner, self._is_closed = normalised(schema), owner, is_closed
+    def __init__(
+        self, schema: Schema, owner: str, *, is_closed: bool = False, within: Definitions | None = None
+    ) -> None:
+        """`owner` is the API that messages name. If `is_closed`, a schema that lists no names takes none.
+
+        References lead into `within`, or else into the schema itself.
+        """
+        self.schema = (within or Definitions(schema)).normalised(schema)
+        self._owner, self._is_closed = owner, is_closed
         self._outlines: dict[str, Outline] = {}
 
     def check(self, name: str, value: Value, *, is_whole: bool = True, excused: Collection[str] = ()) -> Outcome:
@@ -35,10 +41,9 @@ class SchemaChecker:
         try:
             instance = as_json(value) if is_whole else Unfinished(as_json(value))
             if kind := _kind(instance):
-                if kind not in self._outlines:
-                    self._outlines[kind] = Outline(self._schema, kind)
-                errors.extend(self._undeclared(instance, self._outlines[kind], ()))
-            errors.extend(validate(instance, self._schema))
+                errors.extend(self._undeclared(instance, self._outline(kind), ()))
+            errors.extend(validate(instance, self.schema))
+            errors = [*filter(None, (each if _is_doubt(each) else self._revised(each, instance) for each in errors))]
         except (TooMuchWorkError, RecursionError):
             errors.append(Doubt("it or its schema is too large, or refers to itself without end"))
         if not errors:
@@ -47,8 +52,28 @@ class SchemaChecker:
         doubts = (f"{self._place(each.path)}: {each.message}" for each in errors if _is_doubt(each) and each.message)
         return Outcome(self._faults(name, [error for error in errors if not _is_doubt(error)]), next(doubts, ""))
 
+    def _outline(self, kind: str) -> Outline:
+        if kind not in self._outlines:
+            self._outlines[kind] = Outline(self.schema, kind)
+        return self._outlines[kind]
+
+    def _outline_at(self, instance: Any, path: Iterable[str | int]) -> Outline:
+        outline = self._outline(_kind(instance)).narrowed(instance)
+        for step in path:
+            instance = instance[step]
+            outline = outline.inside(step, _kind(instance)).narrowed(instance)
+        return outline
+
+    def _revised(self, error: ValidationError, instance: Any) -> ValidationError | None:
+        """None for no fault: a field that is `readOnly` is not required, whichever part of the schema says which."""
+        if error.validator != "required":
+            return error
+        field = self._outline_at(instance, error.path).sure_of(str(error.validator_value))
+        return None if any(part.get("readOnly") is True for part in field) else error
+
     def _undeclared(self, instance: Any, outline: Outline, path: Path) -> Iterator[ValidationError]:
         spend()
+        outline = outline.narrowed(instance)
         is_object = isinstance(instance, dict)
         is_closed = is_object and (outline.is_closed or (self._is_closed and not path and not outline.allows_more))
         for key, item in instance.items() if is_object else enumerate(instance):

@@ -13,7 +13,7 @@ from bench.judge.check.arguments import has_type
 from bench.judge.check.schema.dialects import NOTHING, Schema
 from bench.judge.check.schema.instances import Unfinished, Unknown, is_whole
 from bench.judge.check.schema.limits import matches, spend
-from bench.judge.check.schema.outline import Outline
+from bench.judge.check.schema.outline import Outline, chosen
 from bench.judge.check.schema.unions import closest
 
 Errors = Iterable[ValidationError]
@@ -153,7 +153,7 @@ def _contains(validator: Any, wanted: Schema, instance: Any, schema: Schema) -> 
 
 def _any_of(validator: Any, alternatives: list[Schema], instance: Any, schema: Schema) -> Errors:
     results = []
-    for each in alternatives:
+    for each in chosen(schema, alternatives, instance) or alternatives:
         if not (errors := [*validator.descend(instance, each)]):
             return ()
         results.append(errors)

@@ -1,6 +1,6 @@
 """The names that a schema declares at each place. JSON Schema allows others unless told not to; the judge does not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from bench.judge.check.schema.dialects import NOTHING, Schema
@@ -12,8 +12,10 @@ _FOR_OTHER_NAMES = ("additionalProperties", "unevaluatedProperties")
 class Outline:
     """All the schemas that apply to one object or array, as `kind` says."""
 
-    def __init__(self, schema: Schema, kind: str) -> None:
-        self._schema, self._kind = schema, kind
+    def __init__(self, schema: Schema, kind: str, tags: Mapping[str, str] | None = None) -> None:
+        """`tags` are the values of fields that choose among a spec's subtypes."""
+        self._schema, self._kind, self._tags = schema, kind, tags or {}
+        self._narrowed: dict[tuple[tuple[str, str], ...], Outline] = {}
         self._sure: list[Schema] = []
         self._alternatives: list[Schema] = []
         self._conditional: list[Schema] = []
@@ -39,6 +41,38 @@ class Outline:
     def is_closed(self) -> bool:
         """An object that lists no names is free-form, as is an array with no schema for its items."""
         return not self.allows_more and self._is_described(self._schema, {})
+
+    def narrowed(self, instance: object) -> "Outline":
+        """With only the subtypes that the object's tags choose."""
+        if not isinstance(instance, dict) or not self._tagged:
+            return self
+        tags = {
+            tag: value
+            for tag, part in self._tagged
+            if isinstance(value := instance.get(tag), str) and chosen(part, part["anyOf"], {tag: value})
+        }
+        if (key := (*tags.items(),)) not in self._narrowed:
+            self._narrowed[key] = Outline(self._schema, self._kind, tags)
+        return self._narrowed[key]
+
+    @cached_property
+    def _tagged(self) -> list[tuple[str, Schema]]:
+        return [(part["x-tag"], part) for part in self.parts if isinstance(part.get("x-tag"), str) and "anyOf" in part]
+
+    def requires(self, name: str) -> bool:
+        """Whichever alternative is taken."""
+        return any(name in part.get("required", ()) for part in self._sure)
+
+    def sure_of(self, key: str | int) -> list[Schema]:
+        """The schemas that apply to a field or an item, whichever alternative it takes."""
+        found, pending = {}, _all_applied(self._sure, key)
+        while pending:
+            spend()
+            if id(part := pending.pop()) not in found:
+                found[id(part)] = part
+                options = [each for each in part.get("anyOf", ()) if each.get("type") != ["null"]]
+                pending += [*part.get("allOf", ()), *(options if len(options) == 1 else ())]
+        return [*found.values()]
 
     def inside(self, key: str | int, kind: str) -> "Outline":
         """The outline of a field or an item."""
@@ -83,8 +117,9 @@ class Outline:
             self._gather(part, self._conditional, seen)
 
     def _unions(self, schema: Schema) -> list[list[Schema]]:
-        """Without the alternatives that are of another type."""
-        return [[part for part in schema[key] if self._fits(part)] for key in ("anyOf", "oneOf") if key in schema]
+        """Without the alternatives that are of another type, or that a tag rules out."""
+        unions = (schema[key] for key in ("anyOf", "oneOf") if key in schema)
+        return [[*filter(self._fits, chosen(schema, union, self._tags) or union)] for union in unions]
 
     def _fits(self, schema: Schema) -> bool:
         spend()
@@ -105,6 +140,14 @@ class Outline:
                 )
             )
         return known[id(schema)]
+
+
+def chosen(schema: Schema, alternatives: list[Schema], fields: object) -> list[Schema]:
+    """The alternatives that an object's tag names, where `schema` has a discriminator."""
+    tag = schema.get("x-tag")
+    if not (isinstance(tag, str) and isinstance(fields, Mapping) and isinstance(fields.get(tag), str)):
+        return []
+    return [each for each in alternatives if each.get("properties", {}).get(tag, {}).get("enum") == [fields[tag]]]
 
 
 def _lists_names(schema: Schema) -> bool:
