@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from apizoo.formats.discriminators import Discriminators
-from apizoo.formats.json_schema import Schema, listed
+from apizoo.formats.json_schema import Schema, listed, mapping
 from apizoo.formats.references import References
 from apizoo.json_types import TYPES, type_name
 
@@ -73,12 +74,15 @@ class Bundler:
 
     def _copy_fields(self, written: dict[Any, Any], schema: Schema) -> dict[str, Any]:
         """Some specs refer to a whole map of fields."""
-        fields = self._references.follow(written)
-        if fields is None:
-            schema |= _UNREAD
-        if any(isinstance(each, dict) and each.get("required") is True for each in (fields or {}).values()):
+        fields = written
+        if isinstance(reference := written.get("$ref"), str):
+            target = self._references.resolve(reference)
+            schema |= {} if isinstance(target, dict) else _UNREAD
+            start = reference if "#" in reference else f"{reference}#"
+            fields = {name: {"$ref": f"{start}/{_pointer_step(name)}"} for name in mapping(target)}
+        if any(isinstance(each, dict) and each.get("required") is True for each in fields.values()):
             self._dropped("`required: true` on a field says nothing; list the field under its object's `required`")
-        return self._copy_map(fields or {})
+        return self._copy_map(fields)
 
     def _reference(self, reference: str, *, is_part: bool = False, heir: Any = None) -> Schema:
         target = self._references.resolve(reference)
@@ -125,3 +129,7 @@ class Bundler:
         """Specs write `oneOf` for alternatives that overlap. It is meant where each requires a field of its own."""
         required = [{*map(str, listed((self._references.follow(each) or {}).get("required")))} for each in alternatives]
         return all(not first <= second for first in required for second in required if first is not second)
+
+
+def _pointer_step(name: object) -> str:
+    return quote(str(name).replace("~", "~0").replace("/", "~1"))

@@ -4,7 +4,7 @@ from typing import Any
 
 _WORDS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(("false", "no", "n", "off", "0"), False)
 _FLAGS = frozenset(
-    """required optional nullable x-nullable readOnly explode allowReserved x-multi-segment uniqueItems
+    """required optional nullable x-nullable readOnly explode allowReserved allowEmptyValue x-multi-segment uniqueItems
     additionalProperties unevaluatedProperties""".split()
 )
 _DATA = ("default", "enum", "const", "example", "examples")

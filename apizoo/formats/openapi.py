@@ -18,7 +18,7 @@ from apizoo.formats.references import References
 from apizoo.formats.text import plain_text
 from apizoo.merging import merged
 from apizoo.model import Api, Catalog, Note, NoteAction, Parameter
-from apizoo.routes import CLIENT_METHODS, PATH_PARAMETER, path_names, route_api
+from apizoo.routes import CLIENT_METHODS, PATH_PARAMETER, route_api
 
 _METHODS = (*CLIENT_METHODS, "TRACE", "QUERY")
 _ABOUT_A_PATH = ("summary", "description", "servers", "parameters", "additionalOperations")
@@ -42,7 +42,10 @@ class _Reader:
         self._path = path
         self._references = References(document, path)
         bundler = Bundler(self._references, document, partial(self._note, "skipped"))
-        self._spec = Spec(path, self._references, SchemaReader(self._references.resolve), bundler, self._note)
+        templates = [*map(str, mapping(document.get("paths")))]
+        self._spec = Spec(
+            path, templates, self._references, SchemaReader(self._references.resolve), bundler, self._note
+        )
         self._servers = self._server_urls(document)
         self._rows: dict[tuple[NoteAction, str], dict[str, None]] = defaultdict(dict)  # of each note
         schemes = mapping(document.get("components")).get("securitySchemes") or document.get("securityDefinitions")
@@ -112,7 +115,7 @@ class _Reader:
 
     def _api(self, method: str, template: str, item: dict[str, Any], operation: dict[str, Any], server: str) -> Api:
         path, _, fixed_query = template.partition("#")[0].partition("?")
-        inputs = Inputs(self._spec, path_names(path))
+        inputs = Inputs(self._spec, path)
         inputs.parameters += [Parameter(x.partition("=")[0], location="query") for x in fixed_query.split("&") if x]
         inputs.parameters += self._keys_in_query
         entries = [entry for owner in (item, operation) for entry in listed(owner.get("parameters") or None)]

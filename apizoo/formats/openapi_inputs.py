@@ -9,11 +9,11 @@ from typing import Any
 from apizoo.errors import InputError
 from apizoo.formats.bundling import Bundler
 from apizoo.formats.json_schema import Schema, SchemaReader, listed, mapping
-from apizoo.formats.path_spans import span_of
+from apizoo.formats.path_spans import has_example_with_slash, stated_span
 from apizoo.formats.references import References
 from apizoo.formats.text import plain_text
 from apizoo.model import Location, NoteAction, Operation, Parameter, Shape
-from apizoo.routes import OPEN_BODY, parameter_key
+from apizoo.routes import OPEN_BODY, parameter_key, path_names
 
 _LOCATIONS: dict[str, Location] = {"path": "path", "query": "query", "formdata": "body"}
 _ANY_QUERY = Parameter("query", kind="var_keyword", location="query")
@@ -32,6 +32,7 @@ class Spec:
     """What a spec's operations share."""
 
     path: Path
+    templates: list[str]  # of all its paths
     references: References
     schemas: SchemaReader
     bundler: Bundler
@@ -40,8 +41,8 @@ class Spec:
 
 
 class Inputs:
-    def __init__(self, spec: Spec, in_path: list[str]) -> None:
-        self._spec, self._in_path = spec, in_path
+    def __init__(self, spec: Spec, path: str) -> None:
+        self._spec, self._path, self._in_path = spec, path, path_names(path)
         self.parameters: list[Parameter] = []
         self.operation = Operation(definitions=spec.bundler.definitions)
 
@@ -73,6 +74,9 @@ class Inputs:
         if any("itemSchema" in media for media in content.values()):
             self._spec.note("skipped", "the items of a streamed body are not checked")
         self._add_body([media.get("schema") for media in content.values()], self._is_required(body))
+        for name, encoding in (pair for media in content.values() for pair in mapping(media.get("encoding")).items()):
+            if style := _STYLES.get(str(mapping(encoding).get("style")).lower()):
+                self.operation.styles[f"body:{name}"] = style
         self.operation = replace(self.operation, takes_only_forms=bool(content) and all(map(_FORM.search, content)))
 
     def _location(self, name: str, place: str) -> Location:
@@ -107,15 +111,24 @@ class Inputs:
             self._add(replace(parameter, required=False), schema)
             self._add_query_fields(schema, shape, required=False)
             return
-        self._add(parameter, schema)
+        self._add(parameter, {"anyOf": [schema, {"enum": [""]}]} if declared.get("allowEmptyValue") is True else schema)
+        if location == "body":
+            self.operation = replace(self.operation, takes_only_forms=True)
         if any("json" in media for media in content):
             self.operation.styles[key] = "json"
         elif style in _STYLES:
             self.operation.styles[key] = _STYLES[style]
         elif style not in _DEFAULT_STYLES:
             self._spec.note("repaired", f"the style '{style}' is not known, and is read as the default")
-        if location == "path" and (span := span_of(declared, self._spec.schemas.parts(schema))):
+        if location == "path" and (span := self._span(name, declared, self._spec.schemas.parts(schema))):
             self.operation.spans[key] = span
+
+    def _span(self, name: str, declared: Schema, schemas: list[Schema]) -> str:
+        """An example is too weak a sign where other paths go on below the value: it would excuse any made-up one."""
+        if (span := stated_span(declared, schemas)) or not has_example_with_slash(declared, schemas):
+            return span
+        below = f"{self._path.partition('{' + name + '}')[0]}{{{name}}}/"
+        return "" if any(each.startswith(below) and each != self._path for each in self._spec.templates) else "**"
 
     def _add(self, parameter: Parameter, schema: Any) -> None:
         """An operation's own parameter takes the place of its path's."""

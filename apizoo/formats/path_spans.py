@@ -11,7 +11,7 @@ _SHOWN_FORMAT = re.compile(r"\b(?:[Ff]ormat|form)\b\W{1,5}(?:(?:is|of)\W{1,4})?(
 _SHOWN_SLASHES = re.compile(r"\b(?:may|can) (?:contain|include|hold) (?:forward )?slashes", re.IGNORECASE)
 
 
-def span_of(declared: Schema, schemas: list[Schema]) -> str:
+def stated_span(declared: Schema, schemas: list[Schema]) -> str:
     """As in `fleets/*/boats/**`, where `*` is one segment and `**` is several. Empty for a value of one segment."""
     pattern = next((each["pattern"] for each in schemas if isinstance(each.get("pattern"), str)), "")
     span = re.sub(r"\.[+*]", "**", _ONE_SEGMENT.sub("*", pattern)).replace("\\/", "/").strip("^$")
@@ -21,14 +21,17 @@ def span_of(declared: Schema, schemas: list[Schema]) -> str:
     if shown := _SHOWN_FORMAT.search(description):
         return f"{shown[1]}/**"
     nodes = [declared, *schemas]
-    examples = [each.get(key) for each in nodes for key in ("example", "x-example", "default")]
-    examples += [mapping(each).get("value") for each in mapping(declared.get("examples")).values()]
-    examples += [value for each in schemas for key in ("examples", "enum") for value in listed(each.get(key))]
     signs = (
         any(each.get(key) is True for each in nodes for key in _SAYS_SO),
         any(each.get("format") == "path" for each in nodes),
-        any(isinstance(each, str) and "/" in each for each in examples),
         "/" in re.sub(r"\[\^[^\]]*\]", "", pattern),
         _SHOWN_SLASHES.search(description),
     )
     return "**" if any(signs) else ""
+
+
+def has_example_with_slash(declared: Schema, schemas: list[Schema]) -> bool:
+    examples = [each.get(key) for each in (declared, *schemas) for key in ("example", "x-example", "default")]
+    examples += [mapping(each).get("value") for each in mapping(declared.get("examples")).values()]
+    examples += [value for each in schemas for key in ("examples", "enum") for value in listed(each.get(key))]
+    return any(isinstance(each, str) and "/" in each for each in examples)

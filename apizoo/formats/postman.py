@@ -15,6 +15,7 @@ from apizoo.routes import OPEN_BODY, route_api, route_key, template_path
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")
 _BASE = re.compile(r"(?:[^/]*://)?[^/]*")
+_GLUED_BASE = re.compile(r"\{\{([^{}]+)\}\}(?=[\w-]+(?:/|$))")
 _EXAMPLE_ID = re.compile(r"(?<=/)(?:\d+|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})(?=/|$)")
 _NAMES_A_PREFIX = re.compile(r"(?i:version|prefix|base_?(?:path|ur[il])|^(?:api|ver|v)$)")
 _GRAPHQL = {
@@ -124,7 +125,7 @@ def _filled(text: str, variables: dict[str, str]) -> str:
 
 
 def _is_prefix(name: str, value: str) -> bool:
-    is_version = re.fullmatch(r"v\d[\w.]*", value) or ("/" in value and "path" not in name.lower())
+    is_version = re.fullmatch(r"v\d[\w.]*", value) or ("/" in value and "file" not in name.lower())
     return bool(is_version or (_NAMES_A_PREFIX.search(name) and not name.lower().endswith("id")))
 
 
@@ -143,6 +144,8 @@ def _url(url: Any) -> str:
 
 def _split(url: str, variables: dict[str, str]) -> tuple[str, str]:
     """The server, empty where an environment holds it, and the path's template."""
+    if glued := _GLUED_BASE.match(url):  # as in `{{baseUrl}}users`, where the variable ends in a slash
+        url = f"{glued.group()}/{url[glued.end() :]}" if variables.get(glued[1], "/").endswith("/") else url
     base = _BASE.match(url).group()  # type: ignore[union-attr]
     server = _filled(base, variables)
     # A version or a prefix is the path's own. Any other variable stands for a value, of which it holds an example.

@@ -9,11 +9,12 @@ from urllib.parse import quote, unquote
 from apizoo.errors import InputError
 from apizoo.formats.documents import read_document
 from apizoo.formats.flags import mend_flags
-from apizoo.formats.json_schema import follow_pointer
+from apizoo.formats.json_schema import follow_pointer, mapping
 from apizoo.formats.repeated_keys import join_repeated
 from apizoo.model import Note
 
 _MAX_CHAIN = 32
+_REFERENCE = re.compile(r"[#/]|\.(?:json|ya?ml)$")
 
 
 class References:
@@ -73,12 +74,18 @@ def _rebase(document: Any, place: Path) -> None:
         if not isinstance(node, dict | list) or id(node) in seen:
             continue
         seen.add(id(node))
-        if (
-            isinstance(node, dict)
-            and isinstance(reference := node.get("$ref"), str)
-            and ":" not in reference.partition("#")[0]
-        ):
-            file, _, pointer = reference.partition("#")
-            target = os.path.normpath(place.parent / unquote(file)) if file else place
-            node["$ref"] = f"{quote(Path(target).as_posix())}#{pointer}"
+        if isinstance(node, dict):
+            if isinstance(node.get("$ref"), str):
+                node["$ref"] = _rebased(node["$ref"], place)
+            subtypes = mapping(mapping(node.get("discriminator")).get("mapping"))
+            # A subtype goes by a reference, or by a schema's bare name.
+            subtypes |= {tag: _rebased(to, place) for tag, to in subtypes.items() if _REFERENCE.search(str(to))}
         pending += node.values() if isinstance(node, dict) else node
+
+
+def _rebased(reference: str, place: Path) -> str:
+    file, _, pointer = str(reference).partition("#")
+    if ":" in file:
+        return reference
+    target = os.path.normpath(place.parent / unquote(file)) if file else place
+    return f"{quote(Path(target).as_posix())}#{pointer}"

@@ -87,6 +87,16 @@ def test_references_stay_in_the_specs_folder(tmp_path, serve):
     assert server.requests == []
 
 
+def test_a_discriminator_in_another_file_refers_from_there(tmp_path):
+    (folder := tmp_path / "parts").mkdir()
+    choice = {"propertyName": "kind", "mapping": {"cat": "pets.json#/Cat"}}
+    write_json(folder / "body.json", {"oneOf": [{"$ref": "pets.json#/Cat"}], "discriminator": choice})
+    write_json(folder / "pets.json", {"Cat": {"properties": {"lives": {}}}})
+    catalog = load_catalog(write_json(tmp_path / "a.json", spec_with({"$ref": "parts/body.json"})))
+    answers = 'POST /a {"kind": "cat", "lives": 9}', 'POST /a {"kind": "cat", "wings": 2}'
+    assert (reasons(catalog, *answers), catalog.notes) == (["exists", "unknown_argument"], ())
+
+
 def test_swagger_in_yaml_keeps_words_and_dates_as_text(tmp_path):
     (path := tmp_path / "spec.txt").write_text(
         "swagger: '2.0'\nhost: lamp.example\nbasePath: /v1\npaths:\n  /lamps/{id}.json:\n    put:\n      parameters:\n"

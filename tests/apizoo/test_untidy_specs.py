@@ -129,20 +129,25 @@ def test_postman_auth_is_inherited(tmp_path):
 
 
 def test_postman_variables_are_prefixes_or_values(tmp_path):
-    values = {"host": "https://p.example", "version": "v2", "user": "ada"}
+    values = {"host": "https://p.example", "version": "v2", "user": "ada", "root": "https://p.example/"}
     local = {"protocol": "http", "host": ["localhost"], "port": "3000", "path": ["users"]}
     catalog = collection(
         tmp_path,
         request("{{host}}/{{version}}/users/{{user}}"),
         request(local),
+        request("{{root}}teams"),
         variable=[{"key": key, "value": value} for key, value in values.items()],
     )
-    assert [*catalog.by_id] == ["GET /v2/users/{user}", "GET /users"]
+    assert [*catalog.by_id] == ["GET /v2/users/{user}", "GET /users", "GET /teams"]
     assert catalog.servers == ("https://p.example", "http://localhost:3000")
 
 
 def test_postman_graphql_bodies(tmp_path):
     catalog = collection(tmp_path, request("/graphql", "POST", body={"mode": "graphql", "graphql": {"query": "{a}"}}))
-    bodies = [{"query": "{ b { id } }", "variables": {"n": 1}, "operationName": "B"}, {"mutation": "{b}"}, {"query": {"b": 1}}]
+    bodies = [
+        {"query": "{ b { id } }", "variables": {"n": 1}, "operationName": "B"},
+        {"mutation": "{b}"},
+        {"query": {"b": 1}},
+    ]
     assert reasons(catalog, *(f"POST /graphql {json.dumps(each)}" for each in bodies)) == [UNCHECKED, NO_NAME, WRONG]
     assert "GraphQL" in catalog.notes[0].detail

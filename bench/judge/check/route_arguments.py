@@ -120,7 +120,7 @@ class RouteArguments:
         return body
 
     def _bind(self, bound: Bound, location: str, fields: dict[str, Value], *, as_text: bool) -> dict[str, Value]:
-        """The fields that belong there, by the names that they are sent under."""
+        """The fields that belong there alone, by the names that they are sent under."""
         here = {each.wire_name: each for each in self._by_name.values() if each.location in (location, "any")}
         elsewhere = {*(each.wire_name for each in self._by_name.values()), *self._operation.headers}
         sent = {}
@@ -132,9 +132,11 @@ class RouteArguments:
                     continue
                 bound.undeclared.append(name)
             own = parameter or Parameter(name, location="body" if location == "body" else "query")
-            sent[own.wire_name] = self._from_text(own, value, bound) if as_text else value
+            typed = self._from_text(own, value, bound) if as_text else value
+            if own.location != "any":
+                sent[own.wire_name] = typed
             if parameter or name not in self._by_name:
-                bound.given[own.name] = sent[own.wire_name]
+                bound.given[own.name] = typed
         return sent
 
     def _from_text(self, parameter: Parameter, value: Value, bound: Bound) -> Value:

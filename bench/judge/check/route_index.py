@@ -12,8 +12,9 @@ from apizoo.reading.expressions import HOLE
 from apizoo.routes import PATH_PARAMETER
 
 _ORIGIN = re.compile(r"(?:[^/]*://|//)([^/]*)(.*)|([\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)(/.*|)", re.DOTALL)
+_PLACEHOLDER_BASE = re.compile(r"^(?:https?://)?[A-Z]+(?:_[A-Z0-9]+)+(?=/)")  # as in `API_URL/pets`
 _CUSTOMARY_PREFIX = re.compile(r"(?:/(?:api|rest|restapi|v\d[\w.]*)(?=/))+")
-_MARKED_FOR_SLASHES = re.compile(r"[+*].*|.*[+*]|.*:path")
+_MARKED_FOR_SLASHES = re.compile(r"[+*][\w-]+|[\w-]+(?:[+*]|:path|:\.[+*])")
 _NAMED_FOR_SLASHES = re.compile(r"(?:\w*_)?path|\w+Path|ref")  # where it ends the path
 _WILDCARDS = {"*": "[^/]+", "**": "[^/]+(?:/[^/]+)*"}
 _MAX_SEGMENTS = 64
@@ -36,9 +37,10 @@ class PathMatch(NamedTuple):
 
 def split_url(url: str) -> tuple[str | None, str]:
     """The host, or None where the URL has none or leaves it open, and the path."""
+    url = _PLACEHOLDER_BASE.sub(HOLE, url)
     if origin := _ORIGIN.fullmatch(url):
         host, path = (origin.group(1), origin.group(2)) if origin.group(1) is not None else origin.group(3, 4)
-        host = re.sub(r":(?:80|443)$", "", host.rpartition("@")[2].lower())
+        host = re.sub(r":(?:80|443)$", "", host.rpartition("@")[2].lower()).replace("127.0.0.1", "localhost")
         return None if not host.strip(HOLE + ":") else host, path
     return None, "/" + url.lstrip(HOLE).lstrip("/")
 

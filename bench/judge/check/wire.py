@@ -82,7 +82,7 @@ def nested(fields: dict[str, Value], declared: Collection[str]) -> dict[str, Val
             result[name] = value
         elif same := flat.get(_without_indexes(name)) or flat.get(f"{name}[]"):
             result[same] = [*_listed(result[same]), *_listed(value)] if same in result else value
-        elif root in flat_roots and isinstance(value, dict) and value:
+        elif isinstance(value, dict) and value and any(each.startswith(f"{name}[") for each in flat.values()):
             pending += [(f"{name}[{inner}]", item) for inner, item in value.items()][::-1]
         elif key and root not in flat_roots:
             _insert(result, [root, *key[2][1:-1].split("][")], value)
@@ -105,7 +105,7 @@ def _insert(owner: dict[str, Value], steps: list[str], value: Value) -> None:
         owner[step] = value
     elif not step:
         for index, item in enumerate(_listed(value)):
-            _insert(owner, [str(index), *rest], item)
+            _insert(owner, [str(index), *(later or "0" for later in rest)], item)  # a repeated key has one value each
     elif not rest:
         owner[step] = value
     else:

@@ -55,6 +55,8 @@ def query(*parameters):
         (parameter("n", COUNT | {"maximum": 100}), "n=101", WRONG),
         (parameter("n", COUNT | {"minimum": 1, "default": 0}), "n=0", REAL),
         (parameter("n", {"type": "number"}), "n=1e-07", REAL),
+        (parameter("n", {"type": "boolean"}, allowEmptyValue=True), "n", REAL),
+        (parameter("n", STATE, allowEmptyValue=True), "n=sunk", NO_VALUE),
         (parameter("n", TEXT), "n[made_up]=1", NO_NAME),
         (parameter("n", TEXT), "n[]=a", REAL),
         (parameter("n", TEXT), "n=a&n=b", WRONG),
@@ -190,6 +192,17 @@ def test_json_in_a_field_is_compared_as_json(blocks, reason):
 def test_a_path_value(schema, more, value, end, reason):
     document = spec({"/a/{v}" + end: {"get": {"parameters": [parameter("v", schema, "path", **more)]}}})
     assert found(document, f"requests.get('/a/{value}{end}')") == reason
+
+
+def test_an_example_with_a_slash_excuses_no_path_beside_real_ones():
+    shown = {"get": {"parameters": [parameter("v", TEXT, "path", example="group/project")]}}
+    assert found(spec({"/a/{v}": shown, "/a/{v}/log": shown}), "GET /a/7/made_up") == NO_PATH
+
+
+@pytest.mark.parametrize("base", ["https://PROJECT_URL", "API_URL", "http://127.0.0.1:7700"])
+def test_other_spellings_of_a_server(base):
+    document = spec({"/a": {"get": {}}}) | {"servers": [{"url": "http://localhost:7700"}]}
+    assert [found(document, f"requests.get('{base}{path}')") for path in ("/a", "/b")] == [REAL, NO_PATH]
 
 
 PATTERNS = ("/v1/{name=fleets/*}", "/v1/{name=piers/*}", "/v1/{parent=fleets/*}/boats", "/v1/{name=fleets/*/logs/**}")

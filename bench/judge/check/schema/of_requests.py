@@ -14,7 +14,7 @@ from bench.judge.check.schema.limits import BUDGET, Budget, TooMuchWorkError
 from bench.judge.check.schema.outline import Outline
 
 _BRACKETED_PLACEHOLDER = re.compile(r"<[\w .:-]+>|\$?\{\{?[\w .-]+\}\}?")
-_WORDED_PLACEHOLDER = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+|(?i:your|my)[-_ ].*|\w*(?:[-_]id|Id|ID)|.*\.\.\.")
+_WORDED_PLACEHOLDER = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+|(?i:your|my)[-_ ].*|.*YOUR_.*|\w*(?:[-_]id|Id|ID)|.*\.\.\.")
 _ON_TEXT = ("pattern", "minLength", "maxLength")
 
 
