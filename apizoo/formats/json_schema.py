@@ -100,7 +100,7 @@ class SchemaReader:
             if alternatives := [self.shape(each, depth) for each in listed(schema.get(name))]:
                 parts.append(_any_of(alternatives))
         shape = _all_of([part for part in parts if part])
-        if len(parts) > 1 and (required := self.required_names(schema)):
+        if len(parts) > 1 and schema.keys() & {"allOf", "required"} and (required := self.required_names(schema)):
             fields = (replace(each, required=each.required or each.name in required) for each in shape.fields)
             shape = replace(shape, fields=tuple(fields))
         if shape.types and (schema.get("nullable") or schema.get("x-nullable")):

@@ -60,7 +60,7 @@ def read_postman(document: dict[str, Any], path: Path) -> Catalog:
         name = str(item.get("name") or "")
         request = item["request"] if isinstance(item["request"], dict) else {"url": item["request"]}
         method, url = str(request.get("method") or "GET").strip().upper(), _url(request.get("url"))
-        if not url or not method.isalpha():
+        if not url or not re.fullmatch("[A-Z]+", method):
             notes.append(Note("skipped", name, "the request has no URL, or no HTTP method"))
             continue
         server, route = _split(url.partition("?")[0].partition("#")[0], folder.variables)

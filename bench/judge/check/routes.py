@@ -56,13 +56,7 @@ class RouteChecker:
             explanation = "the request's method or URL is left to a variable"
             return Checked(request, "unchecked", Reason.MISSING_ARGUMENT, name, explanation)
         matches = [match for path in paths for match in self._index.matches(path)]
-        fitting = [match for match in matches if self._fits(request, match)]
-        quoted = [match for match in fitting if _quotes_template(request, match.routes[request.method])]
-        # A variable for all of `{name=fleets/*}` would do for `{name=piers/*}` too.
-        templates = dict.fromkeys(match.routes[request.method].path for match in fitting if match.is_blind)
-        blind = [PATH_PARAMETER.sub("", template) for template in templates]
-        if quoted or (fitting and not (fitting[0].is_blind and blind.count(blind[0]) > 1)):
-            match = (quoted or fitting)[0]
+        if match := self._best(request, matches):
             route = match.routes[request.method]
             return self._arguments(route).check_request(request, _path_values(route, match))
         guesses = (match for path in paths if HOLE in path for match in self._index.matches(path, guess=True))
@@ -76,13 +70,22 @@ class RouteChecker:
         checked.depth = Depth.TARGET
         return checked
 
-    def _fits(self, request: HttpRequest, match: PathMatch) -> bool:
+    def _best(self, request: HttpRequest, matches: list[PathMatch]) -> PathMatch | None:
+        found = [(match.routes[request.method], match) for match in matches if request.method in match.routes]
+        if quoted := next((match for route, match in found if _quotes_template(request, route)), None):
+            return quoted
+        best = next((match for route, match in found if not self._is_misspelt_literal(route, match)), None)
+        # A variable for all of `{name=fleets/*}` would do for `{name=piers/*}` too.
+        templates = dict.fromkeys(route.path for route, match in found if match.is_blind)
+        blind = [PATH_PARAMETER.sub("", template) for template in templates]
+        return None if best and best.is_blind and blind.count(blind[0]) > 1 else best
+
+    def _is_misspelt_literal(self, route: Route, match: PathMatch) -> bool:
         """`/pet/findByColour` is no value for `/pet/{integer}`: it imitates `/pet/findByStatus`."""
-        route = match.routes.get(request.method or "")
-        return route is not None and not any(
+        return any(
             any(is_near(text, rival) for rival in islice(rivals, _RIVALS_COMPARED))
+            and self._arguments(route).refuses(name, text)
             for (name, text), rivals in zip(_path_values(route, match).items(), match.rivals, strict=False)
-            if rivals and self._arguments(route).refuses(name, text)
         )
 
     def _schema_checker(self, route: Route, schema: dict[str, Any]) -> "RequestChecker":
