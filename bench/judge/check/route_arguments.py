@@ -71,7 +71,8 @@ class RouteArguments:
             bound.unknown = [name for name in bound.unknown if name not in bound.given]
             in_body = {each.name: each.wire_name for each in self._by_name.values() if each.location == "body"}
             is_open = self._is_open("body")
-            in_body |= {n: n for n in bound.given if n not in self._by_name and (is_open or self._body_declares(n))}
+            others = (name for name in bound.given if name not in self._by_name)
+            in_body |= {name: name for name in others if is_open or self._body_declares(name)}
             body = {in_body[name]: value for name, value in bound.given.items() if name in in_body} or None
         return self._check(call, call.name or "", bound, body, [], is_body_whole=True)
 
@@ -107,16 +108,15 @@ class RouteArguments:
             if isinstance(body, dict) and request.body_is_form and declared.types == {"string"}:
                 body = Name("body", "variable")  # a file, or text that looks like a form
             elif isinstance(body, dict) and as_text and all(map(_is_name, body)):
-                body = TextReader(takes_json=True).read("body", nested(body, declared.names), declared)
+                reader, fields = TextReader(takes_json=True), nested(_named(body), declared.names)
+                body = {name: reader.read(name, value, declared.field(name)) for name, value in fields.items()}
+                bound.unknown += reader.unknown
             bound.given[self._payload.name] = body
         elif isinstance(body, dict):
-            fields = {str(name): value for name, value in body.items() if _is_name(name)}
-            return self._bind(bound, "body", fields, as_text=as_text)
-        elif body is not None and is_known(body) and not self._body and not self._is_open("body"):
-            takes = [
-                "object" if any(each.location in ("body", "any") for each in self._by_name.values()) else "nothing"
-            ]
-            faults += [type_fault(self._route.id, "the body", body, takes)] if body else []
+            return self._bind(bound, "body", _named(body), as_text=as_text)
+        elif body and is_known(body) and not self._body and not self._is_open("body"):
+            has_fields = any(each.location in ("body", "any") for each in self._by_name.values())
+            faults.append(type_fault(self._route.id, "the body", body, ["object" if has_fields else "nothing"]))
         return body
 
     def _bind(self, bound: Bound, location: str, fields: dict[str, Value], *, as_text: bool) -> dict[str, Value]:
@@ -169,19 +169,18 @@ class RouteArguments:
         return check_arguments(use, name, self._route, bound, is_tool=isinstance(use, ToolCall), values=values)
 
     def _check_value(self, name: str, parameter: Parameter, value: Value) -> Outcome:
-        if is_known(value) and (checker := self._checker(parameter)):
+        is_placeholder = parameter.location == "path" and isinstance(value, str) and _ASKS_FOR_A_VALUE.fullmatch(value)
+        if is_known(value) and not is_placeholder and (checker := self._checker(parameter)):
             return checker.check(name, {parameter.name: value})
         return Outcome(shape_faults(name, parameter.name, value, parameter.shape) if parameter.shape else iter(()))
 
     def _declared(self, parameter: Parameter) -> Declared:
         if parameter.location == "body" and self._body:
             return Declared(self._body.schema).field(parameter.wire_name)
-        if parameter.shape and not (
-            parameter.shape.fields or parameter.shape.items or "object" in parameter.shape.types
-        ):
-            return Declared.of(parameter.shape)
-        checker = self._checker(parameter)
-        return Declared(checker.schema).field(parameter.name) if checker else Declared.of(parameter.shape)
+        shape = parameter.shape
+        is_scalar = shape and not (shape.fields or shape.items or "object" in shape.types)
+        checker = None if is_scalar else self._checker(parameter)
+        return Declared(checker.schema).field(parameter.name) if checker else Declared.of(shape)
 
     def _style(self, parameter: Parameter) -> str:
         return self._operation.styles.get(parameter_key(parameter), "") if self._route.operation else "unknown"
@@ -203,6 +202,11 @@ class RouteArguments:
         if key not in self._checkers and (schema := self._operation.schemas.get(key)):
             self._checkers[key] = self._make_checker(self._route, {"properties": {parameter.name: schema}})
         return self._checkers.get(key)
+
+
+def _named(fields: dict[Any, Value]) -> dict[str, Value]:
+    """Without those whose name is left to a variable."""
+    return {str(name): value for name, value in fields.items() if _is_name(name)}
 
 
 def _is_name(key: Value) -> bool:

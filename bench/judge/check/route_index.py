@@ -110,13 +110,12 @@ class RouteIndex:
         for pattern, child in node.patterned.items():
             if match := re.fullmatch(pattern, segment[:300]):
                 yield from self._walk(child, rest, taking(*match.groups()), guess)
-        # One variable often holds two values, as `owner/name` in `/repos/{owner}/{name}/issues`.
-        first = node.parameter or node
-        second = first.parameter
-        if segment == HOLE and second and rest and rest[0] in second.literal.keys() - first.literal.keys():
-            yield from self._walk(second, rest, taking(HOLE, HOLE), guess)
-        if node.parameter:
-            yield from self._walk(node.parameter, rest, taking(segment), guess)
+        if first := node.parameter:
+            # One variable often holds two values, as `owner/name` in `/repos/{owner}/{name}/issues`.
+            second = first.parameter
+            if segment == HOLE and second and rest and rest[0] in second.literal and rest[0] not in first.literal:
+                yield from self._walk(second, rest, taking(HOLE, HOLE), guess)
+            yield from self._walk(first, rest, taking(segment), guess)
         if guess and HOLE in segment:
             start, end = segment.partition(HOLE)[0], segment.rpartition(HOLE)[2]
             for literal, child in node.literal.items():

@@ -176,6 +176,7 @@ def test_json_in_a_field_is_compared_as_json(blocks, reason):
         (fields(r=COUNT), {}, "g,1", NO_NAME),
         (TEXT | {"pattern": "^[0-9]+$"}, {}, "general", WRONG),
         (TEXT | {"pattern": "^[0-9]+$"}, {}, "YOUR_CHANNEL_ID", REAL),
+        (TEXT | {"pattern": "^[0-9]+$"}, {}, "CHANNEL", REAL),
         (TEXT, {}, "a/b", NO_PATH),
         (TEXT, {}, "a%2Fb", REAL),
         (TEXT, {"x-multi-segment": True}, "a/b/c", REAL),
