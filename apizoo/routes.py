@@ -68,7 +68,7 @@ def fields_by_argument(method: str, parameters: Sequence[Parameter]) -> dict[str
 
 def _own_request(method: str, path: str, parameters: Sequence[Parameter], server: str) -> str:
     base = server.rstrip("/") if re.match(r"https?://[^{}]+$", server) else "{base_url}"
-    url = base + PATH_PARAMETER.sub(_with_variables, path)
+    url = base + with_variables(path)
     arguments = [("f" if "{" in url else "") + repr(url)]
     for keyword, fields in fields_by_argument(method, parameters).items():
         names = [each.wire_name for each in fields if each.required]
@@ -78,6 +78,11 @@ def _own_request(method: str, path: str, parameters: Sequence[Parameter], server
     if method not in CLIENT_METHODS:
         return f"requests.request({method!r}, {', '.join(arguments)})"
     return f"requests.{method.lower()}({', '.join(arguments)})"
+
+
+def with_variables(path: str) -> str:
+    """With a variable's name in each pair of braces."""
+    return PATH_PARAMETER.sub(_with_variables, path)
 
 
 def _with_variables(parameter: re.Match[str]) -> str:

@@ -51,7 +51,7 @@ def _rejections(judge: Judge, task: Task, *, alone: bool) -> list[str]:
     alone = alone and not (reference and isinstance(entry_of(reference), HubEntry))
     found = []
     for source in task.accept:
-        checks = [judge.judge(source, task), *([judge.judge(source)] if alone else [])]
+        checks = [judge.judge(source, task), *([judge.for_task(task).judge(source)] if alone else [])]
         if failed := next((each for each in checks if each.verdict != "correct"), None):
             found.append(f"{source}: {failed.reason}, {failed.explanation}")
     return found

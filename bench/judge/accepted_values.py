@@ -23,6 +23,7 @@ class AcceptedValues:
     by_parameter: dict[str, list[Any]]
     free: Collection[str]
     loose: bool
+    lists_variables: bool  # as text, as BFCL does with those that a question names
 
     def departure(self, parameters: Sequence[Parameter], given: Bound) -> Departure | None:
         """Defaults are filled in on both sides, and a parameter that is not listed is pinned to its own."""
@@ -62,9 +63,10 @@ class AcceptedValues:
             )
         if isinstance(accepted, list):
             return isinstance(value, list) and len(accepted) == len(value) and all(map(self._serves, accepted, value))
-        if self.loose and isinstance(accepted, str) and isinstance(value, str | Expression):
-            # BFCL lists a variable that its question names as text.
-            return _loosely(accepted) == _loosely(value if isinstance(value, str) else value.path)
+        if isinstance(value, Expression) and self.lists_variables:
+            value = value.path
+        if self.loose and isinstance(accepted, str) and isinstance(value, str):
+            return _loosely(accepted) == _loosely(value)
         return same_value(accepted, value)
 
 

@@ -112,7 +112,7 @@ class Expectations:
         [checked] = self._environment.check(Part("tool calls", (ToolCall(name, reference_arguments(values)),)))
         if not checked.signature:
             raise InputError(f"task '{task.id}' wants a call to {name}, which is no tool", task.place or None)
-        return Wanted(checked, None, AcceptedValues(values, task.free, task.loose))
+        return Wanted(checked, None, AcceptedValues(values, task.free, task.loose, task.loose or bool(task.language)))
 
     def _is_on_a_hub(self, task: Task) -> bool:
         if not self._has_hub or not task.accept:

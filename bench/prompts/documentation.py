@@ -25,14 +25,19 @@ def as_document(api: Api) -> Document:
     return Document(api.id, api.wordings or (summary,), text, domain_key(subject))
 
 
-def show_api(api: Api) -> str:
-    """Short, since a small model's time goes with the prompt's length. Only descriptions are shortened.
+def show_tool(api: Api) -> str:
+    """For a prompt that itself says how calls are written."""
+    return "\n".join(filter(None, [f"Tool: {api.id}", api.description or api.title, _show_schema(api)]))
 
-    A tool is shown whole, as it would be offered natively.
-    """
-    if api.schema and not api.method:
-        schema = json.dumps(offered_schema(api.schema), ensure_ascii=False)
-        return "\n".join(filter(None, [f"Tool: {api.id}", api.description or api.title, f"Parameters: {schema}"]))
+
+def _show_schema(api: Api) -> str:
+    return f"Parameters: {json.dumps(as_tool(api)['function']['parameters'], ensure_ascii=False)}"
+
+
+def show_api(api: Api) -> str:
+    """Short, since a small model's time goes with the prompt's length. A tool's schema is shown whole."""
+    if api.schema:
+        return "\n".join(filter(None, [api.description or api.title, api.call, _show_schema(api)]))
     lines = [_shorten(api.description or api.title, _SHOWN_DESCRIPTION), api.call]
     informative = [each for each in api.parameters if each.location != "header" and each.kind != "var_keyword"]
     informative = [each for each in informative if not each.required or each.shape or each.description]
@@ -54,7 +59,7 @@ def _shorten(text: str, width: int) -> str:
 
 
 def as_tool(api: Api) -> dict[str, Any]:
-    schema = offered_schema(api.schema) if api.schema and not api.method else _object_schema(api.parameters)
+    schema = offered_schema(api.schema) if api.schema else _object_schema(api.parameters)
     return {"type": "function", "function": {"name": api.id, "description": api.description, "parameters": schema}}
 
 

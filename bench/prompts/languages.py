@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from apizoo.model import Api, Catalog, Parameter
-from apizoo.routes import PATH_PARAMETER, fields_by_argument
+from apizoo.routes import PATH_PARAMETER, fields_by_argument, with_variables
 from apizoo.signature import variable_for
 
 LANGUAGES = {"python": "Python", "javascript": "JavaScript", "curl": "curl"}
@@ -20,7 +20,10 @@ def in_language(api: Api, catalog: Catalog, language: str) -> Api:
         name: [*filter(_is_required, each)] for name, each in fields_by_argument(api.method, api.parameters).items()
     }
     write = _fetch if language == "javascript" else _curl
-    return replace(api, call=write(api.method, server + api.path, fields["params"], fields["json"], _has_payload(api)))
+    return replace(
+        api,
+        call=write(api.method, server + with_variables(api.path), fields["params"], fields["json"], _has_payload(api)),
+    )
 
 
 def _is_required(parameter: Parameter) -> bool:

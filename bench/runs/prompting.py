@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 from apizoo import Api, Task
 from bench.models.messages import Message
 from bench.prompts import PromptTemplate
-from bench.prompts.documentation import as_tool, show_api
+from bench.prompts.documentation import as_tool, show_api, show_tool
 from bench.prompts.history import with_history
 from bench.prompts.languages import LANGUAGES, in_language
 from bench.prompts.passages import Manual
@@ -40,7 +40,7 @@ class Prompter:
         self._native = native
         self._language = LANGUAGES[language or "python"]
         self._manual = manual
-        self._listed = cache(lambda api_id: _forms(in_language(suite.api(api_id), suite.catalog, language)))
+        self._listed = cache(lambda api_id: self._forms(in_language(suite.api(api_id), suite.catalog, language)))
 
     def prompt(self, task: Task, retrieved: Sequence[str]) -> Prompt:
         forms = [self._shown(task, each) for each in retrieved]
@@ -57,9 +57,8 @@ class Prompter:
         api = self._suite.judge.for_task(task).catalog.by_id[name]
         if task.language and api.schema:
             api = replace(api, schema=as_source_text(api.schema, task.language))
-        return _forms(api)
+        return self._forms(api)
 
-
-def _forms(api: Api) -> tuple[str, dict[str, Any]]:
-    """As a document, and as a native tool."""
-    return show_api(api), as_tool(api)
+    def _forms(self, api: Api) -> tuple[str, dict[str, Any]]:
+        """As a document, and as a native tool."""
+        return (show_tool if self._template.name == "calls" else show_api)(api), as_tool(api)

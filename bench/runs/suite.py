@@ -171,7 +171,10 @@ class Suite:
 
     def judge_rounds(self, task: Task, rounds: Sequence[Attempt]) -> list[Round]:
         judgements = (self._rules.judge(each["response"], task, each["tool_calls"]) for each in rounds)
-        return [{**each, "verdict": j.verdict, "reason": j.reason} for each, j in zip(rounds, judgements, strict=True)]
+        return [
+            {**each, "verdict": j.verdict, "reason": j.reason, "findings": [*map(stored_finding, j.findings)]}
+            for each, j in zip(rounds, judgements, strict=True)
+        ]
 
     def settled(self, samples: Iterable[Sample]) -> Iterable[Sample]:
         """Under BFCL's rules, an answer in another form than its model's usual one makes no call."""
@@ -249,6 +252,7 @@ class Suite:
             "unchecked": bool(judgement and judgement.unchecked),
             "question": task.question,
             "reference": self.references[task.id],
+            "reference_call": task.accept[0] if task.accept else "",
             "domain": self.domain(task),
             "open_ended": task.open_ended and self.rules_name != "bfcl",  # there, any call is the answer
         }

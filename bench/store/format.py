@@ -39,6 +39,7 @@ class Attempt(TypedDict):
 class Round(Attempt):
     verdict: Verdict
     reason: str
+    findings: NotRequired[list[StoredFinding]]
 
 
 class Judged(TypedDict):
@@ -60,6 +61,7 @@ class Judged(TypedDict):
     unchecked: bool  # the answer uses something, and none of it could be checked
     question: str
     reference: str  # empty where the task accepts no particular call
+    reference_call: NotRequired[str]
     domain: str
     open_ended: bool  # the task names no answer, so `correct` says only that nothing was invented or misused
 

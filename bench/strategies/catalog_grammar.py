@@ -10,7 +10,7 @@ from apizoo import Api, Catalog, InputError, Parameter
 from apizoo.entries import Function, Route, entry_of
 from apizoo.model import Shape
 from apizoo.reading.python.odd_names import is_plain_name
-from apizoo.routes import PATH_PARAMETER, fields_by_argument
+from apizoo.routes import CLIENT_METHODS, PATH_PARAMETER, fields_by_argument, with_variables
 from apizoo.signature import variable_for
 from bench.judge import Judge
 from bench.strategies.gbnf import (
@@ -148,13 +148,15 @@ class _CallWriter:
     def _request(self, api: Route) -> Expression:
         server = next((url for url in self._catalog.servers if re.fullmatch(r"https?://[^{}']+", url)), "{base_url}")
         shapes = {each.name: each.shape for each in api.parameters if each.location == "path"}
-        pieces = PATH_PARAMETER.split(api.path)
+        pieces = PATH_PARAMETER.split(with_variables(api.path) if "=" in api.path else api.path)
         path = [self._path_value(text, shapes.get(text)) if index % 2 else text for index, text in enumerate(pieces)]
         arguments = [self._mapping(*each) for each in fields_by_argument(api.method, api.parameters).items()]
         for payload in (each for each in api.parameters if each.location == "payload"):
             argument = sequence(", json=", self._value(payload.shape))
             arguments.append(argument if payload.required else optional(argument))
-        opening = "requests.request('TRACE', " if api.method == "TRACE" else f"requests.{api.method.lower()}("
+        opening = (
+            f"requests.{api.method.lower()}(" if api.method in CLIENT_METHODS else f"requests.request({api.method!r}, "
+        )
         return sequence(
             opening,
             optional("f") if server != "{base_url}" else "f",

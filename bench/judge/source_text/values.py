@@ -7,10 +7,12 @@ from typing import Any
 from tree_sitter import Node
 
 from apizoo.json_types import type_name
+from apizoo.reading.expressions import Name
 from apizoo.reading.python.syntax import parse as parse_python
 from bench.judge.source_text.syntax import descendants, operands, parse, text_of
 
 _STRINGS = ("string_literal", "character_literal", "string", "template_string")
+_VARIABLES = ("identifier", "field_access", "member_expression")
 _WORDS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 _LISTS = ("Arrays.asList", "List.of", "Set.of", "Collections.singletonList", "Collections.emptyList")
 _WRAPPERS = ("array_creation_expression", "parenthesized_expression", "cast_expression")
@@ -35,6 +37,8 @@ def typed_value(text: str, declared: object, language: str) -> Any:
         root = parse(f"{'Object' if grammar == 'java' else 'let'} value = {text};", grammar)
         if root and len(root.named_children) == 1 and len(declarators := _declarators(root)) == 1:
             node = declarators[0].children[-1]
+            if not is_text and node.type in _VARIABLES and text not in _WORDS:
+                return Name(text, "variable")  # which passes for a value of any type
             return text if is_text and node.type not in _STRINGS else _value(node)
     return text
 

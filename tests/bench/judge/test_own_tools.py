@@ -164,3 +164,8 @@ def test_arguments_as_source_text(language, declared, accepted, written):
     assert judged("Job.run(x=other)", **task).reason == "wrong_argument"
     if not written.startswith("["):
         assert judged(f"```{language}\nJob.run({written});\n```", **task).reason == "exact"
+
+
+def test_a_variable_in_source_text_passes_for_any_type():
+    tools = [{"name": "run", "parameters": {"type": "dict", "properties": {"x": {"type": "integer"}}}}]
+    assert judged("run(x=Policy.ALL)", tools=tools, language="java").verified

@@ -40,7 +40,14 @@ def sentence(matcher, chance):
             pytest.param(name, marks=needs_shared)
             for name in ("apibench/huggingface", "apizoo/gmail_api", "apizoo/yfinance")
         ),
-        pytest.param(str(SHARED / "specs/netlify-2.0.yaml"), marks=needs_shared),
+        *(
+            pytest.param(str(SHARED / name), marks=needs_shared)
+            for name in (
+                "specs/netlify-2.0.yaml",
+                "cases/catalogs/oas32-query.json",
+                "cases/catalogs/path-pattern.json",
+            )
+        ),
     ],
     ids=lambda name: name.rpartition("/")[2],
 )
