@@ -11,7 +11,7 @@ SLOTS, SECONDS = 64, 0.25
 
 
 def main() -> None:
-    for count in (904, 4000):
+    for count in (904, 3200):
         spans: list[tuple[float, float]] = []
         with tempfile.TemporaryDirectory() as folder, slot_server(SLOTS, SECONDS, spans) as url:
             rows = (
@@ -19,11 +19,12 @@ def main() -> None:
                 for number in range(count)
             )
             (tasks := Path(folder) / "tasks.jsonl").write_text("\n".join(map(json.dumps, rows)))
-            measure(
+            cost = measure(
                 bench("run", "--tasks", tasks, "--retriever", "none", "--base-url", url, "--out", Path(folder) / "run")
             )
         elapsed = max(end for _, end in spans) - min(start for start, _ in spans)
-        print(f"{len(spans)} requests in {elapsed:.2f} s: {len(spans) * SECONDS / SLOTS / elapsed:.1%} busy")
+        busy = len(spans) * SECONDS / SLOTS / elapsed
+        print(f"{len(spans)} requests in {elapsed:.2f} s: {busy:.1%} busy; `run` took {cost.cpu:.1f} CPU s")
 
 
 if __name__ == "__main__":

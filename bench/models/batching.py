@@ -8,6 +8,7 @@ import psutil  # type: ignore[import-untyped]
 import torch
 
 from bench.models.chat import Prompt
+from bench.models.kv_cache import SPARE_TOKENS
 
 _GPU_SHARE, _CPU_SHARE = 0.7, 0.25  # of free memory; a container may have less than its machine shows
 _GPU_ROWS, _CPU_ROWS = 1024, 128  # larger batches are no faster
@@ -63,7 +64,7 @@ def batch_sizer(model: Any, cache_bytes: int | None, rows: int | None, context: 
         rows=rows or (_GPU_ROWS if gpus else _CPU_ROWS if cache_bytes else _CPU_ROWS_ENDING_TOGETHER),
         memory=memory,
         bytes_per_token=cache_bytes or activations + 2 * hidden_bytes * getattr(config, "num_hidden_layers", 32),
-        bytes_per_row=getattr(config, "vocab_size", 0) * _BYTES_PER_LOGIT,
+        bytes_per_row=getattr(config, "vocab_size", 0) * _BYTES_PER_LOGIT + SPARE_TOKENS * (cache_bytes or 0),
         tokens_at_once=min(
             _GPU_TOKENS_AT_ONCE if gpus else _CPU_TOKENS_AT_ONCE, memory // 4 // (activations + (cache_bytes or 0))
         ),

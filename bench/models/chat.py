@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 _PROBE = Request("probe", ({"role": "user", "content": "Hello"},))
 _PROBE_WORD = "zq7kx"
+_OTHER_EFFORT = {"none": "high", "low": "high", "medium": "high", "high": "low"}  # vLLM allows only such words
 _TAG = r"(?:<[^<>\s]+>|\[[A-Z_]+\]|\u25c1\w+\u25b7)"
 _LAST_MARKER = re.compile(rf"{_TAG}(?:\w+{_TAG}?)?\s*\Z")
 _TAIL = 12  # tokens that hold any such marker
@@ -136,7 +137,7 @@ class ChatEncoder:
         # An argument that matters only with tools or a history shows in the template's text alone.
         source = str(self._arguments.get("chat_template") or getattr(self._tokenizer, "chat_template", ""))
         for name, value in self._arguments.items():
-            other = not value if isinstance(value, bool) else _PROBE_WORD
+            other = not value if isinstance(value, bool) else _OTHER_EFFORT.get(str(value), _PROBE_WORD)
             is_named = name != "chat_template" and re.search(rf"\b{re.escape(name)}\b", source)
             if not is_named and tokens == self._probe(_PROBE, self._arguments | {name: other}):
                 raise ModelError(f"the way that this model's prompts are made would ignore '{name}'")
@@ -153,7 +154,7 @@ class ChatEncoder:
 
 def is_mistral(tokenizer: Any) -> bool:
     """Whether it is transformers' or vLLM's wrapper of mistral-common."""
-    return type(tokenizer).__name__ in ("MistralCommonBackend", "MistralTokenizer")
+    return any(kind.__name__ in ("MistralCommonBackend", "MistralTokenizer") for kind in type(tokenizer).__mro__)
 
 
 def _variants(request: Request) -> Iterator[Request]:

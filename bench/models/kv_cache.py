@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from transformers.cache_utils import Cache, DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
-_SPARE_TOKENS = 64
+SPARE_TOKENS = 64
 
 Tokens = tuple[int, ...]
 
@@ -22,7 +22,7 @@ class GrowingLayer(DynamicLayer):  # type: ignore[misc]
         """Zeros for `length` tokens, with the heads, type and device of `keys` and `values`."""
         self.lazy_initialization(keys, values)
         self._buffers = [
-            each.new_zeros(rows, each.shape[1], length + _SPARE_TOKENS, each.shape[3]) for each in (keys, values)
+            each.new_zeros(rows, each.shape[1], length + SPARE_TOKENS, each.shape[3]) for each in (keys, values)
         ]
         self.keys, self.values = (each[:, :, :length] for each in self._buffers)
 

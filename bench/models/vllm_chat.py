@@ -77,7 +77,7 @@ class VllmChat:
 def _chat_request(request: Request, arguments: dict[str, Any]) -> Any:
     keywords = dict(arguments)
     fields = {name: keywords.pop(name) for name in ("chat_template", "reasoning_effort") if name in keywords}
-    return ChatCompletionRequest(**conversation(request), **fields, chat_template_kwargs=keywords)
+    return ChatCompletionRequest(**conversation(request), **fields, chat_template_kwargs=keywords or None)
 
 
 def _count_calls(reply: Reply, reasoning: str = "") -> int:

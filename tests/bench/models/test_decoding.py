@@ -55,7 +55,7 @@ def passes():
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_a_batch_writes_what_generate_writes_for_each_prompt(name, monkeypatch):
-    monkeypatch.setattr("bench.models.kv_cache._SPARE_TOKENS", 5)
+    monkeypatch.setattr("bench.models.kv_cache.SPARE_TOKENS", 5)
     monkeypatch.setattr("bench.models.batching._CPU_TOKENS_AT_ONCE", 200)
     auto = transformers.AutoModelForSeq2SeqLM if name == "t5" else transformers.AutoModelForCausalLM
     config = transformers.AutoConfig.for_model(name, **ARCHITECTURES[name], bos_token_id=0, eos_token_id=1)

@@ -9,7 +9,7 @@ import pytest
 import transformers
 
 from bench import ModelError, ModelSpec, load_model
-from bench.models import Failure, Reply, Request
+from bench.models import Failure, Reply
 from bench.models.chat import ChatEncoder
 from support.conversations import (
     SHOWN_HISTORY,
@@ -67,6 +67,7 @@ def test_mistral_s_prompts_are_those_of_mistral_common(chat):
     _, encoder = chat(folder, {}, tokenizer_mode="mistral")
     call_id = encoder.shown(WITH_HISTORY).messages[3]["tool_call_id"]
     prompt = encoder.encode(WITH_HISTORY)
+    assert not isinstance(prompt, Failure), prompt.error
     assert prompt.tokens == mistral_reference(folder, call_id)
     assert '[TOOL_CALLS][{"name": "items-list"' in encoder.text(prompt, prompt.tokens)
     with pytest.raises(ModelError, match="chat_template"):
@@ -118,7 +119,6 @@ def test_the_engine_with_tools_a_grammar_and_an_adapter():
         user_request("grammar", "Hi", 20, grammar=literal("os.getcwd()")),
         user_request("long", "word " * 3000),
         user_request("first", "Hi", 1, top_logprobs=3),
-        Request("scored", (), started="The capital of France", scored=" is Paris"),
     ]
     options = {"adapter": "adapter", "tool_call_parser": "hermes", "max_model_len": 2048, "enforce_eager": True}
     with closing(load_model(ModelSpec(SMALL_MODEL, "vllm", options=options | ARGUMENTS))) as model:
@@ -126,12 +126,14 @@ def test_the_engine_with_tools_a_grammar_and_an_adapter():
     assert results["history"].tool_calls == ({"name": "items.list", "arguments": '{"page[size]": 3}'},)
     assert (results["grammar"].text, results["grammar"].finish_reason) == ("os.getcwd()", "stop")
     assert isinstance(results["long"], Failure)
-    assert (len(results["first"].top_logprobs), len(results["scored"].scored_logprobs)) == (3, 2)
-    tokens = tokenizer("The capital of France is Paris", return_tensors="pt").input_ids
+    prompt = tokenizer.apply_chat_template(
+        [*requests[-1].messages], chat_template=TOOL_TEMPLATE, add_generation_prompt=True, return_tensors="pt"
+    )
+    [(token, logprob), *_] = results["first"].top_logprobs
 
-    def scored():
-        return adapted(tokens).logits[0, -3:-1].log_softmax(-1)[range(2), tokens[0, -2:]].tolist()
+    def error():
+        return abs(adapted(**prompt).logits[0, -1].log_softmax(-1)[tokenizer.encode(token)].item() - logprob)
 
-    assert results["scored"].scored_logprobs == pytest.approx(scored(), abs=0.3)
+    with_adapter = error()
     with adapted.disable_adapter():
-        assert results["scored"].scored_logprobs != pytest.approx(scored(), abs=0.3)
+        assert with_adapter < 0.2 < error()
