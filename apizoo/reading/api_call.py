@@ -26,10 +26,10 @@ def _read(text: str, bindings: tuple[tuple[str, Binding], ...]) -> tuple[Part, l
     looked_up: dict[str, Binding | None] = dict(bindings)
     reader, field = CodeReader(looked_up.setdefault), Excerpt(text)
     block = next(fenced_blocks(text), None)
-    if block and block.kind == "other language" and "(" not in text[: block.start]:
+    if block and block.is_foreign and "(" not in text[: block.start]:
         reader.add_block(block, field.cut(block.start, block.end))
     else:
-        reader.add(field_value(field))
+        reader.add_unlabelled(field_value(field))
     return reader.part("api_call field"), [*looked_up]
 
 

@@ -1,11 +1,16 @@
-"""The request that a call to `requests` or `httpx` makes."""
+"""The requests that Python's HTTP clients make."""
 
-from apizoo.reading.expressions import HOLE, OPAQUE, Call, Expression, Member, Partial, Value
-from apizoo.reading.http import HTTP_METHODS, add_pair, make_request, read_pairs, text_body
-from apizoo.reading.python.walker import SESSIONS
-from apizoo.reading.uses import HttpRequest
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from apizoo.reading.expressions import Call, Expression, Member
+from apizoo.reading.python.scope import Lookup
+from apizoo.reading.python.walker import SESSIONS, Walked
+from apizoo.reading.uses import Command, HttpRequest, Import, Use
 
 _LIBRARIES = ("requests", "httpx")
+# A call to `fetch` or axios may be valid Python too.
+_CLIENT_MODULES = frozenset([*_LIBRARIES, "aiohttp", "urllib", "urllib3", "http", "fetch", "axios"])
 
 
 def is_on_client(callee: Expression) -> bool:
@@ -14,57 +19,40 @@ def is_on_client(callee: Expression) -> bool:
     return owner.name in SESSIONS if isinstance(owner, Call) else owner is not None and owner.path in _LIBRARIES
 
 
-def read_client_call(call: Call) -> HttpRequest | None:
-    verb = call.callee.name.upper() if isinstance(call.callee, Member) and is_on_client(call.callee) else ""
-    if verb not in (*HTTP_METHODS, "REQUEST", "STREAM"):
-        return None
-    names = ["url", "params"] if verb == "GET" else ["url", "data", "json"]
-    given = dict(zip(names if verb in HTTP_METHODS else ["method", "url"], call.args, strict=False)) | call.keywords
-    method = verb if verb in HTTP_METHODS else given.get("method")
-    url = _text(given.get("url"))
-    if call.receiver and "base_url" in call.receiver.keywords and "://" not in url:
-        url = _text(call.receiver.keywords["base_url"]).rstrip("/") + "/" + url.lstrip("/")
-    request = make_request(call, method.upper() if isinstance(method, str) else None, url, *_python_body(given))
-    parameters = _pairs(given.get("params"))
-    request.query |= parameters or {}
-    request.query_is_whole &= parameters is not None and not call.unpacks
-    if call.unpacks and request.body is None:
-        request.body = OPAQUE
-    return request
+def with_requests(uses: Sequence[Use], walked: Sequence[Walked], elsewhere: Lookup) -> Sequence[Use]:
+    """`uses`, with each call to a client as the request that it makes, and the requests that helpers make."""
+    if not any(map(_is_of_client, uses)):
+        return uses
+    direct: dict[object, Use] = {}
+    further = []
+    for call, request, is_direct in _traced(walked, elsewhere):
+        if is_direct and call not in direct:
+            direct[call] = replace(request, source=call)
+        else:  # the call stays a use of its own, for the catalogs that know Python
+            words = [request.method or "?", request.url]
+            further.append(replace(request, source=Command(words, call.span, call.tentative)))
+    return [*(direct.get(use, use) for use in uses), *further]
 
 
-def _text(value: Value) -> str:
-    if isinstance(value, Call) and value.name.endswith("urljoin") and len(value.args) == 2:
-        return _text(value.args[0]).rstrip("/") + "/" + _text(value.args[1]).lstrip("/")
-    return value if isinstance(value, str) else value.text if isinstance(value, Partial) else HOLE
+def _is_of_client(use: Use) -> bool:
+    target = use.target if isinstance(use, Import) else use
+    return isinstance(target, Expression) and target.root.path in _CLIENT_MODULES and target.root.origin != "variable"
 
 
-def _pairs(value: Value) -> dict[str, Value] | None:
-    """Query or form fields, in any form that the clients take. None if they cannot be known."""
-    if isinstance(value, Call) and value.name == "dict" and not value.args and not value.unpacks:
-        value = value.keywords
-    if value is None or isinstance(value, dict):
-        return {str(name): item for name, item in (value or {}).items()}
-    if isinstance(value, str):
-        return read_pairs(value)
-    if not isinstance(value, list) or not all(isinstance(pair, list) and len(pair) == 2 for pair in value):
-        return None
-    pairs: dict[str, Value] = {}
-    for name, item in value:
-        add_pair(pairs, str(name), item)
-    return pairs
+def _traced(walked: Sequence[Walked], elsewhere: Lookup) -> Iterable[tuple[Call, HttpRequest, bool]]:
+    from apizoo.reading.tracing.from_python import Lowering
+    from apizoo.reading.tracing.objects import Unknown
+    from apizoo.reading.tracing.tracer import trace
 
+    def unbound(name: str) -> object:
+        binding = elsewhere(name)
+        value = binding.value if binding else Unknown(name, name)
+        return Unknown(name, value.path) if isinstance(value, Expression) else value
 
-def _python_body(given: dict[str, Value]) -> tuple[Value, bool]:
-    data = given.get("json")
-    if data is not None:
-        return _pairs(data) if isinstance(data, Call) and _pairs(data) else data, False
-    data = given.get("data", given.get("content"))
-    if isinstance(data, Call) and data.name.endswith("dumps") and data.args:
-        return data.args[0], False
-    if isinstance(data, str):
-        return text_body([data])
-    fields, files = _pairs(data), _pairs(given.get("files"))
-    if fields is None or files is None:
-        return OPAQUE, False
-    return fields | dict.fromkeys(files, OPAQUE) or None, True
+    blocks = [
+        Lowering(each.calls.get, skips_prose=each.skips_prose).lower(statement)
+        for each in walked
+        for statement in each.body
+    ]
+    placed = trace(blocks, sum(each.characters for each in walked), unbound)
+    return [(call, request, is_direct) for call, request, is_direct in placed if isinstance(call, Call)]

@@ -2,11 +2,12 @@
 
 import re
 
-from apizoo.reading.clients import read_client_call
+from apizoo.reading.clients import with_requests
 from apizoo.reading.damage import strip_stray_quotes, undo_escapes
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.expressions import Call
 from apizoo.reading.fences import Block
+from apizoo.reading.javascript.detection import is_javascript, scripts
 from apizoo.reading.python.salvage import Statements, read_statements
 from apizoo.reading.python.scope import Lookup
 from apizoo.reading.python.syntax import parse_piece
@@ -15,17 +16,28 @@ from apizoo.reading.shell import find_commands, may_hold_commands, take_requests
 from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
 
 _LOOKS_LIKE_CALL = re.compile(r"\w[!?]?\(")
+_BINDS_A_NAME = re.compile(r"\b(?:const|let|var|function|class|import)\b")
+_PAGES = ("html", "vue", "svelte")
 
 
 class CodeReader:
-    """Stretches of Python share one scope, as the cells of a notebook do."""
+    """Stretches of Python share one scope, as the cells of a notebook do. So do those of JavaScript."""
 
     def __init__(self, elsewhere: Lookup = lambda name: None) -> None:
         self._walker = Walker(elsewhere)
+        self._elsewhere = elsewhere
+        self._shell_variables: dict[str, str] = {}
         self._others: list[Use] = []
+        self.javascript: dict[Excerpt, str] = {}  # with their labels
 
     def add_block(self, block: Block, code: Excerpt) -> None:
         kind = block.kind
+        if kind == "javascript" or ((not block.label or kind == "unknown") and is_javascript(code)):
+            self.add_javascript(code, block.label)
+            return
+        if block.label in _PAGES and (found := scripts(code)):
+            self.javascript |= dict.fromkeys(found, "javascript")
+            return
         if kind == "unknown":
             kind = "python" if parse_piece(code.strip()) or "\n" not in code.text else "other language"
         if kind == "python":
@@ -35,6 +47,12 @@ class CodeReader:
         elif kind == "other language" and (code := code.strip()).text:
             has_call = bool(_LOOKS_LIKE_CALL.search(code.text))
             self._others.append(UnreadCode(block.label, code.span(0, len(code.text)), has_call))
+
+    def add_javascript(self, code: Excerpt, label: str = "") -> None:
+        self.javascript[code] = label or "javascript"
+
+    def add_unlabelled(self, code: Excerpt) -> None:
+        self.add_block(Block(0, len(code.text), ""), code)
 
     def add(self, code: Excerpt, *, running_text: bool = False) -> None:
         """Python, among which commands and requests may stand."""
@@ -58,20 +76,28 @@ class CodeReader:
                 self._others.append(use)
 
     def _take_commands(self, code: Excerpt, *, in_shell: bool) -> Excerpt:
-        requests, rest = take_requests(strip_stray_quotes(code.strip()))
+        requests, rest = take_requests(strip_stray_quotes(code.strip()), self._shell_variables)
         if "\n" not in rest.text and " --" in rest.text:
             rest = undo_escapes(rest)
         self._others += [*requests, *find_commands(rest, in_shell=in_shell)]
         return rest if requests else code
 
     def part(self, name: str) -> Part:
-        found = sorted([*self._walker.finish(), *self._others], key=lambda use: use.span.start if use.span else 0)
-        uses = [(read_client_call(use) or use) if isinstance(use, Call) else use for use in found]
-        return Part(name, tuple(uses), self._walker.is_bare, flow=self._walker.flow)
+        uses = [*with_requests(self._walker.finish(), self._walker.walked, self._elsewhere), *self._others]
+        if self.javascript:
+            from apizoo.reading.javascript.reader import read_javascript
+
+            uses += read_javascript([(label, code) for code, label in self.javascript.items()])
+        uses.sort(key=lambda use: use.span.start if use.span else 0)
+        is_bare = self._walker.is_bare and not any(_BINDS_A_NAME.search(code.text) for code in self.javascript)
+        return Part(name, tuple(uses), is_bare, flow=self._walker.flow)
 
 
 def read_code(text: str, *, running_text: bool = False) -> Part:
     """The uses of a text that is known to be code, such as an accepted call or a catalog's row."""
     reader = CodeReader()
-    reader.add(Excerpt(text), running_text=running_text)
+    if running_text:
+        reader.add(Excerpt(text), running_text=True)
+    else:
+        reader.add_unlabelled(Excerpt(text))
     return reader.part("code")

@@ -1,53 +1,91 @@
-"""The request that a `curl` command makes."""
+"""The requests that a `curl` command makes."""
 
-from apizoo.reading.expressions import OPAQUE
-from apizoo.reading.http import make_request, text_body
-from apizoo.reading.uses import Command, HttpRequest
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
-_DATA = ("-d", "--data", "--data-raw", "--data-binary", "--data-ascii", "--data-urlencode", "--json")
-_FORM = ("-F", "--form", "--form-string")
-_TAKES_VALUE = frozenset(
-    "-X --request --url --url-query -H --header -u --user -o --output -A --user-agent -b --cookie -c "
-    "--cookie-jar -e --referer -m --max-time --connect-timeout -w --write-out -x --proxy -T --upload-file "
-    "--cacert -E --cert --key --retry --oauth2-bearer -D --dump-header --resolve".split()
-).union(_DATA, _FORM)
+from apizoo.reading.curl_options import BY_LETTER, OPTIONS, TAKES_VALUE, full_name
+from apizoo.reading.expressions import HOLE, OPAQUE, Value
+from apizoo.reading.http import PLACEHOLDER, make_request, text_body
+from apizoo.reading.uses import ClientKeyword, Command, HttpRequest
+
+Option = tuple[str, str]  # its long name and its value; a word that is no option has the name ''
+
+_DATA = ("--data", "--data-raw", "--data-binary", "--data-ascii", "--data-urlencode", "--json")
+_FORM = ("--form", "--form-string")
+_FIELD_ATTRIBUTE = re.compile(r";\s*(?:type|filename|headers|encoder)=")
+_STANDS_FOR_A_PATH = re.compile(r"(?i).\$\{?(?:[1-9@*]|(?:api_)?(?:path|endpoint|route)\b)")
+_STARTS_AS_URL = re.compile(r"[^\s/]*://|[$<{/]|(?:localhost|[\w-]++(?:\.[\w-]++)++)(?::\d++)?/")
+_MOST_URLS = 20
 
 
-def read_curl(command: Command) -> HttpRequest | None:
-    options = _options(command.words[1:])
+def read_curl(command: Command, standard_input: str | None = None) -> list[HttpRequest]:
+    groups: list[list[Option]] = [[]]
+    for name, value in _options(command.words[1:]):
+        if name == "--next":
+            groups.append([])
+        groups[-1].append((name, standard_input if standard_input and value == "@-" else value))
+    return [_request(command, url, options) for options in groups for url in _urls(options)]
 
-    def values(*names: str) -> list[str]:
-        return [value for name, value in options if name in names]
 
-    url = next((word for word in values("--url", "") if "/" in word), None)
-    if url is None:
-        return None
-    data, queries = values(*_DATA, *_FORM), values("--url-query")
-    if values("-G", "--get"):
+def _urls(options: Sequence[Option]) -> list[str]:
+    """After the first, a word that names no scheme is more likely a stray one."""
+    words = [value for name, value in options if name in ("", "--url") and _STARTS_AS_URL.match(value)]
+    return ([word for word in words if "://" in word] or sorted(words, key=lambda word: "/" not in word)[:1])[
+        :_MOST_URLS
+    ]
+
+
+def _request(command: Command, url: str, options: Sequence[Option]) -> HttpRequest:
+    given = dict(options)
+    data = [_encoded(name, value) for name, value in options if name in _DATA + _FORM]
+    queries = [_encoded(name, value) for name, value in options if name == "--url-query"]
+    if "--get" in given:
         data, queries = [], data + queries
-    implied = (
-        "HEAD" if values("-I", "--head") else "PUT" if values("-T", "--upload-file") else "POST" if data else "GET"
-    )
-    url += "".join(("&" if "?" in url or index else "?") + query for index, query in enumerate(queries))
-    request = make_request(command, [implied, *values("-X", "--request")][-1].upper(), url, *text_body(data))
-    if values("-T", "--upload-file"):
-        request.body = OPAQUE
+    implied = "HEAD" if "--head" in given else "PUT" if "--upload-file" in given else "POST" if data else "GET"
+    method = given.get("--request", implied).upper()
+    body: tuple[Value, bool] = (OPAQUE, False) if given.keys() & {"--upload-file", "--config"} else text_body(data)
+    whole_url = url + "".join(("&" if "?" in url or index else "?") + query for index, query in enumerate(queries))
+    request = make_request(command, method if method.isalpha() else None, whole_url, *body)
+    request.url_is_whole = not _STANDS_FOR_A_PATH.search(url.partition("?")[0])
+    request.query_is_whole &= "--config" not in given
+    request.keywords = tuple(ClientKeyword("curl", name) for name in given if name and name not in OPTIONS)
     return request
 
 
-def _options(words: list[str]) -> list[tuple[str, str]]:
-    """Each option with its value, `-sXPOST` taken apart; a word that is no option has the name ''."""
-    options, remaining = [], iter(words)
+def _encoded(option: str, value: str) -> str:
+    """As it would stand in a query or a form. What comes from a file is a hole."""
+    if option in _FORM:
+        name, _, content = value.partition("=")
+        if option == "--form":
+            content = HOLE if content.startswith(("@", "<")) else _FIELD_ATTRIBUTE.split(content)[0]
+            content = content[1:-1].replace('\\"', '"') if content[:1] == content[-1:] == '"' else content
+        return f"{name}={_quoted(content)}"
+    if option in ("--data-urlencode", "--url-query"):
+        name, mark, content = [*re.split("([=@])", value, maxsplit=1), "", ""][:3]
+        return f"{name}={_quoted(content) if mark == '=' else HOLE}" if name and mark else HOLE
+    return HOLE if value.startswith("@") and option != "--data-raw" else value
+
+
+def _quoted(content: str) -> str:
+    is_open = HOLE in content or PLACEHOLDER.fullmatch(content) or "${" in content
+    return HOLE if is_open else quote(content, errors="replace")
+
+
+def _options(words: list[str]) -> Iterator[Option]:
+    """`-sXPOST` is taken apart. Of the letters that take no value, only those that change the request are kept."""
+    remaining = iter(words)
     for word in remaining:
-        if word.startswith("--"):
-            name, equals, value = word.partition("=")
-            options.append((name, next(remaining, "") if name in _TAKES_VALUE and not equals else value))
+        if re.match(r"--\w", word):
+            written, equals, value = word.partition("=")
+            name = full_name(written)
+            yield name, next(remaining, "") if name in TAKES_VALUE and not equals else value
         elif word.startswith("-"):
             for index, letter in enumerate(word[1:], 2):
-                takes_value = f"-{letter}" in _TAKES_VALUE
-                options.append((f"-{letter}", word[index:] or next(remaining, "") if takes_value else ""))
-                if takes_value:
+                if (name := BY_LETTER.get(letter, "")) in TAKES_VALUE:
+                    yield name, word[index:] or next(remaining, "")
                     break
+                if name:
+                    yield name, ""
         else:
-            options.append(("", word))
-    return options
+            yield "", word

@@ -6,15 +6,20 @@ from typing import Literal, NamedTuple
 
 from apizoo.reading.tokens import TOKEN
 
-Kind = Literal["python", "shell", "text", "other language", "unknown"]
+Kind = Literal["python", "javascript", "shell", "text", "other language", "unknown"]
 
-_FENCE = re.compile(r"(?P<marks>```+|^~~~+)(?: (?=[\w+#-]++\n))?(?:(?P<label>[\w+#-]*+)(?=\s|\\n))?", re.MULTILINE)
+_FENCE = re.compile(
+    r"(?P<marks>```+|^~~~+)(?: (?=[\w+#-]++\n))?"
+    r"""(?:(?P<label>[\w+#-]*+)(?:(?:\.js|:[\w./-]++| title="[^"\n]{0,200}+")(?=\n))?(?=\s|\\n))?""",
+    re.MULTILINE,
+)
 _LABELS: dict[Kind, str] = {
     "python": "python python3 py py3 pycon ipython python-repl code tool_code tool_call http",
     "shell": "bash sh shell zsh console terminal shell-session curl cmd bat powershell ps1",
     "text": "text txt plain plaintext output log markdown md json jsonc json5 jsonl yaml yml toml ini env dotenv csv "
-    "tsv xml html css diff mermaid latex tex math",
-    "other language": "javascript js jsx mjs cjs node nodejs typescript ts tsx vue svelte ruby rb java kotlin kt scala "
+    "tsv xml html css scss less diff mermaid latex tex math",
+    "javascript": "javascript js jsx mjs cjs node nodejs es6 ecmascript gs typescript ts tsx mts cts deno bun",
+    "other language": "vue svelte ruby rb java kotlin kt scala "
     "groovy go golang rust rs c cpp c++ cxx csharp cs c# fsharp objc objective-c swift dart php perl lua r julia "
     "matlab octave haskell hs elixir erlang clojure lisp scheme ocaml nim zig vb vba fortran solidity sql graphql "
     "hcl terraform dockerfile makefile",
@@ -30,6 +35,11 @@ class Block(NamedTuple):
     @property
     def kind(self) -> Kind:
         return _KINDS.get(self.label or "python", "unknown")
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether its label rules out Python and commands."""
+        return self.kind in ("javascript", "other language") or self.label in ("html", "css", "scss", "less")
 
 
 def fenced_blocks(text: str) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from urllib.parse import parse_qsl
 
 from apizoo.reading.expressions import HOLE, OPAQUE, Call, Name, Value
@@ -12,21 +13,39 @@ from apizoo.reading.uses import Command, HttpRequest
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 
-_PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\$?\{[^{}\"]*\}|<[^<>]*>|\$[A-Z_][A-Z0-9_]*|(?<=/):[A-Za-z_]\w*")
-_UNQUOTED_PLACEHOLDER = re.compile(rf"(?={STRING})(?:{STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<[^<>\"]*>|\$\{{?\w+\}}?)")
+PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\$?\{[^{}\"]*\}|<[^<>]*>|\$[A-Z_][A-Z0-9_]*|(?<=/):[A-Za-z_]\w*")
+_UNQUOTED_PLACEHOLDER = re.compile(
+    rf"(?={STRING})(?:{STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<[^<>\"]*>|\$\{{?\w+\}}?|{HOLE})"
+)
 
 
 def make_request(source: Call | Command, method: str | None, url: str, body: Value, body_is_form: bool) -> HttpRequest:
-    url, _, query = _PLACEHOLDER.sub(HOLE, url.strip()).partition("#")[0].partition("?")
+    url, _, query = PLACEHOLDER.sub(HOLE, url.strip()).partition("#")[0].partition("?")
     pairs = read_pairs(query)
     named = {name: value for name, value in pairs.items() if HOLE not in name}
     return HttpRequest(source, method, url, named, body, body_is_form, query_is_whole=len(named) == len(pairs))
 
 
+def merge_urls(urls: Iterable[str]) -> list[str]:
+    """One URL for each path. A field of the query that not all of them have alike is left open."""
+    queries: dict[str, list[list[str]]] = {}
+    for url in urls:
+        path, _, query = url.partition("?")
+        queries.setdefault(path, []).append([*filter(None, query.split("&"))])
+    merged = []
+    for path, (first, *others) in queries.items():
+        shared = set(first).intersection(*others)
+        differing = (pair.partition("=") for pairs in (first, *others) for pair in pairs if pair not in shared)
+        opened = dict.fromkeys(name + equals + HOLE * bool(equals) for name, equals, _ in differing)
+        query = "&".join([*(pair for pair in first if pair in shared), *opened])
+        merged.append(f"{path}?{query}" if query else path)
+    return merged
+
+
 def read_pairs(text: str) -> dict[str, Value]:
     pairs: dict[str, Value] = {}
     for name, written in parse_qsl(text, keep_blank_values=True):
-        add_pair(pairs, name, Name(name, "variable") if HOLE in written or written.startswith("@") else written)
+        add_pair(pairs, name, Name(name, "variable") if HOLE in written else written)
     return pairs
 
 
@@ -44,7 +63,8 @@ def text_body(texts: list[str]) -> tuple[Value, bool]:
         return None, False
     if text[0] in "{[":
         return read_json(text), False
-    return (read_pairs(_PLACEHOLDER.sub(HOLE, text)), True) if re.match(r"[\w.\[\]-]+=", text) else (OPAQUE, False)
+    fields = read_pairs(PLACEHOLDER.sub(HOLE, text)) if re.match(r"[\w.%\[\]-]+=", text) else {HOLE: None}
+    return (OPAQUE, False) if any(HOLE in name for name in fields) else (fields, True)
 
 
 def read_json(text: str) -> Value:
@@ -58,9 +78,12 @@ def read_json(text: str) -> Value:
 
 def _open_placeholders(value: Value) -> Value:
     if isinstance(value, dict):
+        if any(HOLE in str(name) for name in value):
+            return OPAQUE
         return {name: _open_placeholders(item) for name, item in value.items()}
     if isinstance(value, list):
         return [*map(_open_placeholders, value)]
     if isinstance(value, Name):
         return JSON_WORDS.get(value.path, value)
-    return Name("placeholder") if isinstance(value, str) and _PLACEHOLDER.fullmatch(value) else value
+    is_open = isinstance(value, str) and (HOLE in value or PLACEHOLDER.fullmatch(value))
+    return Name("placeholder") if is_open else value

@@ -2,10 +2,15 @@
 
 MAX_ANSWER_CHARACTERS = 200_000
 MAX_NESTING = 100
+MAX_BROKEN_LINES = 2000
 
 
 class TooComplexError(Exception):
     """The text is past a stated limit of size or nesting."""
+
+
+def too_broken() -> TooComplexError:
+    return TooComplexError(f"more than {MAX_BROKEN_LINES:,} of its lines hold code that does not parse")
 
 
 def too_deep() -> TooComplexError:

@@ -12,6 +12,7 @@ from apizoo.reading.code import CodeReader
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.fences import Block, fenced_blocks
 from apizoo.reading.fields import field_value, fields
+from apizoo.reading.javascript.detection import inline_code, is_javascript, unfenced_code
 from apizoo.reading.limits import MAX_ANSWER_CHARACTERS, TooComplexError
 from apizoo.reading.python.elsewhere import Elsewhere
 from apizoo.reading.python.program import whole_program
@@ -45,6 +46,9 @@ def _parts(answer: Answer) -> Iterator[Part]:
     if len(text) > MAX_ANSWER_CHARACTERS:
         raise TooComplexError(f"it is longer than {MAX_ANSWER_CHARACTERS:,} characters")
     # In a program, what looks like a field or a tool call is a dict, a string or a comment.
+    if "```" not in text and (script := unfenced_code(said)):
+        (reader := CodeReader()).add_javascript(script)
+        yield reader.part("code")
     if program := whole_program(text):
         (reader := CodeReader()).add_program(program, said)
         yield reader.part("code")
@@ -63,11 +67,17 @@ def _parts(answer: Answer) -> Iterator[Part]:
     for block, code in blocks:
         reader.add_block(block, code)
     yield reader.part("code")
-    unread = [(block, code) for block, code in blocks if block.kind == "other language"]
+    unread = [(block, code) for block, code in blocks if block.is_foreign or code in reader.javascript]
     prose = said.edit(_blanked(unread))
     if not text.isascii():
         prose = prose.sub(re.compile(_WORD_BEFORE_CALL), lambda word: f"{word.group()} ")
-    (reader := CodeReader(elsewhere.find)).add(prose, running_text=True)
+    reader, inline = (
+        CodeReader(elsewhere.find),
+        [span for span in inline_code(prose.text) if is_javascript(prose.cut(*span))],
+    )
+    for span in inline:
+        reader.add_javascript(prose.cut(*span))
+    reader.add(prose.edit((*span, "") for span in inline), running_text=True)
     yield reader.part("text")
 
 
@@ -84,7 +94,7 @@ def _written_tool_calls(said: Excerpt) -> Part | None:
 
 
 def _python_code(said: Excerpt) -> list[str]:
-    return [code.text for block, code in _code(said, fields(said.text)) if block.kind != "other language"]
+    return [code.text for block, code in _code(said, fields(said.text)) if not block.is_foreign]
 
 
 def _code(said: Excerpt, named: Iterable[tuple[str, int, int]]) -> list[tuple[Block, Excerpt]]:
@@ -113,5 +123,5 @@ def _whole_to(block: Block, text: str) -> int:
 def _blanked(blocks: list[tuple[Block, Excerpt]]) -> Iterator[tuple[int, int, str]]:
     position = 0
     for block, _ in blocks:
-        if block.start >= position and block.kind != "text":
+        if block.start >= position and (block.kind != "text" or block.is_foreign):
             yield block.start, (position := block.end), "\n"

@@ -5,13 +5,14 @@ import shlex
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from apizoo.reading.curl import read_curl
 from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.http import HTTP_METHODS, make_request, text_body
+from apizoo.reading.shell_words import MAX_COMMAND, read_word, split_command
 from apizoo.reading.tokens import STRING, closing_bracket
 from apizoo.reading.uses import Command, HttpRequest
 
-_MAX_COMMAND = 20_000
+_SCAN_BUDGET = 20  # times the text: a quote or a bracket that is never closed makes each later line scan on
+_METHODS = (*HTTP_METHODS, "QUERY")
 _LINE_START = r"(?:^|(?<=`)|(?<=\\n))[ \t]{0,40}+(?:[$!] ?)?"
 _REST_OF_LINE = r"(?:\\\n|\\(?!n)|[^\n`\\])*+"
 _WITH_OPTIONS = re.compile(rf"{_LINE_START}(?P<command>[\w./-]{{1,200}}+ +--\w{_REST_OF_LINE})", re.MULTILINE)
@@ -21,17 +22,17 @@ _SET_UP = frozenset(
     "pip pip3 pipx uv poetry conda mamba npm yarn apt apt-get brew sudo python python3 source cd export set echo "
     "import from then else fi do done".split()
 )
-_CURL = re.compile(
-    rf"""(?:{_LINE_START}|(?<=: )|(?<=run )|(?<=use ))(?P<command>curl(?:\.exe)?(?=[ \\])
-    (?:'[^']{{0,{_MAX_COMMAND}}}+'|"(?:[^"\\]|\\.){{0,{_MAX_COMMAND}}}+"|\\[ \t]*+\n|\\.|[^\n`'"|;\\])*+)""",
-    re.MULTILINE | re.VERBOSE | re.DOTALL,
+_CURL = rf"(?:{_LINE_START}|(?<=: )|(?<=run )|(?<=use )|(?<=\$\()|(?<=[|&;!] )|(?<=\bdo )|(?<=\bif )|(?<=\bthen ))"
+_CURL_OR_ASSIGNMENT = re.compile(
+    rf"{_CURL}(?P<curl>curl(?:\.exe)?)(?=[ \\])|^[ \t]{{0,40}}+(?:\$ )?(?:(?:export|local|readonly) )?(?P<name>\w++)=",
+    re.M,
 )
 _REQUEST_LINE = re.compile(
-    rf"""(?<![\w'"/.-])\**(?P<method>{"|".join(HTTP_METHODS)})\**(?:\ request\ to|\ to)?[ \t]{{1,8}}`?
+    rf"""(?<![\w'"/.-])\**(?P<method>{"|".join(_METHODS)})\**(?:\ request\ to|\ to)?[ \t]{{1,8}}`?
     (?P<target>(?:/|https?://|\{{|\$|<)(?:[^\s`'"\\*]|"(?=[\w-]++"))*+)`?(?:[ \t]+HTTP/[\d.]+)?""",
     re.VERBOSE,
 )
-_MAY_REQUEST = re.compile("|".join(["curl", *HTTP_METHODS]))
+_MAY_REQUEST = re.compile("|".join(["curl", *_METHODS]))
 _HEADERS_THEN_BODY = re.compile(
     r"(?:[ \t]*+\n[\w-]++:[ \t](?![ \t]*+[{\[])[^\n]*+)*+"
     r"(?:\s*+(?:[Bb]ody:\s*+)?(?=(?P<body>[{\[]))|\n\n(?P<form>\w++=\S*+)$)?",
@@ -57,35 +58,53 @@ def find_commands(code: Excerpt, *, in_shell: bool = False) -> list[Command]:
     return commands
 
 
-def take_requests(code: Excerpt) -> tuple[list[HttpRequest], Excerpt]:
-    """The requests that stand outside comments and strings, and the code without them."""
+def take_requests(code: Excerpt, variables: dict[str, str] | None = None) -> tuple[list[HttpRequest], Excerpt]:
+    """The requests that stand outside comments and strings, and the code without them.
+
+    `variables` are the shell's, and take in those that the code sets.
+    """
     quoted = [match.span() for match in _COMMENT_OR_STRING.finditer(code.text)]
     requests, taken = [], []
-    for span, words in _http_commands(code.text):
+    for span, found in _requests(code, {} if variables is None else variables):
         before = bisect_right(quoted, span.start, key=lambda each: each[0])
-        if before and span.start < quoted[before - 1][1]:
-            continue
-        if request := _request(words, code.span(*span)):
-            requests.append(request)
+        if found and not (before and span.start < quoted[before - 1][1]):
+            requests += found
             taken.append((*span, ""))
     return requests, code.edit(taken)
 
 
-def _request(words: list[str], span: Span) -> HttpRequest | None:
-    if words[0] == "curl":
-        return read_curl(Command(words, span))
-    method, url, *body = words
-    return make_request(Command(words, span, tentative=True), method, url, *text_body(body))
-
-
-def _http_commands(text: str) -> Iterator[tuple[Span, list[str]]]:
+def _requests(code: Excerpt, variables: dict[str, str]) -> Iterator[tuple[Span, list[HttpRequest]]]:
     position = 0
-    for match in _CURL.finditer(text) if "curl" in text else ():
-        words = _split(match["command"])
-        if any("/" in word for word in words):
-            yield from _request_lines(text, position, match.start())
-            yield Span(match.start("command"), position := match.end()), ["curl", *words[1:]]
-    yield from _request_lines(text, position, len(text))
+    for span, found in [*_curl_commands(code, variables), (Span(len(code.text), len(code.text)), [])]:
+        for line, (method, url, *body) in _request_lines(code.text, position, span.start):
+            command = Command([method, url, *body], code.span(*line), tentative=True)
+            yield line, [make_request(command, method, url, *text_body(body))]
+        yield span, found
+        position = span.end
+
+
+def _curl_commands(code: Excerpt, variables: dict[str, str]) -> Iterator[tuple[Span, list[HttpRequest]]]:
+    if "curl" not in code.text and "=" not in code.text:
+        return
+    from apizoo.reading.curl import read_curl
+
+    position, budget = 0, _SCAN_BUDGET * len(code.text)
+    while budget > 0 and (match := _CURL_OR_ASSIGNMENT.search(code.text, position)):
+        position = match.end()
+        if match["name"]:
+            value, end = read_word(code.text, position, variables)
+            variables[match["name"]] = value or ""
+            budget -= end - position
+        elif command := split_command(code.text, position, variables):
+            span = Span(match.start("curl"), command.end)
+            source = Command(["curl", *command.words], code.span(*span))
+            if found := read_curl(source, command.standard_input):
+                yield span, found
+                position = command.end
+            else:
+                budget -= command.end - position
+        else:
+            budget -= min(MAX_COMMAND, len(code.text) - position)
 
 
 def _request_lines(text: str, position: int, limit: int) -> Iterator[tuple[Span, list[str]]]:
@@ -95,7 +114,7 @@ def _request_lines(text: str, position: int, limit: int) -> Iterator[tuple[Span,
         assert rest
         position, body = rest.end(), rest["form"] or ""
         # What follows a request that has no body is its response.
-        if rest["body"] and line["method"] in ("POST", "PUT", "PATCH", "DELETE"):
+        if rest["body"] and line["method"] in ("POST", "PUT", "PATCH", "DELETE", "QUERY"):
             position = closing_bracket(text, rest.end(), limit) or limit
             body = text[rest.end() : position]
         target = line["target"].rstrip(".,;:")
@@ -106,6 +125,6 @@ def _request_lines(text: str, position: int, limit: int) -> Iterator[tuple[Span,
 
 def _split(command: str) -> list[str]:
     try:
-        return shlex.split(re.sub(r"\\[ \t]*\n", " ", re.sub(r"\s#\s[^'\"]*$", "", command[:_MAX_COMMAND])))
+        return shlex.split(re.sub(r"\\[ \t]*\n", " ", re.sub(r"\s#\s[^'\"]*$", "", command[:MAX_COMMAND])))
     except ValueError:
         return []

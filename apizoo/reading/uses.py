@@ -3,9 +3,10 @@
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from apizoo.reading.excerpt import Excerpt, Span
-from apizoo.reading.expressions import Call, Expression, Member, Value
+from apizoo.reading.expressions import HOLE, Call, Expression, Member, Value
 from apizoo.reading.flow import Flow
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.values import show_call
@@ -28,15 +29,26 @@ class Command:
     tentative: bool = False  # it may be English, so it counts only if a catalog knows it
 
 
+class ClientKeyword(NamedTuple):
+    """A keyword or an option that was given to an HTTP client."""
+
+    callee: str  # as `requests.get`, `httpx.Client` or `fetch`
+    name: str
+
+
 @dataclass(slots=True, eq=False)
 class HttpRequest:
-    source: Call | Command
+    source: "Call | Command | ScriptUse"
     method: str | None  # None where the answer leaves it to a variable
     url: str  # without its query; HOLE stands for what the answer leaves open
     query: dict[str, Value] = field(default_factory=dict)
     body: Value = None
     body_is_form: bool = False  # a form's values are all text, as a query's are
     query_is_whole: bool = True
+    url_is_whole: bool = True  # no hole in its path may stand for several segments, as a variable `endpoint` would
+    path_is_certain: bool = True  # if the API has no such path, that is the answer's fault and not the reader's
+    keywords: tuple[ClientKeyword, ...] = ()
+    variants: tuple["HttpRequest", ...] = ()  # what is known of it for other values of what it leaves open
 
     @property
     def span(self) -> Span:
@@ -59,6 +71,15 @@ class UnreadCode:
     language: str
     span: Span
     has_call: bool
+
+
+@dataclass(slots=True, eq=False)
+class ScriptUse(UnreadCode):
+    """An import or a call in JavaScript. Catalogs list Python's names, so to them it is as unread as any other code."""
+
+    name: str
+    written: str
+    is_own: bool = False  # the answer defines it
 
 
 Use = Import | Member | Call | HttpRequest | ToolCall | Command | BrokenCall | UnreadCode
@@ -111,7 +132,9 @@ def show_use(use: Use) -> str | None:
         case ToolCall(name=str(name), arguments=dict(arguments)):
             return show_call(name, (), arguments)
         case Command(words=words):
-            return (shlex.join(words) if words[0] == "curl" else " ".join(words))[:2000]
+            return (shlex.join(words) if words[0] == "curl" else " ".join(words))[:2000].replace(HOLE, "{...}")
+        case ScriptUse(written=written):
+            return " ".join(written.split())
         case Import(target=Member(owner=owner, name=name)):
             return f"from {owner.path} import {name}"
         case Import(target=target):

@@ -65,6 +65,7 @@ class Evaluator:
         self._elsewhere = elsewhere  # for names that the code leaves unbound
         self._source = Excerpt("")  # what the pieces were read from
         self._piece = Piece((), self._source)
+        self._calls: dict[Excerpt, dict[ast.Call, Call]] = {}  # by source
         self._running_text = False
         self._guards = NO_GUARDS
         self._star_modules: tuple[str, ...] = ()
@@ -168,6 +169,7 @@ class Evaluator:
         if is_respelled(last_name) and "-" not in written:
             call.odd_names = (written.rpartition(".")[2],)
         self.uses.append(call)
+        self._calls.setdefault(self._source, {})[node] = call
         self._read_arguments(node, call)
         note_call(self.flow, call, getattr(node.args[0], "id", "") if node.args else "")
         self._after_call(call)

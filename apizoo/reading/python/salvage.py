@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from apizoo.reading.damage import dedent, has_literal_breaks, has_prompts, strip_stray_quotes, undo_escapes
 from apizoo.reading.excerpt import Excerpt
-from apizoo.reading.limits import MAX_NESTING, TooComplexError, too_deep
+from apizoo.reading.limits import MAX_BROKEN_LINES, MAX_NESTING, too_broken, too_deep
 from apizoo.reading.python.blocks import Blocks
 from apizoo.reading.python.prose import chain_end, scan_prose
 from apizoo.reading.python.syntax import Attempt, Piece, parse_piece
@@ -35,7 +35,6 @@ _CANNOT_PARSE = re.compile(
 # A bracket that is never closed makes every later line try again; this bounds the text parsed in all.
 _PARSE_BUDGET = 8
 _SHORT = 500
-_MOST_BROKEN_LINES = 2000
 
 
 class Statements(NamedTuple):
@@ -133,8 +132,8 @@ class _Salvage:
 
     def _take_broken(self, line: Excerpt, code: Excerpt, start: int, *, cut_off: bool) -> None:
         self._broken_lines += 1
-        if self._broken_lines > _MOST_BROKEN_LINES:
-            raise TooComplexError(f"more than {_MOST_BROKEN_LINES:,} of its lines hold code that does not parse")
+        if self._broken_lines > MAX_BROKEN_LINES:
+            raise too_broken()
         self._take_calls(line, code, start, cut_off=cut_off)
         if assignment := _ASSIGNMENT.match(line.text):  # whatever its value, the name is the answer's own
             self._take(line.edit([(assignment.end(), len(line.text), "...")]))

@@ -54,11 +54,21 @@ class _Definition(NamedTuple):
     skips_prose: bool
 
 
+class Walked(NamedTuple):
+    """A stretch of code, with the use that each of its calls became."""
+
+    body: Sequence[ast.stmt]
+    calls: dict[ast.Call, Call]
+    characters: int
+    skips_prose: bool
+
+
 class Walker(Binder):
     """A function's body is walked at its first call, or else at the end, when the names it reads are bound."""
 
     def __init__(self, elsewhere: Lookup = lambda name: None) -> None:
         super().__init__(elsewhere)
+        self.walked: list[Walked] = []
         self._definitions: dict[Expression, _Definition] = {}
         self._function: OwnFunction | None = None  # whose body is being walked
         self._skips_prose = False
@@ -68,6 +78,8 @@ class Walker(Binder):
         self._source, self._skips_prose = source, statements.has_call and not running_text
         self._running_text = running_text
         self.flow.code += statements.body
+        calls = self._calls.setdefault(source, {})
+        self.walked.append(Walked(statements.body, calls, len(source.text), self._skips_prose))
         self._block(statements.body)
 
     def finish(self) -> list[Use]:

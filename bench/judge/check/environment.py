@@ -58,9 +58,10 @@ def _checkers(catalog: Catalog) -> Iterator[Checker]:
     routes = [entry for entry in entries if isinstance(entry, Route)]
     functions = [entry for entry in entries if isinstance(entry, Function)]
     if routes:
+        from bench.judge.check.requests import RequestChecker
         from bench.judge.check.routes import RouteChecker
 
-        yield RouteChecker(routes, catalog.servers)
+        yield RequestChecker(RouteChecker(routes, catalog.servers))
     if functions or not routes:
         from bench.judge.check.functions import FunctionChecker
 

@@ -2,8 +2,8 @@
 
 import builtins
 
-from apizoo.reading.expressions import Call, Expression, Member, Name, dotted_name, links
-from apizoo.reading.uses import BrokenCall, Command, Import, UnreadCode, Use, written_as
+from apizoo.reading.expressions import HOLE, Call, Expression, Member, Name, dotted_name, links
+from apizoo.reading.uses import BrokenCall, Command, HttpRequest, Import, ScriptUse, UnreadCode, Use, written_as
 from bench.judge.check.result import Checked
 from bench.judge.reasons import Reason
 
@@ -30,17 +30,25 @@ def is_own(expression: Expression) -> bool:
 def is_foreign(use: Use) -> bool:
     """Whether it is a use of some library or service."""
     source = written_as(use)
+    if isinstance(source, ScriptUse):
+        return source is not use or not source.is_own
     return not isinstance(source, Expression) or not (is_builtin(source) or is_own(source))
 
 
 def check_without_catalog(use: Use) -> Checked:
     source = written_as(use)
+    if isinstance(use, HttpRequest) and not isinstance(source, Call) and "://" in use.url:
+        return _not_covered(use, f"{use.method or '?'} {use.url.replace(HOLE, '{}')}")
     if isinstance(source, Expression):
         return _check_name(use, source.callee if isinstance(source, Call) else source)
     if isinstance(source, Import):
         return _not_covered(use, source.target.path)
     if isinstance(source, Command):
         return _not_covered(use, source.words[0])
+    if isinstance(source, ScriptUse):
+        if is_foreign(use):
+            return _not_covered(use, source.name)
+        return Checked(use, "real", Reason.OWN, source.name, f"the answer defines {source.name}")
     if isinstance(source, UnreadCode):
         explanation = f"there is no reader for {source.language}"
         return Checked(use, "unchecked", Reason.UNREAD_LANGUAGE, source.language, explanation)

@@ -1,0 +1,53 @@
+"""A call as a library's function sees it, and a request as its client was told to make it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from apizoo.reading.tracing.objects import ABSENT, MORE, UNKNOWN, Heap, Object, Record
+from apizoo.reading.uses import ClientKeyword, HttpRequest
+
+# What a client does with a dict or an object that is given as the body. With "json" it encodes even text.
+Encoding = Literal["json", "form", "by_type", "none"]
+
+
+@dataclass(slots=True, eq=False)
+class Arguments:
+    positional: Sequence[Object] = ()
+    keywords: Record | None = None
+    is_open: bool = False  # more positional ones may follow
+
+    def get(self, position: int, keyword: str = "") -> Object:
+        if position < len(self.positional):
+            return self.positional[position]
+        value = self.keywords.get(keyword) if self.keywords and keyword else ABSENT
+        return UNKNOWN if value is ABSENT and self.is_open else value
+
+
+@dataclass(slots=True)
+class Draft:
+    method: Object
+    url: Object
+    queries: Sequence[Object] = ()
+    body: Object = ABSENT
+    encoding: Encoding = "by_type"
+    keywords: tuple[ClientKeyword, ...] = ()
+
+
+class Caller(Protocol):
+    heap: Heap
+    keys_read: set[object]  # those that the program itself has read from any object
+
+    def call(self, callee: Object, arguments: Arguments) -> Object:
+        """Follow a call."""
+
+    def send(self, draft: Draft, replacing: list[HttpRequest] | None = None) -> list[HttpRequest]:
+        """Note a request, or in place of an earlier one the same with more parts."""
+
+
+# It is given the object that it is called on, if any.
+Builtin = Callable[[Caller, Object, Arguments], Object]
+
+
+def keywords_of(callee: str, given: Record | None) -> tuple[ClientKeyword, ...]:
+    return tuple(ClientKeyword(callee, str(key)) for key, _ in (given.items() if given else ()) if key is not MORE)

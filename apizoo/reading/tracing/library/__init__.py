@@ -1,0 +1,82 @@
+"""What the standard functions of both languages, and their HTTP clients, do. Anything else gives an unknown value."""
+
+import re
+
+from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
+from apizoo.reading.tracing.library import clients, collections, connections, strings, urls
+from apizoo.reading.tracing.library.names import canonical
+from apizoo.reading.tracing.library.strings import loaded
+from apizoo.reading.tracing.objects import ABSENT, MORE, Heap, Json, Method, Object, Record, Unknown, is_a
+from apizoo.reading.tracing.operators import MAPPINGS
+from apizoo.reading.tracing.text import is_whole
+
+__all__ = ["Globals", "assign", "attribute", "find", "instance_of", "loaded", "may_change_arguments"]
+
+_MODULES = (collections, strings, urls, clients, connections)
+_FUNCTIONS: dict[str, Builtin] = {path: each for module in _MODULES for path, each in module.FUNCTIONS.items()}
+_METHODS: dict[tuple[str, str], Builtin] = {key: each for module in _MODULES for key, each in module.METHODS.items()}
+_ONLY_READS = re.compile(r"(?i)print|log|debug|info|warn|error|trace|table|dir$|dump|write|echo|assert|valid|json|send")
+
+
+class Globals:
+    """The clients that a module itself is, as `axios` is. A program may change their defaults."""
+
+    def __init__(self, heap: Heap) -> None:
+        self._clients = {name: clients.new_client(heap, name) for name in clients.MODULES}
+
+    def resolve(self, value: Unknown) -> Object:
+        if not value.path:
+            return value
+        path = canonical(value.path)
+        return self._clients.get(path) or (value if path == value.path else Unknown(value.name, path))
+
+
+def find(callee: Object) -> tuple[Builtin, Object] | None:
+    """What a call to `callee` does, and the object that it does it to."""
+    match callee:
+        case Unknown(path=path) if path in _FUNCTIONS:
+            return _FUNCTIONS[path], ABSENT
+        case Method(receiver=receiver, function=str(name)):
+            return _METHODS.get((_kind(receiver), name), collections.change_unseen), receiver
+        case Record(kind=kind) if (kind, "") in _METHODS:
+            return _METHODS[kind, ""], callee
+    return None
+
+
+def attribute(owner: Object, key: object) -> Object:
+    """One that the program did not set."""
+    if owner is ABSENT:
+        return ABSENT
+    if (_kind(owner), key) in _METHODS or (key in collections.CHANGING and is_a(owner, "list", *MAPPINGS)):
+        return Method(owner, str(key))
+    if isinstance(owner, Record) and owner.kind == "url":
+        return urls.part_of(owner, key)
+    if key in ("length", "size") and isinstance(owner, Record):
+        return collections.size(owner)
+    return owner if key == "value" and is_whole(owner) else Unknown(str(key))  # as of an enum's member
+
+
+def assign(owner: Record, key: object, value: Object) -> None:
+    if owner.kind == "url" and key in ("search", "href"):
+        urls.set_part(owner, key, value)
+    else:
+        owner.set(MORE if owner.kind == "list" and key not in owner.entries else key, value)
+
+
+def instance_of(caller: Caller, annotation: Object) -> Object | None:
+    """The client that a parameter is declared to be. Where it was made, it may have been given a base URL."""
+    if isinstance(annotation, Unknown) and annotation.name == "AxiosInstance":
+        return clients.new_client(caller.heap, "axios")
+    if not isinstance(annotation, Unknown) or annotation.path not in clients.CLASSES:
+        return None
+    return _FUNCTIONS[annotation.path](caller, ABSENT, Arguments())
+
+
+def may_change_arguments(callee: Unknown) -> bool:
+    return callee.path not in _FUNCTIONS and not _ONLY_READS.search(callee.name)
+
+
+def _kind(value: Object) -> str:
+    if isinstance(value, Record):
+        return value.kind
+    return "json" if isinstance(value, Json) else "text" if isinstance(value, str) else "number"

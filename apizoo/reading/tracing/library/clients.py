@@ -1,0 +1,248 @@
+"""HTTP clients that take a request's parts as keywords, or as an object of options."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from apizoo.reading.tracing.calls import Arguments, Builtin, Caller, Draft, Encoding, keywords_of
+from apizoo.reading.tracing.library.urls import below, bracketed, new_fields, resolve
+from apizoo.reading.tracing.objects import (
+    ABSENT,
+    MORE,
+    UNKNOWN,
+    Choice,
+    Closure,
+    Heap,
+    Object,
+    Record,
+    Unknown,
+    is_a,
+    is_nothing,
+    present,
+)
+from apizoo.reading.tracing.operators import combined, pairs_of, truth
+from apizoo.reading.tracing.text import as_text
+from apizoo.reading.uses import ClientKeyword
+
+VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+_OPTIONS = "<options>"  # the positional parameter that takes an object of options
+
+
+@dataclass(frozen=True)
+class _Client:
+    base: str  # the option that holds a base URL
+    queries: Sequence[str]
+    bodies: Mapping[str, Encoding]  # the first that is given is sent
+    positional: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by method, where not a URL and options
+    is_python: bool = False
+
+
+_BY_METHOD = dict.fromkeys(("request", "stream", "build_request"), ("method", "url"))
+_WITH_DATA = ("post", "put", "patch")
+_AXIOS_FORMS = [f"{verb}Form" for verb in _WITH_DATA]
+_CLIENTS = {
+    "requests": _Client(
+        "",
+        ["params"],
+        {"data": "form", "json": "json"},
+        {**dict.fromkeys(_WITH_DATA, ("url", "data", "json")), "get": ("url", "params"), "request": ("method", "url")},
+        is_python=True,
+    ),
+    "httpx": _Client(
+        "base_url", ["params"], {"content": "none", "data": "form", "json": "json"}, _BY_METHOD, is_python=True
+    ),
+    "aiohttp": _Client(
+        "base_url", ["params"], {"data": "form", "json": "json"}, {"request": ("method", "url")}, is_python=True
+    ),
+    "urllib3": _Client(
+        "", [], {"body": "none", "json": "json"}, {"request": ("method", "url", "body", "fields")}, is_python=True
+    ),
+    "fetch": _Client("", [], {"body": "none"}),
+    "axios": _Client(
+        "baseURL",
+        ["params"],
+        {"data": "by_type"},
+        dict.fromkeys([*_WITH_DATA, *_AXIOS_FORMS], ("url", "data", _OPTIONS)),
+    ),
+    "ky": _Client("prefixUrl", ["searchParams"], {"json": "json", "body": "none"}),
+    "got": _Client("prefixUrl", ["searchParams"], {"json": "json", "form": "form", "body": "none"}),
+    "ofetch": _Client("baseURL", ["query", "params"], {"body": "by_type"}),
+    "npm:request": _Client(
+        "baseUrl", ["qs"], {"body": "by_type", "form": "form", "formData": "form", "json": "by_type"}
+    ),
+    "npm:undici.request": _Client("", ["query"], {"body": "none"}),
+    "UrlFetchApp.fetch": _Client("", [], {"payload": "form"}),
+    "jQuery.ajax": _Client("", [], {"data": "form"}),
+}
+MODULES = ("axios", "ky", "got", "ofetch", "npm:request")
+CLASSES = ("requests.Session", "httpx.Client", "httpx.AsyncClient", "aiohttp.ClientSession", "urllib3.PoolManager")
+_SAME_OPTION = {"uri": "url", "type": "method"}
+
+
+def new_client(heap: Heap, name: str, defaults: Record | None = None, made_with: Object = ()) -> Record:
+    """Python's clients have their defaults as attributes, and JavaScript's under `defaults`."""
+    client = heap.record(name, [("<made with>", made_with)])
+    if _CLIENTS[name].is_python:
+        client.entries |= {
+            "params": heap.record("dict"),
+            **dict(defaults.items() if defaults else ()),
+            "defaults": client,
+        }
+    else:
+        interceptors = heap.record("instance", [("request", heap.record("interceptors"))])
+        defaults = combined(heap.record("object", [("params", heap.record("object"))]), [defaults])
+        client.entries |= {"defaults": defaults, "interceptors": interceptors}
+        client.entries |= dict.fromkeys(("default", name, "$fetch"), client)
+    return client
+
+
+def _construct(path: str, caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    name = path.partition(".")[0]
+    defaults = combined(caller.heap.record("dict"), [arguments.keywords])
+    keywords = keywords_of(path, defaults)
+    if name == "aiohttp" and arguments.positional:
+        defaults.set("base_url", arguments.get(0))
+    return new_client(caller.heap, name, defaults, keywords)
+
+
+def _create(caller: Caller, client: Object, arguments: Arguments) -> Object:
+    assert isinstance(client, Record)
+    defaults = combined(caller.heap.record("object"), [client.get("defaults"), arguments.get(0)])
+    return new_client(
+        caller.heap, client.kind, defaults, _unread(caller, client.kind, is_a(arguments.get(0), "object"))
+    )
+
+
+def _options(caller: Caller, client: _Client, verb: str, arguments: Arguments) -> tuple[Record, Record]:
+    """All that the call gives, by name; and the part of it that was written with names."""
+    named = combined(caller.heap.record("object"), [arguments.keywords])
+    given = caller.heap.record("object")
+    names = client.positional.get(verb, ("url",) if client.is_python else ("url", _OPTIONS))
+    for name, value in zip(names, arguments.positional, strict=False):
+        if name == _OPTIONS or (name == "url" and is_a(value, "object")):
+            combined(named, [] if isinstance(value, Closure) else [value])
+        else:
+            given.set(name, value)
+    if arguments.is_open:
+        given.open()
+    combined(given, [named])
+    for other, name in _SAME_OPTION.items():
+        if other in given.entries and name not in given.entries:
+            given.set(name, given.entries[other])
+    return given, named
+
+
+def _send(name: str, verb: str, caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    client = _CLIENTS[name]
+    session = receiver if isinstance(receiver, Record) else new_client(caller.heap, name)
+    defaults = is_a(session.get("defaults"), "object", name) or caller.heap.record("object", [(MORE, True)])
+    given, named = _options(caller, client, verb, arguments)
+    made_with = session.get("<made with>")
+    keywords = keywords_of(f"{name}.{verb}", named) if client.is_python else _unread(caller, name, named)
+    _intercept(caller, session, given)
+    method = verb.removesuffix("Form") if verb.removesuffix("Form") in VERBS else present(given.get("method"))
+    if is_nothing(method):
+        method = defaults.entries.get("method", "GET")
+    queries = [bracketed(caller.heap, each.get(key)) for each in (defaults, given) for key in client.queries]
+    draft = Draft(method, _url(name, given, defaults), queries, *_body(caller.heap, client, given, verb))
+    draft.keywords = keywords + (made_with if isinstance(made_with, tuple) else ())
+    if name in ("urllib3", "jQuery.ajax"):
+        _place_fields(draft, given.get("fields") if name == "urllib3" else draft.body)
+    caller.send(draft)
+    for callback in (each for each in arguments.positional if isinstance(each, Closure)):
+        caller.call(callback, Arguments(is_open=True))
+    return UNKNOWN
+
+
+def _intercept(caller: Caller, session: Record, given: Record) -> None:
+    interceptors = session.get("interceptors")
+    registered = is_a(interceptors.get("request"), "interceptors") if isinstance(interceptors, Record) else None
+    for _, interceptor in registered.items() if registered else ():
+        for key in ("params", "data"):  # it may change them, and they are the caller's
+            if own := is_a(given.get(key), "object"):
+                given.set(key, caller.heap.record("object", own.items()))
+        caller.call(present(interceptor), Arguments([given]))
+
+
+def _url(name: str, given: Record, defaults: Record) -> Object:
+    url, key = given.get("url"), _CLIENTS[name].base
+    base = present(given.entries.get(key, defaults.get(key))) if key else ABSENT
+    if is_nothing(base):
+        return url
+    return (resolve if name == "aiohttp" else below)(base, "" if is_nothing(url) else url)
+
+
+def _body(heap: Heap, client: _Client, given: Record, verb: str) -> tuple[Object, Encoding]:
+    values = ((present(given.entries.get(key)), encoding) for key, encoding in client.bodies.items())
+    sent = [(value, encoding) for value, encoding in values if not is_nothing(value) and not isinstance(value, bool)]
+    # Of several, one that is known says more than a parameter that was only passed on.
+    sent.sort(key=lambda each: (isinstance(each[0], Unknown | Choice), truth(each[0]) is False))
+    body, encoding = sent[0] if sent else (UNKNOWN if given.is_open else ABSENT, "by_type")
+    if (
+        client.is_python
+        and truth(files := present(given.entries.get("files"))) is not False
+        and (encoding != "json" or truth(files))
+    ):
+        fields = new_fields(heap, body, "form")
+        for name, value in pairs_of(files):
+            parts = is_a(value, "list")
+            fields.set(name, parts.get(1) if parts and parts.get(0) is None else UNKNOWN)  # `(None, text)` is no file
+        return fields, "form"
+    is_form = verb in _AXIOS_FORMS or _says_form(given.get("headers"))
+    return (bracketed(heap, body), "form") if encoding == "by_type" and is_form else (body, encoding)
+
+
+def _says_form(headers: Object) -> bool:
+    return any(str(name).lower() == "content-type" and "form" in as_text(value) for name, value in pairs_of(headers))
+
+
+def _place_fields(draft: Draft, fields: Object) -> None:
+    """They go in the URL of a request that has no body."""
+    if as_text(draft.method).upper() in ("GET", "HEAD", "DELETE") and not is_nothing(fields):
+        draft.queries, draft.body = [fields], ABSENT if draft.body is fields else draft.body
+    elif not is_nothing(fields):
+        draft.body, draft.encoding = fields, "form"
+
+
+def _unread(caller: Caller, name: str, options: Record | None) -> tuple[ClientKeyword, ...]:
+    """A helper may pass its own options on with the client's, which does no harm in JavaScript."""
+    return tuple(each for each in keywords_of(name, options) if each.name not in caller.keys_read)
+
+
+def _fetch(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    """With keywords it is some function of Python's."""
+    return UNKNOWN if arguments.keywords else _send("fetch", "", caller, receiver, arguments)
+
+
+def _new_request(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    return _options(caller, _CLIENTS["fetch"], "", arguments)[0]
+
+
+def _register(caller: Caller, interceptors: Object, arguments: Arguments) -> Object:
+    if isinstance(interceptors, Record):
+        interceptors.append(arguments.get(0))
+    return UNKNOWN
+
+
+def _methods(name: str) -> list[str]:
+    client = _CLIENTS[name]
+    return (
+        [*client.positional]
+        if name == "urllib3"
+        else [*VERBS, "request", *client.positional, *[""] * (not client.is_python)]
+    )
+
+
+_PYTHON = [name for name, client in _CLIENTS.items() if client.is_python]
+FUNCTIONS: dict[str, Builtin] = {
+    **{f"{name}.{verb}": partial(_send, name, verb) for name in _PYTHON for verb in _methods(name)},
+    **{path: partial(_construct, path) for path in CLASSES},
+    **{name: partial(_send, name, "") for name in ("npm:undici.request", "UrlFetchApp.fetch", "jQuery.ajax")},
+    "fetch": _fetch,
+    "Request": _new_request,
+}
+METHODS: dict[tuple[str, str], Builtin] = {
+    **{(name, verb): partial(_send, name, verb) for name in (*_PYTHON, *MODULES) for verb in _methods(name)},
+    **{(name, verb): _create for name in MODULES for verb in ("create", "extend")},
+    ("interceptors", "use"): _register,
+}

@@ -1,0 +1,240 @@
+"""Lists, dicts and objects."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
+from apizoo.reading.tracing.objects import (
+    ABSENT,
+    MORE,
+    UNKNOWN,
+    Closure,
+    Method,
+    Object,
+    Record,
+    Unknown,
+    each_option,
+    is_a,
+    one_of,
+    options,
+    present,
+)
+from apizoo.reading.tracing.operators import MAPPINGS, as_key, combined, contains, elements, truth
+
+# Methods that are not followed, and after which a collection may hold anything.
+CHANGING = frozenset("clear popitem pop shift unshift splice insert remove sort reverse fill".split())
+_MOST_TURNS = 50
+_CLASSES = {"dict": "dict", "list": "list", "tuple": "list"}
+
+
+def change_unseen(caller: Caller, record: Object, arguments: Arguments) -> Object:
+    if isinstance(record, Record):
+        for key, _ in record.items():
+            record.set(key, ABSENT)
+        record.open()
+    return UNKNOWN
+
+
+def size(record: Record) -> Object:
+    entries = record.items()
+    is_sure = record.kind in ("list", *MAPPINGS) and not any(
+        key is MORE or ABSENT in options(each) for key, each in entries
+    )
+    return len(entries) if is_sure else UNKNOWN
+
+
+def _first(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    return arguments.get(0)
+
+
+def _make(kind: str, caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    return _update(caller, caller.heap.record(kind), arguments)
+
+
+def _copy(caller: Caller, receiver: Object, arguments: Arguments, depth: int = 0) -> Object:
+    """`depth` levels below the first are copied too."""
+    source = is_a(arguments.get(0) if receiver is ABSENT else receiver, "list", *MAPPINGS)
+    if not source:
+        return UNKNOWN
+    copy = caller.heap.record(source.kind, source.items())
+    for key, item in copy.entries.items() if depth else ():
+        if is_a(item, "list", *MAPPINGS):
+            copy.entries[key] = _copy(caller, item, arguments, depth - 1)
+    return copy
+
+
+def _as_list(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    return _make("list", caller, receiver, arguments) if len(arguments.positional) < 2 else UNKNOWN
+
+
+def _update(caller: Caller, target: Object, arguments: Arguments) -> Object:
+    if isinstance(target, Record):
+        combined(target, [*arguments.positional, *filter(None, [arguments.keywords]), *[UNKNOWN] * arguments.is_open])
+    return target
+
+
+def _assign(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    return _update(caller, arguments.get(0), Arguments(arguments.positional[1:], is_open=arguments.is_open))
+
+
+def _append(caller: Caller, target: Object, arguments: Arguments) -> Object:
+    return _update(caller, target, Arguments([caller.heap.new_list(arguments.positional)], is_open=arguments.is_open))
+
+
+def _get(caller: Caller, record: Object, arguments: Arguments) -> Object:
+    key, default = as_key(arguments.get(0)), arguments.get(1)
+    if not isinstance(record, Record) or key is MORE:
+        return UNKNOWN
+    return each_option(
+        lambda each: each if each is not ABSENT else None if default is ABSENT else default, record.get(key)
+    )
+
+
+def _pop(caller: Caller, record: Object, arguments: Arguments) -> Object:
+    value, key = _get(caller, record, arguments), as_key(arguments.get(0))
+    if key is MORE:
+        return change_unseen(caller, record, arguments)
+    if isinstance(record, Record):
+        record.set(key, ABSENT)
+    return value
+
+
+def _set_default(caller: Caller, record: Object, arguments: Arguments) -> Object:
+    value = _get(caller, record, arguments)
+    if isinstance(record, Record):
+        record.set(as_key(arguments.get(0)), value)
+    return value
+
+
+def _view(part: str, caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    """The keys, values or pairs of a mapping."""
+    source = is_a(present(arguments.get(0)) if receiver is ABSENT else receiver, *MAPPINGS)
+    if not source:
+        return UNKNOWN
+    view = caller.heap.record("list")
+    for key, value in source.items():
+        item = {"keys": key, "values": present(value), "pairs": caller.heap.new_list([key, present(value)])}[part]
+        if key is MORE:
+            view.open()
+        else:
+            view.append(one_of([item, ABSENT]) if ABSENT in options(value) else item)
+    return view
+
+
+def _called_back(caller: Caller, source: Object, callback: Object) -> Iterator[tuple[Object, Object]]:
+    """Each item of a list, with what `callback` gives for it. MORE stands for items that are not known."""
+    assert isinstance(source, Record)
+    entries = source.items() if len(source.entries) <= _MOST_TURNS else [(MORE, True)]
+    for key, item in entries:
+        if key is MORE:
+            yield MORE, caller.call(callback, Arguments(is_open=True))
+        else:
+            yield item, caller.call(callback, Arguments([present(item), key]))
+
+
+def _map(caller: Caller, source: Object, arguments: Arguments, *, filters: bool = False) -> Object:
+    result = caller.heap.record("list")
+    for item, given in _called_back(caller, source, arguments.get(0)):
+        is_kept = truth(given) if filters else True
+        if item is MORE:
+            result.open()
+        elif is_kept is not False:
+            is_sure = is_kept and ABSENT not in options(item)
+            result.append(one_of([item if filters else given, *[ABSENT] * (not is_sure)]))
+    return result
+
+
+def _is_instance(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    value, classes = arguments.get(0), elements(arguments.get(1)) or [arguments.get(1)]
+    names = {each.path if isinstance(each, Unknown) else "" for each in classes}
+    if isinstance(value, Record) and value.kind in _CLASSES:
+        own = {name for name, kind in _CLASSES.items() if kind == value.kind}
+    elif type(value) in (str, int, float, bool):
+        own = {type(value).__name__, *["int"] * isinstance(value, bool)}
+    else:
+        return UNKNOWN
+    return bool(own & names) or (False if names <= {*_CLASSES, "str", "bytes", "int", "float", "bool"} else UNKNOWN)
+
+
+def _is_array(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    value = arguments.get(0)
+    return bool(is_a(value, "list")) if isinstance(value, Record | str | int | float) else UNKNOWN
+
+
+def _get_attribute(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    owner, name = arguments.get(0), as_key(arguments.get(1))
+    if isinstance(owner, Unknown) and owner.path and name is not MORE:
+        return Unknown(str(name), f"{owner.path}.{name}")
+    is_client = isinstance(owner, Record) and "defaults" in owner.entries and name is not MORE
+    return Method(owner, str(name)) if is_client else UNKNOWN
+
+
+def _call_with_rest(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    """As `asyncio.to_thread(function, *arguments)` does."""
+    return caller.call(arguments.get(0), Arguments(arguments.positional[1:], arguments.keywords, arguments.is_open))
+
+
+def _partial(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    return caller.heap.record("partial", [("arguments", arguments)])
+
+
+def _call_partial(caller: Caller, record: Object, later: Arguments) -> Object:
+    first = record.get("arguments") if isinstance(record, Record) else None
+    if not isinstance(first, Arguments) or first.is_open or is_a(first.get(0), "partial"):
+        return UNKNOWN
+    keywords = combined(caller.heap.record("dict"), [first.keywords, later.keywords])
+    return _call_with_rest(caller, ABSENT, Arguments([*first.positional, *later.positional], keywords, later.is_open))
+
+
+def _setting(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    """A variable of the environment is taken at its default."""
+    default, name = arguments.get(1, "default"), arguments.get(0)
+    return default if truth(default) else Unknown(name if isinstance(name, str) else "", "os.environ.?")
+
+
+def _same_function(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    return next((each for each in arguments.positional if isinstance(each, Closure)), UNKNOWN)
+
+
+FUNCTIONS: dict[str, Builtin] = {
+    **dict.fromkeys(["dict", "collections.OrderedDict"], partial(_make, "dict")),
+    **dict.fromkeys(["list", "tuple", "Array.from"], _as_list),
+    **dict.fromkeys(["copy.deepcopy", "structuredClone"], partial(_copy, depth=10)),
+    **dict.fromkeys(["os.getenv", "os.environ.get", "Deno.env.get"], _setting),
+    **dict.fromkeys(["Object.freeze", "Promise.resolve"], _first),
+    **dict.fromkeys(["useCallback", "npm:react.useCallback"], _same_function),
+    "copy.copy": _copy,
+    "Object.assign": _assign,
+    "Object.fromEntries": partial(_make, "object"),
+    "Object.entries": partial(_view, "pairs"),
+    "Object.keys": partial(_view, "keys"),
+    "Object.values": partial(_view, "values"),
+    "Array.isArray": _is_array,
+    "isinstance": _is_instance,
+    "getattr": _get_attribute,
+    "len": lambda caller, _, given: size(record) if (record := is_a(given.get(0), "list", "dict")) else UNKNOWN,
+    "Boolean": lambda caller, _, given: UNKNOWN if (holds := truth(given.get(0))) is None else holds,
+    "asyncio.to_thread": _call_with_rest,
+    "functools.partial": _partial,
+}
+METHODS: dict[tuple[str, str], Builtin] = {
+    ("dict", "get"): _get,
+    ("dict", "pop"): _pop,
+    ("dict", "setdefault"): _set_default,
+    ("dict", "update"): _update,
+    ("dict", "copy"): _copy,
+    ("dict", "items"): partial(_view, "pairs"),
+    ("dict", "keys"): partial(_view, "keys"),
+    ("dict", "values"): partial(_view, "values"),
+    ("params", "entries"): partial(_view, "pairs"),
+    ("params", "forEach"): _map,
+    ("list", "append"): _append,
+    ("list", "push"): _append,
+    ("list", "extend"): _update,
+    ("list", "copy"): _copy,
+    ("list", "forEach"): _map,
+    ("list", "map"): _map,
+    ("list", "filter"): partial(_map, filters=True),
+    ("list", "includes"): lambda caller, items, given: contains(items, given.get(0)),
+    ("partial", ""): _call_partial,
+}

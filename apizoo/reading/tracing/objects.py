@@ -1,0 +1,194 @@
+"""The values of a program that is being followed.
+
+Besides these there are numbers, booleans, None, and text, which has a hole for each part that is not known.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+from apizoo.reading.http import merge_urls
+from apizoo.reading.tracing import tree
+
+Object = object
+Writes = dict[tuple["Record", object], Object]
+
+_MOST_OPTIONS = 8
+
+
+class Mark(Enum):
+    ABSENT = "no value: JavaScript's undefined, or an entry that is not there"
+    MORE = "the key of a record that may have further entries"
+
+
+ABSENT, MORE = Mark.ABSENT, Mark.MORE
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    name: str = ""  # of the variable or attribute that it was last read from
+    path: str = ""  # where it is a global or part of a library, as `os.environ.HOME` is
+
+
+UNKNOWN = Unknown()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Choice:
+    """One of several values, after a test that cannot be decided."""
+
+    options: tuple[Object, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Json:
+    """The text that a value is encoded as."""
+
+    value: Object
+
+
+@dataclass(slots=True, eq=False)
+class Record:
+    """All that can change: a scope, a list (keyed by position), a dict, an object, a class, a library's object."""
+
+    heap: "Heap"
+    kind: str
+    entries: dict[object, Object]
+    born: int
+    parents: Sequence[Object] = ()  # the enclosing scope, the class, or the bases
+
+    @property
+    def is_open(self) -> bool:
+        return MORE in self.entries
+
+    def get(self, key: object) -> Object:
+        return self.entries.get(key, UNKNOWN if self.is_open else ABSENT)
+
+    def items(self) -> list[tuple[object, Object]]:
+        """None of them, and a sign of more, once the budget for copying is spent."""
+        if not self.heap.may_copy(len(self.entries)):
+            return [(MORE, True)]
+        return [(key, value) for key, value in self.entries.items() if value is not ABSENT]
+
+    def set(self, key: object, value: Object) -> None:
+        self.heap.note(self, key)
+        self.entries[key] = value
+
+    def open(self) -> None:
+        self.set(MORE, True)
+
+    def append(self, value: Object) -> None:
+        self.set(len(self.entries), value)
+
+
+@dataclass(slots=True, eq=False)
+class Closure:
+    function: tree.Function
+    scope: Record
+    owner: Record | None = None  # the class or object that it is a method of
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Method:
+    """The program's own method, or by its name a library's, with the object that it was read from."""
+
+    receiver: Object
+    function: Closure | str
+
+
+@dataclass(slots=True)
+class Heap:
+    """Makes records, undoes what a branch did to them, and counts steps, so that time stays linear."""
+
+    budget: int
+    steps: int = 0
+    _clock: int = 0
+    _branches: list[tuple[int, Writes]] = field(default_factory=list)  # the start of each, and what it overwrote
+
+    def record(
+        self, kind: str, entries: Iterable[tuple[object, Object]] = (), parents: Sequence[Object] = ()
+    ) -> Record:
+        return Record(self, kind, dict(entries), self._clock, parents)
+
+    def new_list(self, items: Iterable[Object]) -> Record:
+        return self.record("list", enumerate(items))
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether code may be followed once more, for another call or another turn of a loop."""
+        return self.steps < self.budget
+
+    def may_copy(self, size: int) -> bool:
+        if self.steps + size > 3 * self.budget:
+            return False
+        self.steps += size
+        return True
+
+    def note(self, record: Record, key: object) -> None:
+        if self._branches and record.born < self._branches[-1][0]:
+            self._branches[-1][1].setdefault((record, key), record.entries.get(key, ABSENT))
+
+    def begin(self) -> None:
+        self._clock += 1
+        self._branches.append((self._clock, {}))
+
+    def undo(self) -> Writes:
+        """End the latest branch, and give what it wrote to records older than itself."""
+        written = {}
+        for (record, key), before in self._branches.pop()[1].items():
+            written[record, key] = record.entries.pop(key)
+            if before is not ABSENT:
+                record.entries[key] = before
+        return written
+
+    def merge(self, branches: Sequence[Writes]) -> None:
+        """Continue after one of `branches`."""
+        written: dict[tuple[Record, object], list[Object]] = {}
+        for writes in branches:
+            for place, value in writes.items():
+                written.setdefault(place, []).append(value)
+        for (record, key), values in written.items():
+            untouched = [record.entries.get(key, ABSENT)] * (len(values) < len(branches))
+            record.set(key, True if key is MORE else one_of([*values, *untouched]))
+
+
+def options(value: Object) -> tuple[Object, ...]:
+    return value.options if isinstance(value, Choice) else (value,)
+
+
+def one_of(values: Iterable[Object]) -> Object:
+    distinct = [*{(type(each), each): each for value in values for each in options(value)}.values()]
+    if len(distinct) <= _MOST_OPTIONS:
+        return Choice(tuple(distinct)) if len(distinct) > 1 else distinct[0] if distinct else UNKNOWN
+    texts = [each for each in distinct if isinstance(each, str)]
+    if len(texts) == len(distinct) and len(urls := merge_urls(texts)) == 1:
+        return urls[0]
+    return Choice((UNKNOWN, ABSENT)) if ABSENT in distinct else UNKNOWN
+
+
+def is_nothing(value: Object) -> bool:
+    return value is None or value is ABSENT
+
+
+def present(value: Object) -> Object:
+    """Without the options that are nothing, through which no program that works can go."""
+    if not isinstance(value, Choice):
+        return value
+    return one_of([each for each in value.options if not is_nothing(each)] or [ABSENT])
+
+
+def each_option(change: Callable[[Object], Object], value: Object) -> Object:
+    return one_of(map(change, value.options)) if isinstance(value, Choice) else change(value)
+
+
+def is_a(value: Object, *kinds: str) -> Record | None:
+    return value if isinstance(value, Record) and value.kind in kinds else None
+
+
+def lineage(record: Record) -> Iterator[Object]:
+    """It and its classes, nearest first. A library's class is an unknown one."""
+    pending: list[Object] = [record]
+    for _ in range(20):
+        if pending:
+            yield (current := pending.pop())
+            pending += reversed(current.parents) if isinstance(current, Record) else ()

@@ -1,0 +1,111 @@
+"""Following blocks, conditions and loops."""
+
+from collections.abc import Callable
+from functools import partial
+
+from apizoo.reading.tracing import tree
+from apizoo.reading.tracing.evaluator import Evaluator
+from apizoo.reading.tracing.objects import ABSENT, MORE, UNKNOWN, Object, is_a, options, present
+from apizoo.reading.tracing.operators import truth
+from apizoo.reading.tracing.placing import Trace
+
+_MOST_TURNS = 50
+
+
+class StatementEvaluator(Evaluator):
+    def __init__(self, budget: int, unbound: Callable[[str], Object]) -> None:
+        super().__init__(budget, unbound)
+        self.trace = Trace()
+        self._returned: list[Object] = []
+        self._open_tests = 0  # the conditions around this statement that could not be decided
+
+    def _on_block(self, node: tree.Block) -> Object:
+        outer = self._scope
+        if node.is_scope:
+            self._scope = self.heap.record("block", parents=[outer])
+        result: Object = ABSENT
+        for statement in node.body:
+            result = self.value(statement)
+            if self._left:
+                break
+        self._scope = outer
+        return result
+
+    def _on_leave(self, node: tree.Leave) -> Object:
+        value = self.value(node.value)
+        if node.kind == "return":
+            self._returned.append(value)
+        self._left = node.kind
+        return value
+
+    def _on_if(self, node: tree.If) -> Object:
+        possible = []
+        for test, body in [*node.arms, (tree.Constant(True), node.otherwise)]:
+            holds = truth(self.value(test))
+            # A switch such as `DRY_RUN = True` is there to be flipped, so what it turns off is checked too.
+            if not holds and not self.trace.stack and isinstance(body, tree.Block) and isinstance(test, tree.Variable):
+                holds = None
+            if holds is not False:
+                possible.append(body)
+            if holds:
+                break
+        if len(possible) == 1:
+            value = self.value(possible[0])
+            if self._left == "throw":  # as for a token that the reader is to fill in
+                self._left = None
+            return value
+        self._open_tests += 1
+        value = self._fork([partial(self.value, body) for body in possible])
+        self._open_tests -= 1
+        return value
+
+    def _on_try(self, node: tree.Try) -> Object:
+        self.value(node.body)
+        left, self._left = self._left, None
+        if node.handlers:
+            # What a handler assigns may hold afterwards. It decides no other way out, unless the body has none.
+            self._fork([lambda: ABSENT, *(partial(self.value, handler) for handler in node.handlers)])
+        self.value(node.final)
+        self._left = self._left or (None if node.handlers and left == "throw" else left)
+        return ABSENT
+
+    def _on_loop(self, node: tree.Loop) -> Object:
+        record = is_a(present(self.value(node.items)), "list", "dict", "params") if node.items else None
+        if not record or len(record.entries) > _MOST_TURNS or not self.heap.may_repeat:
+            self._any_turns(node)
+            return ABSENT
+        for key, value in record.items():
+            item = present(value) if record.kind == "list" else key
+            if record.kind == "params":
+                item = self.heap.new_list([key, present(value)])
+            if key is MORE or not self.heap.may_repeat:
+                self._any_turns(node)
+                if key is not MORE:
+                    break
+            elif ABSENT in options(value):
+                self._perhaps(partial(self._turn, node, item))
+            else:
+                self._turn(node, item)
+            if self._left:
+                break
+        return ABSENT
+
+    def _any_turns(self, node: tree.Loop) -> None:
+        """The first turn sends what was set up before it. A second stands for all the later ones."""
+        sent = self.trace.count
+        self._perhaps(partial(self._turn, node, UNKNOWN))
+        if self.trace.count > sent and not self.trace.is_repeat and self.heap.may_repeat:
+            self.trace.is_repeat = True
+            self._perhaps(partial(self._turn, node, UNKNOWN))
+            self.trace.is_repeat = False
+
+    def _turn(self, node: tree.Loop, item: Object) -> None:
+        if node.target:
+            self._assign(node.target, item)
+        self._on_breakable(node)
+
+    def _on_breakable(self, node: tree.Breakable | tree.Loop) -> Object:
+        self.value(node.body)
+        if self._left == "break":
+            self._left = None
+        return ABSENT

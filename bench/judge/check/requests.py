@@ -1,0 +1,54 @@
+"""What a request's client and program add to its check: the client's own keywords, and what else it may send."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from apizoo.entries import Route
+from apizoo.reading.expressions import Expression
+from apizoo.reading.uses import HttpRequest, Use
+from bench.judge.check.client_keywords import keyword_faults
+from bench.judge.check.result import Checked, Checker, Fault, faulty
+from bench.judge.reasons import INVENTIONS, Reason
+
+_PARAMETER_FOR_A_PATH = re.compile(r"(?i)\{[^{}]*(?:path|ur[li]|endpoint|route|resource|key|name|[+*])[^{}]*\}")
+
+
+class RequestChecker:
+    def __init__(self, routes: Checker) -> None:
+        self._routes = routes
+
+    def check(self, uses: Sequence[Use]) -> list[Checked | None]:
+        results = zip(uses, self._routes.check(uses), strict=True)
+        return [self._revise(use, each) if each and isinstance(use, HttpRequest) else each for use, each in results]
+
+    def knows(self, callee: Expression) -> bool:
+        return self._routes.knows(callee)
+
+    def nearest(self, name: str) -> tuple[str, ...]:
+        return self._routes.nearest(name)
+
+    def _revise(self, request: HttpRequest, checked: Checked) -> Checked:
+        if _rests_on_a_guess(request, checked):
+            explanation = "a part of the path that decides the operation is left to a variable"
+            return Checked(request, "unchecked", Reason.MISSING_ARGUMENT, checked.name, explanation)
+        if not checked.signature:
+            return checked
+        faults = [*keyword_faults(request.keywords), *self._variant_inventions(request, checked)]
+        if not faults:
+            return checked
+        revised = faulty(request, [*dict.fromkeys([*checked.faults, *faults])], checked.depth)
+        return replace(revised, signature=checked.signature, bound=checked.bound)
+
+    def _variant_inventions(self, request: HttpRequest, checked: Checked) -> Iterator[Fault]:
+        for each in self._routes.check(request.variants):
+            if each and each.signature is checked.signature and isinstance(each.use, HttpRequest):
+                is_same = not _rests_on_a_guess(each.use, each)
+                yield from (fault for fault in each.faults if is_same and fault.reason in INVENTIONS)
+
+
+def _rests_on_a_guess(request: HttpRequest, checked: Checked) -> bool:
+    if checked.reason == Reason.UNKNOWN_FUNCTION:
+        return not (request.path_is_certain and request.url_is_whole)
+    route = checked.signature
+    return isinstance(route, Route) and not request.url_is_whole and not _PARAMETER_FOR_A_PATH.search(route.path)
