@@ -15,7 +15,7 @@ HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRA
 
 PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\$?\{[^{}\"]*\}|<[^<>]*>|\$[A-Z_][A-Z0-9_]*|(?<=/):[A-Za-z_]\w*")
 _UNQUOTED_PLACEHOLDER = re.compile(
-    rf"(?={STRING})(?:{STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<[^<>\"]*>|\$\{{?\w+\}}?|{HOLE})"
+    rf"(?={STRING})(?:{STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<[^<>\"]*>|\$\{{\w+\}}|\$\w+|{HOLE})"
 )
 
 

@@ -16,7 +16,9 @@ INVENTION = 3
 
 
 def command(
-    paths: Annotated[list[str], Argument(help="Python files, notebooks, Markdown files, or folders of them.")],
+    paths: Annotated[
+        list[str], Argument(help="Python files, notebooks, Markdown, JavaScript, TypeScript, or folders of them.")
+    ],
     python: Annotated[
         str | None,
         Option(help="The project's interpreter or virtual environment. By default the active one, else its .venv."),
@@ -34,6 +36,7 @@ def command(
 
     The libraries that the files use are imported, in a process of their own. The files are never run. A comment
     `# bench: ignore` silences a line. The exit status is 3 for an invention, else 1 if a file could not be read.
+    With an OpenAPI or Postman file as --catalog, requests are checked, in JavaScript and TypeScript too.
     """
     from bench.scanning.formats import FORMATS
     from bench.scanning.scanner import Scanner

@@ -6,11 +6,12 @@ from dataclasses import replace
 from apizoo.model import Catalog
 from apizoo.reading.code import read_code
 from apizoo.reading.expressions import Expression, dotted_name
-from apizoo.reading.uses import Import, Part, Reading, Use, written_as
+from apizoo.reading.uses import HttpRequest, Import, Part, Reading, Use, written_as
 from bench.judge import Finding
 from bench.judge.check import Checked, Environment, check
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import is_builtin
+from bench.judge.check.requests import RequestChecker
 from bench.judge.check.result import Checker
 from bench.judge.check.tools import ToolChecker
 from bench.judge.expectation import InventsNothing
@@ -28,6 +29,8 @@ class SourceChecker:
         self._environment = environment = Environment(catalog)
         environment.is_closed = False  # a file may call whatever it likes besides
         known = {module for member in catalog.members if member.closed for module in member.known}
+        self.has_routes = any(isinstance(each, RequestChecker) for each in environment.listed)
+        self._first_segments = {api.path.split("/")[1] for each in catalog.members for api in each.apis if api.path}
         environment.listed = [
             _Opened(each, known) if isinstance(each, HubChecker | ToolChecker) else each for each in environment.listed
         ]
@@ -39,6 +42,7 @@ class SourceChecker:
             findings = revise(findings, self._environment, self._lookups)
         unavailable = {each.name: each for each in findings.uses if each.reason in _UNAVAILABLE}
         uses = [_by_module(each, part.own_modules, unavailable) for each in findings.uses]
+        uses = _without_other_servers(uses, self._first_segments)
         placed = grade(replace(findings, uses=uses), InventsNothing()).findings
         return zip((each.use for each in uses), placed, strict=True)
 
@@ -68,6 +72,24 @@ class _Opened:
             return False
         target = _target(checked.use)
         return not target or target.root.origin != "unbound" or bool(target.root.star_modules) or is_builtin(target)
+
+
+def _without_other_servers(results: list[Checked], first_segments: Collection[str]) -> list[Checked]:
+    """A project talks to many servers. Where a URL names none, the path or the file must show that it is the API's."""
+    hostless = {
+        each: each.use.url for each in results if isinstance(each.use, HttpRequest) and "://" not in each.use.url
+    }
+    if any(each.signature for each in hostless):
+        return results
+
+    def revised(checked: Checked) -> Checked:
+        is_absent = checked in hostless and checked.reason == Reason.UNKNOWN_FUNCTION
+        if not is_absent or any(segment in first_segments for segment in hostless[checked].split("/")[1:4]):
+            return checked
+        explanation = f"nothing shows that {checked.name} goes to the catalog's server"
+        return Checked(checked.use, "unchecked", Reason.OFF_CATALOG, checked.name, explanation)
+
+    return [*map(revised, results)]
 
 
 def _by_module(checked: Checked, own_modules: Collection[str], unavailable: Mapping[str, Checked]) -> Checked:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from apizoo.errors import InputError
 from apizoo.io.files import open_binary
-from bench.scanning.sources import SUFFIXES
+from bench.scanning.sources import JAVASCRIPT_SUFFIXES, SUFFIXES
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 _NOT_SOURCE = frozenset("node_modules __pycache__ site-packages build _build dist".split())
+_SOURCE = (*SUFFIXES, *JAVASCRIPT_SUFFIXES)
+_GENERATED = (".min.js", ".d.ts", ".d.mts", ".d.cts")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -32,18 +34,32 @@ def find_files(paths: Iterable[Path]) -> tuple[list[Path], dict[Path, OSError]]:
         if not path.exists():
             raise InputError("no such file or folder", path)
         if not path.is_dir() and not _is_source(path):
-            raise InputError("is not Python (.py), a notebook (.ipynb) or Markdown (.md)", path)
+            raise InputError("is not Python (.py), a notebook (.ipynb), Markdown (.md), JavaScript or TypeScript", path)
         found = _walk(path, _ignored_above(path.resolve()), unlisted) if path.is_dir() else [path]
         for file in found:
             files.setdefault(os.path.realpath(file), file)
     if not files and not unlisted:
-        raise InputError(f"found no Python, notebook or Markdown file in {', '.join(map(str, named)) or 'no path'}")
+        raise _no_files(named)
     return [*files.values()], unlisted
 
 
+def without_javascript(files: Sequence[Path], named: Sequence[Path]) -> list[Path]:
+    """For a catalog that has no HTTP operations, and so nothing to hold JavaScript against."""
+    kept = [file for file in files if file.suffix.lower() not in JAVASCRIPT_SUFFIXES or file in named]
+    if files and not kept:
+        raise _no_files(named, ": JavaScript and TypeScript are checked only against an HTTP API, given by --catalog")
+    return kept
+
+
+def _no_files(named: Sequence[Path], advice: str = "") -> InputError:
+    return InputError(
+        f"found no Python, notebook or Markdown file in {', '.join(map(str, named)) or 'no path'}{advice}"
+    )
+
+
 def _is_source(file: Path) -> bool:
-    if file.suffix.lower() in SUFFIXES or not file.is_file():
-        return file.suffix.lower() in SUFFIXES
+    if file.suffix.lower() in _SOURCE or not file.is_file():
+        return file.suffix.lower() in _SOURCE
     with open_binary(file) as stream:
         first = stream.readline(200)
     return first.startswith(b"#!") and (b"python" in first or b"uv run" in first)
@@ -68,9 +84,13 @@ def _walk(top: Path, outer: Sequence[_Ignored], unlisted: dict[Path, OSError]) -
             if entry.is_dir(follow_symlinks=False):
                 if _may_hold_source(entry) and not _is_ignored(f"{real}{os.sep}{entry.name}{os.sep}", rules):
                     inner.append((folder / entry.name, rules))
-            elif entry.name.lower().endswith(SUFFIXES) and not _is_ignored(f"{real}{os.sep}{entry.name}", rules):
+            elif _is_written(entry.name.lower()) and not _is_ignored(f"{real}{os.sep}{entry.name}", rules):
                 yield folder / entry.name
         pending += reversed(inner)
+
+
+def _is_written(name: str) -> bool:
+    return name.endswith(_SOURCE) and not name.endswith(_GENERATED)
 
 
 def _may_hold_source(folder: os.DirEntry[str]) -> bool:

@@ -1,6 +1,5 @@
 """From a file's blocks to what they use."""
 
-from apizoo.reading import fences
 from apizoo.reading.code import CodeReader
 from apizoo.reading.expressions import Name
 from apizoo.reading.limits import TooComplexError
@@ -16,24 +15,28 @@ from bench.scanning.sources.source import PYTHON, Block, Source, UnreadError
 _IPYTHON_NAMES = dict.fromkeys(("display", "get_ipython", "In", "Out"), UNKNOWN)
 
 
-def read_uses(source: Source) -> tuple[Part, dict[Use, str]]:
+def read_uses(source: Source, *, with_javascript: bool = False) -> tuple[Part, dict[Use, str]]:
     """The uses, and the cause for each one that stands for a statement that does not parse.
 
     Raises UnreadError for a script that does not parse.
     """
     try:
-        return _read(source, flattened=False)
+        return _read(source, with_javascript, flattened=False)
     except TooComplexError:
-        return _read(source, flattened=True)
+        return _read(source, with_javascript, flattened=True)
 
 
-def _read(source: Source, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
+def _read(source: Source, with_javascript: bool, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
     reader = CodeReader() if source.is_script else CodeReader(_IPYTHON_NAMES.get)
     broken: dict[Use, str] = {}
+    shell_variables: dict[str, str] = {}
     for block in source.blocks:
         code = block.code
+        if with_javascript and block.kind == "javascript":
+            reader.add_javascript(code, block.language)
+            continue
         if block.language != PYTHON:
-            for use in _other_language(block):
+            for use in _other_language(block, shell_variables):
                 reader.add_use(use)
             continue
         try:
@@ -49,10 +52,10 @@ def _read(source: Source, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
     return reader.part("code"), broken
 
 
-def _other_language(block: Block) -> list[Use]:
+def _other_language(block: Block, shell_variables: dict[str, str]) -> list[Use]:
     """A shell's requests can be held against an HTTP catalog."""
     code = block.code.strip()
-    is_shell = fences.Block(0, 0, block.language).kind == "shell"
-    requests, rest = take_requests(code) if is_shell else ([], code)
+    may_request = block.kind == "shell" or block.language == "http" or code.text.startswith(("curl ", "$ curl "))
+    requests, rest = take_requests(code, shell_variables) if may_request else ([], code)
     unread = [UnreadCode(block.language, code.span(0, len(code.text)), has_call=False)] if rest.text.strip() else []
     return [*requests, *unread]

@@ -12,11 +12,11 @@ from apizoo.environment.interpreter import interpreter_of
 from apizoo.locate import source_parts
 from apizoo.reading.excerpt import Span
 from apizoo.reading.limits import TooComplexError
-from apizoo.reading.uses import Import
+from apizoo.reading.uses import HttpRequest, Import
 from bench.judge.lookups import Lookups
 from bench.progress import Progress
 from bench.scanning.checking import SourceChecker
-from bench.scanning.files import find_files
+from bench.scanning.files import find_files, without_javascript
 from bench.scanning.interpreter import Interpreter, find_interpreter
 from bench.scanning.project import OwnModules
 from bench.scanning.reading import read_uses
@@ -67,6 +67,8 @@ class Scanner:
             catalog = load_catalog(catalog, python=python, listed=False)
         self.catalog = _refusing(catalog, tuple(map(os.path.realpath, self._files)))
         self._checker = SourceChecker(self.catalog, lookups)
+        if not self._checker.has_routes:
+            self._files = without_javascript(self._files, named)
         asked_for = {each.installed.package.partition(".")[0] for each in catalog.members if each.installed}
         self._own_modules = OwnModules(self._checker.has_module, asked_for)
 
@@ -99,10 +101,11 @@ class Scanner:
 
     def _scan(self, path: Path) -> list[FileFinding]:
         source = read_source(path)
-        part, broken = read_uses(source)
+        part, broken = read_uses(source, with_javascript=self._checker.has_routes)
         imported = (use.target.root.path for use in part.uses if isinstance(use, Import))
         part.own_modules = self._own_modules.of(path, imported)
         silenced, found, file = silenced_spans(source), [], str(path)
+        of_requests: set[tuple[Span, str]] = set()
         for use, finding in self._checker.check(source.text, part):
             span = use.span or Span(0, 0)
             if silenced and finding.is_fault and _overlaps(span, silenced):
@@ -110,6 +113,10 @@ class Scanner:
                 continue
             if broken and use in broken:
                 finding = replace(finding, name="python", explanation=f"this statement {broken[use]}")
+            if isinstance(use, HttpRequest):  # a function makes its request once for each call to it
+                if (key := (span, finding.explanation)) in of_requests:
+                    continue
+                of_requests.add(key)
             found.append(FileFinding(file, finding, source.cell_place(span.start)))
         return found
 

@@ -11,13 +11,18 @@ from apizoo.reading.excerpt import Excerpt, Span
 from bench.scanning.sources.source import PYTHON, Source
 
 _COMMENT = re.compile(r"#\s*+bench:\s*+ignore\b")
+_JAVASCRIPT_LINE = re.compile(r"^.*?/[/*] *+bench: *+ignore\b", re.MULTILINE)
 _NOT_CODE = (tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT)
 
 
 def silenced_spans(source: Source) -> list[Span]:
     """A use that overlaps one of these is silenced."""
     marked = (block.code for block in source.blocks if block.language == PYTHON and _COMMENT.search(block.code.text))
-    return [span for code in marked for span in _spans(code)]
+    scripts = (block.code for block in source.blocks if block.kind == "javascript")
+    return [
+        *(span for code in marked for span in _spans(code)),
+        *(code.span(*line.span()) for code in scripts for line in _JAVASCRIPT_LINE.finditer(code.text)),
+    ]
 
 
 def _spans(code: Excerpt) -> Iterator[Span]:

@@ -41,7 +41,9 @@ class Request:
 def vetted(api):
     rows = json.loads((WAPIIBENCH / "data/synthetic/all/test_data_final.json").read_text("utf-8"))
     configs = [row["config"] for row in rows if row["api"] == api]
-    return [Request(each["method"], each["url"], each.get("params") or {}, each.get("data") or None) for each in configs]
+    return [
+        Request(each["method"], each["url"], each.get("params") or {}, each.get("data") or None) for each in configs
+    ]
 
 
 def _javascript(value):

@@ -18,7 +18,9 @@ _STATEMENT = "|".join(
 )
 _CLIENT_CALL = r"(?:await |return )?(?:fetch\(|axios[.(]|axios\n|require\(|\$\.ajax\()"
 _OF_A_CLIENT = re.compile(_CLIENTS)
-_ANY_SYNTAX = re.compile(rf"^[ \t]{{0,40}}+(?:{_STATEMENT})|{_CLIENTS}|\bfetch\(\s*+[`'\"]|\) => ", re.MULTILINE)
+_ANY_SYNTAX = re.compile(
+    rf"^[ \t]{{0,40}}+(?:{_STATEMENT})|{_CLIENTS}|\bfetch\(\s*+[`'\"]|\)\s*+\.then\(", re.MULTILINE
+)
 _STARTS = re.compile(rf"^[ \t]{{0,8}}+(?:{_STATEMENT}|{_CLIENT_CALL}|try \{{)", re.MULTILINE)
 _CLIENT_WORDS = ("fetch", "axios", "require(", "XMLHttpRequest", "$.ajax", "from '", 'from "')
 _OF_PYTHON = re.compile(r"^[ \t]{0,40}+(?:def \w++\(|from [\w.]++ import |import [\w.]++(?: as \w++)?$)", re.MULTILINE)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from apizoo.reading.excerpt import Excerpt
-from apizoo.reading.javascript.statements import Lowering
+from apizoo.reading.javascript.statements import Lowering, hoisted
 from apizoo.reading.javascript.syntax import parse
 from apizoo.reading.tracing import tree
 from apizoo.reading.tracing.tracer import trace
@@ -17,14 +17,20 @@ def read_javascript(blocks: Sequence[tuple[str, Excerpt]]) -> list[Use]:
     written: list[ScriptUse | BrokenCall] = []
     own_names: set[str] = set()
     for label, code in blocks:
-        parsed = parse(code, label)
-        lowering = Lowering(parsed, label)
-        program = lowering.lower(parsed.root)
-        statements += program.body if isinstance(program, tree.Block) else [program]
-        written += lowering.uses
-        own_names |= lowering.own_names
+        of_block: list[tree.Node] = []
+        for parsed in parse(code, label):
+            lowering = Lowering(parsed, label)
+            program = lowering.lower(parsed.root)
+            of_block += program.body if isinstance(program, tree.Block) else [program]
+            written += lowering.uses
+            own_names |= lowering.own_names
+        statements += hoisted(of_block)
     requests: dict[object, list[HttpRequest]] = {}
-    for call, request, _ in trace(statements, sum(len(code.text) for _, code in blocks)):
+    placed = trace(statements, sum(len(code.text) for _, code in blocks))
+    # Beside requests that name their server, a page's `fetch("/api/send")` goes to its own.
+    names_a_server = any(not each.request.url.startswith("/") for each in placed)
+    for call, request, _ in placed:
+        request.path_is_certain &= not (names_a_server and request.url.startswith("/"))
         if isinstance(call, ScriptUse):
             requests.setdefault(call, []).append(replace(request, source=call))
     for use in written:

@@ -1,6 +1,6 @@
 """Lowering JavaScript's statements, functions and classes. Of TypeScript's types, only those of clients matter."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
@@ -9,7 +9,6 @@ from apizoo.reading.javascript.syntax import Parsed
 from apizoo.reading.tracing import tree
 from apizoo.reading.tracing.tree import Assign, Block, Constant, Operation, Variable
 
-_FUNCTIONS = ("function_declaration", "generator_function_declaration")
 _THIS, _SUBJECT = Variable("this"), Variable("<subject>")
 _WITH_DEFAULT = ("assignment_pattern", "object_assignment_pattern")
 
@@ -20,13 +19,7 @@ class Lowering(ExpressionLowering):
         self.own_names: set[str] = set()  # of the functions and classes that it defines
 
     def _on_statement_block(self, node: Node) -> Block:
-        """Imports and functions are there from the start of their block."""
-
-        def rank(statement: Node) -> int:
-            declared = statement.child_by_field_name("declaration") or statement
-            return 0 if declared.type in ("import_statement", *_FUNCTIONS) else 1
-
-        return Block([*map(self.lower, sorted(children(node), key=rank))], is_scope=True)
+        return Block(hoisted(map(self.lower, children(node))), is_scope=True)
 
     _on_program = _on_statement_block
 
@@ -38,7 +31,7 @@ class Lowering(ExpressionLowering):
         return lowered
 
     def _on_export_statement(self, node: Node) -> tree.Node:
-        return Block([*map(self.lower, children(node))])
+        return self._field(node, "declaration") if node.child_by_field_name("declaration") else self._children(node)
 
     def _on_import_statement(self, node: Node) -> tree.Node:
         parts = [
@@ -238,6 +231,11 @@ class Lowering(ExpressionLowering):
         return tree.Leave("break", UNDEFINED)
 
     _on_continue_statement = _on_break_statement
+
+
+def hoisted(statements: Iterable[tree.Node]) -> list[tree.Node]:
+    """A declared function is there from the start of its block."""
+    return sorted(statements, key=lambda each: not (isinstance(each, Assign) and isinstance(each.value, tree.Function)))
 
 
 def _in_position(pattern: Node) -> Iterator[tuple[int, Node]]:

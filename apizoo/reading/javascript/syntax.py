@@ -1,8 +1,9 @@
 """Parsing JavaScript and TypeScript, also where the code was cut off or damaged."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from tree_sitter import Language, Node, Parser
@@ -17,9 +18,12 @@ _GRAMMARS: dict[str, tuple[Grammar, ...]] = {"ts": ("typescript", "tsx"), "tsx":
 _GRAMMARS |= dict.fromkeys(("typescript", "mts", "cts", "deno"), _GRAMMARS["ts"])
 _NOT_ASCII = re.compile(r"[^\x01-\x7f]")
 _TOKEN = re.compile(
-    r"""//[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?|`(?:[^`\\]|\\.)*+`?|[][(){}]""",
+    r"""//[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?|`(?:[^`\\]|\\.)*+`?|[][(){}\n]""",
     re.DOTALL,
 )
+_STARTS_ANEW = re.compile(r"(?!(?:else|catch|finally)\b)[A-Za-z_$]")
+# The grammars would take `token = <YOUR TOKEN>;` for markup, which runs on over the statements after it.
+_PLACEHOLDER = re.compile(r"(?<=[=:(,] )<[\w -]{1,60}+>(?=[;,)]| \})|(?<=\()<[\w -]{1,60}+>(?=[,)])")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -29,24 +33,63 @@ class Parsed(NamedTuple):
     end: int  # what follows was added, to close what the code leaves open
 
 
-def parse(code: Excerpt, label: str) -> Parsed:
-    """The first reading that has no error, else the one with the fewest. Raises TooComplexError."""
+def parse(code: Excerpt, label: str) -> list[Parsed]:
+    """The whole, or where that has an error, each statement at the margin. Raises TooComplexError."""
     grammars = _GRAMMARS.get(label, ("javascript", "tsx"))
+    starts = _statement_starts(code.text)
+    for whole in dict.fromkeys([code, undo_escapes(code)] if "\n" not in code.text else [code]):
+        if parsed := next(
+            (each for each in _parsed(whole, len(whole.text), grammars) if not each.root.has_error), None
+        ):
+            return [parsed]
+    pieces, broken = [], 0
+    for start, end in pairwise([*starts, len(code.text)]):
+        lines, piece = _least_broken(code.cut(start, end), grammars)
+        pieces.append(piece)
+        if (broken := broken + lines) > MAX_BROKEN_LINES:
+            raise too_broken()
+    return pieces
+
+
+def _parsed(code: Excerpt, end: int, grammars: Sequence[Grammar]) -> Iterator[Parsed]:
+    # One byte for each character, so that the tree's offsets are the text's.
+    text = _NOT_ASCII.sub(lambda match: " " if match.group().isspace() else "x", code.text)
+    text = _PLACEHOLDER.sub(lambda match: "\\".ljust(len(match.group()), "_"), text)
+    return (Parsed(_parser(grammar).parse(text.encode()).root_node, code, end) for grammar in grammars)
+
+
+def _least_broken(code: Excerpt, grammars: Sequence[Grammar]) -> tuple[int, Parsed]:
+    """With the number of its lines that do not parse."""
     tried = []
     for candidate, end in _candidates(code):
-        # One byte for each character, so that the tree's offsets are the text's.
-        source = _NOT_ASCII.sub(lambda match: " " if match.group().isspace() else "x", candidate.text).encode()
-        for grammar in grammars:
-            parsed = Parsed(_parser(grammar).parse(source).root_node, candidate, end)
+        for parsed in _parsed(candidate, end, grammars):
             if not parsed.root.has_error:
-                return parsed
-            broken = [*errors(parsed.root)]
-            lines = sum(candidate.text.count("\n", each.start_byte, each.end_byte) + 1 for each in broken)
-            tried.append((lines, parsed))
-    lines, parsed = min(tried, key=lambda each: each[0])
-    if lines > MAX_BROKEN_LINES:
-        raise too_broken()
-    return parsed
+                return int(end < len(code.text.rstrip())), parsed
+            spans = (candidate.text[each.start_byte : each.end_byte] for each in errors(parsed.root))
+            tried.append((sum(each.count("\n") + 1 for each in spans), parsed))
+    return min(tried, key=lambda each: each[0])
+
+
+def _statement_starts(text: str) -> list[int]:
+    """Of the lines at the margin that are within no bracket, and go on with no statement. Raises TooComplexError."""
+    opened: list[str] = []
+    starts = [0]
+    for token in _TOKEN.finditer(text):
+        _note_bracket(token.group(), opened)
+        if token.group() == "\n" and not opened and _STARTS_ANEW.match(text, token.end()):
+            before = text[max(0, token.start() - 20) : token.start()].rstrip()
+            starts += [] if before.endswith(("=", "=>", ",", "+", "&&", "||", "?", ".")) else [token.end()]
+    return starts
+
+
+def _note_bracket(mark: str, opened: list[str]) -> None:
+    if mark in _CLOSING:
+        opened.append(_CLOSING[mark])
+        if len(opened) > MAX_NESTING:
+            raise too_deep()
+    elif mark in opened[-3:]:  # a bracket in a regular expression or in markup has no partner
+        while opened.pop() != mark:
+            pass
 
 
 def errors(root: Node, passing_over: str = "") -> Iterator[Node]:
@@ -79,13 +122,7 @@ def _closing(text: str) -> str:
     """The brackets that would close those left open. Raises TooComplexError."""
     opened: list[str] = []
     for token in _TOKEN.finditer(text):
-        if (mark := token.group()) in _CLOSING:
-            opened.append(_CLOSING[mark])
-            if len(opened) > MAX_NESTING:
-                raise too_deep()
-        elif mark in opened[-3:]:  # a bracket in a regular expression or in markup has no partner
-            while opened.pop() != mark:
-                pass
+        _note_bracket(token.group(), opened)
     return "".join(reversed(opened))
 
 

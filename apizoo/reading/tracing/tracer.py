@@ -49,6 +49,7 @@ class _Tracer(StatementEvaluator):
         self._defined: set[tree.Function] = set()
         self._waiting: deque[Closure] = deque()
         self._running: set[tree.Function] = set()
+        self._called: set[tree.Function] = set()
         self._instances: dict[Record, Record] = {}  # the first of each class
 
     def follow(self, blocks: Iterable[tree.Node]) -> None:
@@ -60,7 +61,12 @@ class _Tracer(StatementEvaluator):
             closure = self._waiting.popleft()
             self.trace.start = closure.function
             receiver = self._receiver_for(closure)
-            self._perhaps(partial(self._enter, closure, receiver, self._unknown_arguments()))
+            was_called = closure.function in self._called
+            self.heap.begin()
+            self._enter(closure, receiver, self._unknown_arguments())
+            writes = self.heap.undo()
+            if not was_called:  # it may be what sets up a client for the others
+                self.heap.merge([writes, {}])
 
     def _receiver_for(self, closure: Closure) -> Object:
         cls = is_a(closure.owner, "class")
@@ -170,6 +176,7 @@ class _Tracer(StatementEvaluator):
                 "super": self.heap.record("super", [("<self>", receiver)], bases),
             }
         self._running.add(function)
+        self._called.add(function)
         self._pass(function, arguments)
         self.value(function.body)
         self._running.remove(function)

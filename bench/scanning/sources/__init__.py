@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from apizoo.errors import InputError
-from bench.scanning.sources.script import read_script
+from bench.scanning.sources.script import read_javascript, read_script
 from bench.scanning.sources.source import MAX_CODE_CHARACTERS, Source, UnreadError, too_large
 
 SUFFIXES = (".py", ".pyw", ".ipynb", ".md", ".markdown")
+JAVASCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 
 
 def read_source(path: Path) -> Source:
-    """Any file that is no notebook and no Markdown is Python. Raises UnreadError."""
+    """Any file of no other kind is Python. Raises UnreadError."""
     try:
         return _read(path)
     except InputError as error:
@@ -35,6 +36,8 @@ def _read(path: Path) -> Source:
         from bench.scanning.sources.markdown import read_markdown
 
         source = read_markdown(path)
+    elif suffix in JAVASCRIPT_SUFFIXES:
+        source = read_javascript(path)
     else:
         return read_script(path)
     if sum(len(block.code.text) for block in source.blocks) > MAX_CODE_CHARACTERS:

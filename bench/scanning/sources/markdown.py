@@ -12,6 +12,7 @@ from markdown_it.rules_block import StateBlock
 from apizoo.io.files import check_size, open_text
 from apizoo.reading import fences
 from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.javascript.detection import is_javascript
 from bench.scanning.sources.interactive import interactive_blocks, is_session
 from bench.scanning.sources.parsing import parses
 from bench.scanning.sources.source import Block, Source
@@ -70,10 +71,12 @@ def _excerpt(found: _Found, file: Excerpt, starts: Sequence[int]) -> Excerpt:
 
 
 def _in_its_language(code: Excerpt, label: str) -> list[Block]:
-    """A block with no label is Python if it parses. Data and output are no code."""
+    """A block with no label may be JavaScript, or Python if it parses. Data and output are no code."""
     if _PYTHON.fullmatch(label) or is_session(code.text):
         return interactive_blocks(code)
     if label:
         return [] if fences.Block(0, 0, label).kind == "text" else [Block(code, label)]
+    if is_javascript(code):
+        return [Block(code, "javascript")]
     blocks = interactive_blocks(code)
     return blocks if parses(blocks[0].code) else [Block(code, "a block with no label")]

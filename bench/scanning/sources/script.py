@@ -1,10 +1,14 @@
-"""Python files."""
+"""Files of Python, JavaScript and TypeScript."""
 
 import tokenize
 from pathlib import Path
 
+from apizoo.io.files import check_size, open_text
 from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.javascript.detection import scripts
 from bench.scanning.sources.source import MAX_CODE_CHARACTERS, Block, Source, UnreadError, too_large
+
+_COMPONENTS = ("vue", "svelte")
 
 
 def read_script(path: Path) -> Source:
@@ -18,3 +22,14 @@ def read_script(path: Path) -> Source:
     if len(text) > MAX_CODE_CHARACTERS:
         raise too_large()
     return Source(text, [Block(Excerpt(text))], is_script=True)
+
+
+def read_javascript(path: Path) -> Source:
+    """Of a Vue or Svelte component, only its scripts."""
+    check_size(path)
+    with open_text(path) as stream:
+        text = stream.read()
+    code, suffix = Excerpt(text), path.suffix.lower()[1:]
+    return Source(
+        text, [Block(each, "ts") for each in scripts(code)] if suffix in _COMPONENTS else [Block(code, suffix)]
+    )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from apizoo.reading import fences
 from apizoo.reading.excerpt import Excerpt
 
 # A syntax tree takes a few hundred bytes for each character.
@@ -14,7 +15,11 @@ PYTHON = "python"
 
 class Block(NamedTuple):
     code: Excerpt  # its origins are offsets in the file's text
-    language: str = PYTHON
+    language: str = PYTHON  # else its label, as after a fence
+
+    @property
+    def kind(self) -> fences.Kind:
+        return fences.Block(0, 0, self.language).kind
 
 
 class Cell(NamedTuple):

@@ -81,6 +81,13 @@ def _append(caller: Caller, target: Object, arguments: Arguments) -> Object:
     return _update(caller, target, Arguments([caller.heap.new_list(arguments.positional)], is_open=arguments.is_open))
 
 
+def _concatenate(caller: Caller, first: Object, arguments: Arguments) -> Object:
+    parts = [
+        caller.heap.new_list([each]) if isinstance(each, str | int | float) else each for each in arguments.positional
+    ]
+    return _make("list", caller, ABSENT, Arguments([first, *parts], is_open=arguments.is_open))
+
+
 def _get(caller: Caller, record: Object, arguments: Arguments) -> Object:
     key, default = as_key(arguments.get(0)), arguments.get(1)
     if not isinstance(record, Record) or key is MORE:
@@ -162,7 +169,7 @@ def _is_array(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
 
 
 def _get_attribute(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    owner, name = arguments.get(0), as_key(arguments.get(1))
+    owner, name = present(arguments.get(0)), as_key(arguments.get(1))
     if isinstance(owner, Unknown) and owner.path and name is not MORE:
         return Unknown(str(name), f"{owner.path}.{name}")
     is_client = isinstance(owner, Record) and "defaults" in owner.entries and name is not MORE
@@ -231,6 +238,7 @@ METHODS: dict[tuple[str, str], Builtin] = {
     ("list", "append"): _append,
     ("list", "push"): _append,
     ("list", "extend"): _update,
+    ("list", "concat"): _concatenate,
     ("list", "copy"): _copy,
     ("list", "forEach"): _map,
     ("list", "map"): _map,

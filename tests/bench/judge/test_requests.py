@@ -1,0 +1,74 @@
+"""Requests as whole programs make them, in Python, JavaScript and the shell."""
+
+import re
+
+import pytest
+
+from apizoo import Task
+from support.data import FIXTURES, ROOT, judge_for, needs_shared
+from support.request_styles import STYLES, WAPIIBENCH, vetted
+
+LIBRARY = str(ROOT / "docs/example/library.yaml")
+PROGRAMS = re.findall(
+    r"^## (\w+): (.+?)(?: <- (.+))?\n((?:(?!## ).*\n)+)", (FIXTURES / "http/programs.md").read_text("utf-8"), re.M
+)
+EVERY = 12  # of the vetted requests, one in this many is written in each style
+
+
+@pytest.mark.parametrize(("reason", "accept", "answer"), [pytest.param(a, c, d, id=b) for a, b, c, d in PROGRAMS])
+def test_programs(reason, accept, answer):
+    judgement = judge_for(LIBRARY).judge(answer.strip(), Task("", "", (accept,)) if accept else None)
+    assert judgement.reason == reason, judgement.explanation
+
+
+@needs_shared
+@pytest.mark.parametrize("api", ["asana", "google_calendar_v3", "google_sheet_v4", "slack"])
+def test_vetted_requests_in_every_style(api):
+    judge = judge_for(str(WAPIIBENCH / f"openapi/real_world_specs/{api}.yaml"))
+    # A few depart from their spec, and some have placeholders, which serve no pinned value.
+    sound = [each for each in vetted(api) if judge.judge(each.reference).verdict == "correct"]
+    assert len(sound) > 0.8 * len(vetted(api))
+    for number, style in enumerate(STYLES):
+        for request in sound[number % EVERY :: EVERY]:
+            task = None if re.search(r"<\w+>", request.reference) else Task("", "", (request.reference,))
+            forms = request, request.with_made_up_path(), request.with_made_up_field()
+            reasons = [judge.judge(each.written(style), task).reason for each in forms]
+            assert reasons == ["exact" if task else "exists", "unknown_function", "unknown_argument"], (style, request)
+
+
+def test_a_request_is_placed_where_its_operation_is_named():
+    answer = """```js
+const api = (path) => fetch(`https://library.example/api/v2${path}`);
+function book(id) {
+  /* é😀 */ return api(`/books/${id}/reviews`);
+}
+book(17); api("/books/newest");
+```"""
+    findings = [(each.status, each.name, each.line, each.column) for each in judge_for(LIBRARY).judge(answer).findings]
+    assert findings == [
+        ("unchecked", "fetch", 2, 23),
+        ("invented", "GET /books/17/reviews", 4, 19),
+        ("real", "book", 6, 1),
+        ("real", "GET /books/newest", 6, 11),
+    ]
+
+
+@pytest.mark.parametrize("catalog", ["starter", str(FIXTURES / "tools.json"), str(FIXTURES / "hub.jsonl")])
+@pytest.mark.parametrize("fence", ["```js\n{}\n```", "```\n{}\n```", "{}"])
+def test_javascript_is_unchecked_by_a_catalog_of_python(catalog, fence):
+    code = "import os from 'os';\nconst text = json.pretty(os.made_up());\naudio.cut('a');\nfetch('https://a.example')"
+    judgement = judge_for(catalog).judge(fence.format(code))
+    assert (judgement.reason, judgement.unchecked) == ("off_catalog", True)
+    assert [each.status for each in judgement.findings] == ["unchecked"] * 5
+
+
+def test_what_is_not_seen_is_not_called_real():
+    answer = "export const lend = (extra) => axios.post('https://library.example/api/v2/loans', {book_id: 1, ...extra})"
+    assert [(each.status, each.reason) for each in judge_for(LIBRARY).judge(answer).findings] == [
+        ("unchecked", "open_arguments")
+    ]
+
+
+def test_a_task_may_accept_javascript():
+    task = Task("", "", ("axios.get('https://library.example/api/v2/books', {params: {q: 'a'}})",))
+    assert [judge_for(LIBRARY).judge(f"GET /books?q={q}", task).reason for q in "ab"] == ["exact", "wrong_argument"]
