@@ -82,8 +82,12 @@ class CodeReader:
         self._others += [*requests, *find_commands(rest, in_shell=in_shell)]
         return rest if requests else code
 
-    def part(self, name: str) -> Part:
-        uses = [*with_requests(self._walker.finish(), self._walker.walked, self._elsewhere), *self._others]
+    def part(self, name: str, *, follows_requests: bool = True) -> Part:
+        python = self._walker.finish()
+        uses = [
+            *(with_requests(python, self._walker.walked, self._elsewhere) if follows_requests else python),
+            *self._others,
+        ]
         if self.javascript:
             from apizoo.reading.javascript.reader import read_javascript
 

@@ -15,17 +15,18 @@ _DATA = ("--data", "--data-raw", "--data-binary", "--data-ascii", "--data-urlenc
 _FORM = ("--form", "--form-string")
 _FIELD_ATTRIBUTE = re.compile(r";\s*(?:type|filename|headers|encoder)=")
 _STANDS_FOR_A_PATH = re.compile(r"(?i).\$\{?(?:[1-9@*]|(?:api_)?(?:path|endpoint|route)\b)")
-_STARTS_AS_URL = re.compile(r"[^\s/]*://|[$<{/]|(?:localhost|[\w-]++(?:\.[\w-]++)++)(?::\d++)?/")
+_STARTS_AS_URL = re.compile(r"[^\s/]*://|[$<{]|/\w|(?:localhost|[A-Z][A-Z0-9_]++|[\w-]++(?:\.[\w-]++)++)(?::\d++)?/")
 _MOST_URLS = 20
 
 
-def read_curl(command: Command, standard_input: str | None = None) -> list[HttpRequest]:
+def read_curl(command: Command, standard_input: str | None = None, *, is_elided: bool = False) -> list[HttpRequest]:
+    """Of a command that `is_elided`, some options are left to the reader."""
     groups: list[list[Option]] = [[]]
     for name, value in _options(command.words[1:]):
         if name == "--next":
             groups.append([])
         groups[-1].append((name, standard_input if standard_input and value == "@-" else value))
-    return [_request(command, url, options) for options in groups for url in _urls(options)]
+    return [_request(command, url, options, is_elided) for options in groups for url in _urls(options)]
 
 
 def _urls(options: Sequence[Option]) -> list[str]:
@@ -36,19 +37,22 @@ def _urls(options: Sequence[Option]) -> list[str]:
     ]
 
 
-def _request(command: Command, url: str, options: Sequence[Option]) -> HttpRequest:
+def _request(command: Command, url: str, options: Sequence[Option], is_elided: bool) -> HttpRequest:
     given = dict(options)
+    has_more = is_elided or "--config" in given
     data = [_encoded(name, value) for name, value in options if name in _DATA + _FORM]
     queries = [_encoded(name, value) for name, value in options if name == "--url-query"]
     if "--get" in given:
         data, queries = [], data + queries
     implied = "HEAD" if "--head" in given else "PUT" if "--upload-file" in given else "POST" if data else "GET"
-    method = given.get("--request", implied).upper()
-    body: tuple[Value, bool] = (OPAQUE, False) if given.keys() & {"--upload-file", "--config"} else text_body(data)
+    method = given.get("--request", "" if has_more and implied == "GET" else implied).upper()
+    body: tuple[Value, bool] = (
+        (OPAQUE, False) if "--upload-file" in given or (has_more and not data) else text_body(data)
+    )
     whole_url = url + "".join(("&" if "?" in url or index else "?") + query for index, query in enumerate(queries))
     request = make_request(command, method if method.isalpha() else None, whole_url, *body)
     request.url_is_whole = not _STANDS_FOR_A_PATH.search(url.partition("?")[0])
-    request.query_is_whole &= "--config" not in given
+    request.query_is_whole &= not has_more
     request.keywords = tuple(ClientKeyword("curl", name) for name in given if name and name not in OPTIONS)
     return request
 

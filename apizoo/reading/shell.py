@@ -29,9 +29,10 @@ _CURL_OR_ASSIGNMENT = re.compile(
 )
 _REQUEST_LINE = re.compile(
     rf"""(?<![\w'"/.-])\**(?P<method>{"|".join(_METHODS)})\**(?:\ request\ to|\ to)?[ \t]{{1,8}}`?
-    (?P<target>(?:/|https?://|\{{|\$|<)(?:[^\s`'"\\*]|"(?=[\w-]++"))*+)`?(?:[ \t]+HTTP/[\d.]+)?""",
+    (?P<target>(?:/|https?://|\{{|\$|<)(?:\{{[\w=/*.-]{{1,200}}+\}}|[^\s`'"\\*]|"(?=[\w-]++"))*+)`?(?:[ \t]+HTTP/[\d.]+)?""",
     re.VERBOSE,
 )
+_STRAY_OPTION = re.compile(r"\n[ \t]*+--?[A-Za-z]")  # the line before it lacks its backslash
 _MAY_REQUEST = re.compile("|".join(["curl", *_METHODS]))
 _HEADERS_THEN_BODY = re.compile(
     r"(?:[ \t]*+\n[\w-]++:[ \t](?![ \t]*+[{\[])[^\n]*+)*+"
@@ -98,7 +99,8 @@ def _curl_commands(code: Excerpt, variables: dict[str, str]) -> Iterator[tuple[S
         elif command := split_command(code.text, position, variables):
             span = Span(match.start("curl"), command.end)
             source = Command(["curl", *command.words], code.span(*span))
-            if found := read_curl(source, command.standard_input):
+            is_elided = bool({"...", "…"} & {*command.words} or _STRAY_OPTION.match(code.text, command.end))
+            if found := read_curl(source, command.standard_input, is_elided=is_elided):
                 yield span, found
                 position = command.end
             else:

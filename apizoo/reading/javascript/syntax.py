@@ -1,6 +1,7 @@
 """Parsing JavaScript and TypeScript, also where the code was cut off or damaged."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -10,7 +11,7 @@ from tree_sitter import Language, Node, Parser
 
 from apizoo.reading.damage import undo_escapes
 from apizoo.reading.excerpt import Excerpt
-from apizoo.reading.limits import MAX_BROKEN_LINES, MAX_NESTING, too_broken, too_deep
+from apizoo.reading.limits import MAX_BROKEN_LINES, MAX_NESTING, TooComplexError, too_broken, too_deep
 
 Grammar = Literal["javascript", "typescript", "tsx"]
 
@@ -24,6 +25,10 @@ _TOKEN = re.compile(
 _STARTS_ANEW = re.compile(r"(?!(?:else|catch|finally)\b)[A-Za-z_$]")
 # The grammars would take `token = <YOUR TOKEN>;` for markup, which runs on over the statements after it.
 _PLACEHOLDER = re.compile(r"(?<=[=:(,] )<[\w -]{1,60}+>(?=[;,)]| \})|(?<=\()<[\w -]{1,60}+>(?=[,)])")
+# tree-sitter needs quadratic time for some nonsense, such as `a<b,` repeated. Code takes a fiftieth of this allowance.
+_SECONDS, _SECONDS_PER_CHARACTER = 0.5, 25e-6
+_CHUNK = 4096
+_TYPED_CALL = re.compile(r"\w<[\w\[\]<, ]{1,60}+>++\(")  # JavaScript would take it for two comparisons
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -35,7 +40,7 @@ class Parsed(NamedTuple):
 
 def parse(code: Excerpt, label: str) -> list[Parsed]:
     """The whole, or where that has an error, each statement at the margin. Raises TooComplexError."""
-    grammars = _GRAMMARS.get(label, ("javascript", "tsx"))
+    grammars = _GRAMMARS.get(label, ("tsx", "typescript") if _TYPED_CALL.search(code.text) else ("javascript", "tsx"))
     starts = _statement_starts(code.text)
     for whole in dict.fromkeys([code, undo_escapes(code)] if "\n" not in code.text else [code]):
         if parsed := next(
@@ -55,7 +60,22 @@ def _parsed(code: Excerpt, end: int, grammars: Sequence[Grammar]) -> Iterator[Pa
     # One byte for each character, so that the tree's offsets are the text's.
     text = _NOT_ASCII.sub(lambda match: " " if match.group().isspace() else "x", code.text)
     text = _PLACEHOLDER.sub(lambda match: "\\".ljust(len(match.group()), "_"), text)
-    return (Parsed(_parser(grammar).parse(text.encode()).root_node, code, end) for grammar in grammars)
+    return (Parsed(_root(text.encode(), grammar), code, end) for grammar in grammars)
+
+
+def _root(source: bytes, grammar: Grammar) -> Node:
+    deadline = time.thread_time() + _SECONDS + _SECONDS_PER_CHARACTER * len(source)
+    try:
+        return (
+            Parser(_language(grammar))
+            .parse(
+                lambda offset, point: source[offset : offset + _CHUNK],
+                progress_callback=lambda *progress: time.thread_time() > deadline,
+            )
+            .root_node
+        )
+    except ValueError:
+        raise TooComplexError("too much of it is ambiguous or does not parse") from None
 
 
 def _least_broken(code: Excerpt, grammars: Sequence[Grammar]) -> tuple[int, Parsed]:
@@ -127,11 +147,11 @@ def _closing(text: str) -> str:
 
 
 @cache
-def _parser(grammar: Grammar) -> Parser:
+def _language(grammar: Grammar) -> Language:
     if grammar == "javascript":
         import tree_sitter_javascript
 
-        return Parser(Language(tree_sitter_javascript.language()))
+        return Language(tree_sitter_javascript.language())
     import tree_sitter_typescript as typescript
 
-    return Parser(Language(typescript.language_tsx() if grammar == "tsx" else typescript.language_typescript()))
+    return Language(typescript.language_tsx() if grammar == "tsx" else typescript.language_typescript())

@@ -16,6 +16,7 @@ class Arguments:
     positional: Sequence[Object] = ()
     keywords: Record | None = None
     is_open: bool = False  # more positional ones may follow
+    is_imagined: bool = False  # no call gives them: the function is followed on its own
 
     def get(self, position: int, keyword: str = "") -> Object:
         if position < len(self.positional):

@@ -41,6 +41,7 @@ class Evaluator:
         self._globals = library.Globals(self.heap)
         self._left: tree.Exit | None = None  # how the statements being followed were left
         self._depth = 0
+        self._takes_defaults = False
         self._handlers = {
             kind: getattr(self, f"_on_{kind.__name__.lower()}", None)
             for kind in vars(tree).values()
@@ -204,8 +205,9 @@ class Evaluator:
             self._assign(pattern.rest, rest or UNKNOWN, declares)
 
     def _or_default(self, value: Object, parameter: tree.Parameter) -> Object:
-        """What is not known is taken at its default too, where that is text or a number."""
-        if parameter.default is None or not (ABSENT in options(value) or isinstance(value, Unknown)):
+        """In a function that nothing calls, a default that is text or a number is all that the answer shows."""
+        is_imagined = self._takes_defaults and isinstance(value, Unknown)
+        if parameter.default is None or not (ABSENT in options(value) or is_imagined):
             return value
         default = self.value(parameter.default)
         if isinstance(value, Unknown):

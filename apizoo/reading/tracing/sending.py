@@ -31,6 +31,7 @@ _ENDS_IN_WORD_AND_HOLE = re.compile(rf"\w[{HOLES}]+$")
 def requests_of(draft: Draft, *, is_conditional: bool) -> list[HttpRequest]:
     """One for each path that it may have."""
     texts = [as_text(each) for each in options(present(draft.url))]
+    texts = [text if "/" in text else HOLE for text in texts]  # such as "YOUR_UPLOAD_URL"
     texts = [text for text in texts if "://" in text] or [text for text in texts if text.strip(HOLES)] or texts
     urls = merge_urls([text if "?" in text else _QUERY_AT_END.sub(f"?{HOLE}", text) for text in texts])
     requests = [_request(draft, url, plain := Plain()) for url in urls]

@@ -62,11 +62,15 @@ class StatementEvaluator(Evaluator):
     def _on_try(self, node: tree.Try) -> Object:
         self.value(node.body)
         left, self._left = self._left, None
-        if node.handlers:
-            # What a handler assigns may hold afterwards. It decides no other way out, unless the body has none.
-            self._fork([lambda: ABSENT, *(partial(self.value, handler) for handler in node.handlers)])
+
+        def end_as_the_body() -> Object:
+            self._left = left
+            return ABSENT
+
+        self._fork([end_as_the_body, *(partial(self.value, handler) for handler in node.handlers)])
+        left, self._left = self._left, None
         self.value(node.final)
-        self._left = self._left or (None if node.handlers and left == "throw" else left)
+        self._left = self._left or left
         return ABSENT
 
     def _on_loop(self, node: tree.Loop) -> Object:

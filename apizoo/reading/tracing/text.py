@@ -35,7 +35,7 @@ _HOLE_BY_NAME = {
     ),
     QUERY_HOLE: re.compile(r"(?i)qs|(?:\w*_|url)?(?:query|search|param)_?(?:s|str|string|params|part)?"),
     LINK_HOLE: re.compile(
-        r"(?i:.*webhook(?:_?ur[li])?)|(?!.*(?i:base|api|host|server|root))[a-z]\w*(?i:ur[li])|href|link|location"
+        r"(?i:.*webhook(?:_?ur[li])?)|(?!.*(?i:base|api|host|server|root))[a-z]\w*(?i:ur[li]|endpoint)|href|link|location"
     ),
 }
 _KEPT_IN_URL = re.compile(f"([{HOLES}]|{PLACEHOLDER.pattern})")

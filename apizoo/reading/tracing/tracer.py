@@ -63,7 +63,7 @@ class _Tracer(StatementEvaluator):
             receiver = self._receiver_for(closure)
             was_called = closure.function in self._called
             self.heap.begin()
-            self._enter(closure, receiver, self._unknown_arguments())
+            self._enter(closure, receiver, self._unknown_arguments(is_imagined=True))
             writes = self.heap.undo()
             if not was_called:  # it may be what sets up a client for the others
                 self.heap.merge([writes, {}])
@@ -71,11 +71,11 @@ class _Tracer(StatementEvaluator):
     def _receiver_for(self, closure: Closure) -> Object:
         cls = is_a(closure.owner, "class")
         if cls and cls not in self._instances:
-            self._construct(cls, self._unknown_arguments())
+            self._construct(cls, self._unknown_arguments(is_imagined=True))
         return self._instances[cls] if cls else closure.owner or UNKNOWN
 
-    def _unknown_arguments(self) -> Arguments:
-        return Arguments((), self.heap.record("dict", [(MORE, True)]), is_open=True)
+    def _unknown_arguments(self, *, is_imagined: bool = False) -> Arguments:
+        return Arguments((), self.heap.record("dict", [(MORE, True)]), is_open=True, is_imagined=is_imagined)
 
     def send(self, draft: Draft, replacing: list[HttpRequest] | None = None) -> list[HttpRequest]:
         requests = requests_of(draft, is_conditional=self._open_tests > 0)
@@ -177,7 +177,9 @@ class _Tracer(StatementEvaluator):
             }
         self._running.add(function)
         self._called.add(function)
+        self._takes_defaults = arguments.is_imagined
         self._pass(function, arguments)
+        self._takes_defaults = False
         self.value(function.body)
         self._running.remove(function)
         result = one_of([*self._returned, *[ABSENT] * (not self._left)])

@@ -61,7 +61,7 @@ def _checkers(catalog: Catalog) -> Iterator[Checker]:
         from bench.judge.check.requests import RequestChecker
         from bench.judge.check.routes import RouteChecker
 
-        yield RequestChecker(RouteChecker(routes, catalog.servers))
+        yield RequestChecker(RouteChecker(routes, catalog.servers), routes)
     if functions or not routes:
         from bench.judge.check.functions import FunctionChecker
 

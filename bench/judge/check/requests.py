@@ -5,18 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from apizoo.entries import Route
-from apizoo.reading.expressions import Expression
+from apizoo.reading.expressions import HOLE, Expression
 from apizoo.reading.uses import HttpRequest, Use
 from bench.judge.check.client_keywords import keyword_faults
 from bench.judge.check.result import Checked, Checker, Fault, faulty
 from bench.judge.reasons import INVENTIONS, Reason
 
+_VERSION_PREFIX = re.compile(r"(?:/(?:api|rest|v?\d[\w.]*+)(?=/))++")
+_MOST_VERSIONS = 10
 _PARAMETER_FOR_A_PATH = re.compile(r"(?i)\{[^{}]*(?:path|ur[li]|endpoint|route|resource|key|name|[+*])[^{}]*\}")
 
 
 class RequestChecker:
-    def __init__(self, routes: Checker) -> None:
-        self._routes = routes
+    def __init__(self, checker: Checker, routes: Sequence[Route]) -> None:
+        self._routes = checker
+        versions = (_VERSION_PREFIX.match(route.path) for route in routes)
+        self._versions = [*dict.fromkeys(each.group() for each in versions if each)][:_MOST_VERSIONS]
 
     def check(self, uses: Sequence[Use]) -> list[Checked | None]:
         results = zip(uses, self._routes.check(uses), strict=True)
@@ -29,6 +33,8 @@ class RequestChecker:
         return self._routes.nearest(name)
 
     def _revise(self, request: HttpRequest, checked: Checked) -> Checked:
+        if checked.reason == Reason.UNKNOWN_FUNCTION and request.url.startswith(f"{HOLE}/"):
+            checked = self._below_a_version(request) or checked
         if _rests_on_a_guess(request, checked):
             explanation = "a part of the path that decides the operation is left to a variable"
             return Checked(request, "unchecked", Reason.MISSING_ARGUMENT, checked.name, explanation)
@@ -39,6 +45,11 @@ class RequestChecker:
             return checked
         revised = faulty(request, [*dict.fromkeys([*checked.faults, *faults])], checked.depth)
         return replace(revised, signature=checked.signature, bound=checked.bound)
+
+    def _below_a_version(self, request: HttpRequest) -> Checked | None:
+        """A base URL that is not known may end in the `/v2` that the spec's paths start with."""
+        moved = [replace(request, url=HOLE + version + request.url[1:]) for version in self._versions]
+        return next((each for each in self._routes.check(moved) if each and each.signature), None)
 
     def _variant_inventions(self, request: HttpRequest, checked: Checked) -> Iterator[Fault]:
         for each in self._routes.check(request.variants):

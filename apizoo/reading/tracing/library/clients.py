@@ -71,10 +71,13 @@ _CLIENTS = {
         "baseUrl", ["qs"], {"body": "by_type", "form": "form", "formData": "form", "json": "by_type"}
     ),
     "npm:undici.request": _Client("", ["query"], {"body": "none"}),
+    "npm:needle": _Client(
+        "", [], {"data": "form"}, {"": ("method", "url", "data"), **dict.fromkeys(_WITH_DATA, ("url", "data"))}
+    ),
     "UrlFetchApp.fetch": _Client("", [], {"payload": "form"}),
     "jQuery.ajax": _Client("", [], {"data": "form"}),
 }
-MODULES = ("axios", "ky", "got", "ofetch", "npm:request")
+MODULES = ("axios", "ky", "got", "ofetch", "npm:request", "npm:needle")
 CLASSES = ("requests.Session", "httpx.Client", "httpx.AsyncClient", "aiohttp.ClientSession", "urllib3.PoolManager")
 _SAME_OPTION = {"uri": "url", "type": "method"}
 
@@ -146,7 +149,7 @@ def _send(name: str, verb: str, caller: Caller, receiver: Object, arguments: Arg
     queries = [bracketed(caller.heap, each.get(key)) for each in (defaults, given) for key in client.queries]
     draft = Draft(method, _url(name, given, defaults), queries, *_body(caller.heap, client, given, verb))
     draft.keywords = keywords + (made_with if isinstance(made_with, tuple) else ())
-    if name in ("urllib3", "jQuery.ajax"):
+    if name in ("urllib3", "jQuery.ajax", "npm:needle"):
         _place_fields(draft, given.get("fields") if name == "urllib3" else draft.body)
     caller.send(draft)
     for callback in (each for each in arguments.positional if isinstance(each, Closure)):
@@ -238,6 +241,7 @@ FUNCTIONS: dict[str, Builtin] = {
     **{f"{name}.{verb}": partial(_send, name, verb) for name in _PYTHON for verb in _methods(name)},
     **{path: partial(_construct, path) for path in CLASSES},
     **{name: partial(_send, name, "") for name in ("npm:undici.request", "UrlFetchApp.fetch", "jQuery.ajax")},
+    **{f"{name}.Request": partial(_send, name, "request") for name in ("requests", "httpx")},
     "fetch": _fetch,
     "Request": _new_request,
 }

@@ -126,6 +126,7 @@ def _superagent(verb: str, caller: Caller, receiver: Object, arguments: Argument
 FUNCTIONS: dict[str, Builtin] = {
     "urllib.request.Request": _urllib_request,
     "urllib.request.urlopen": _urlopen,
+    "urllib.request.build_opener": lambda caller, _, given: caller.heap.record("opener"),
     "http.client.HTTPConnection": partial(_connect, "http://"),
     "http.client.HTTPSConnection": partial(_connect, "https://"),
     **{
@@ -137,6 +138,7 @@ FUNCTIONS: dict[str, Builtin] = {
     **{f"superagent.{verb}": partial(_superagent, verb) for verb in VERBS},
 }
 METHODS: dict[tuple[str, str], Builtin] = {
+    ("opener", "open"): _urlopen,
     ("connection", "request"): _request_on,
     **dict.fromkeys(
         [("outgoing", "write"), ("outgoing", "end"), ("xhr", "send"), ("superagent", "send")], partial(_step, _write)
