@@ -29,7 +29,8 @@ _CURL_OR_ASSIGNMENT = re.compile(
 )
 _REQUEST_LINE = re.compile(
     rf"""(?<![\w'"/.-])\**(?P<method>{"|".join(_METHODS)})\**(?:\ request\ to|\ to)?[ \t]{{1,8}}`?
-    (?P<target>(?:/|https?://|\{{|\$|<)(?:\{{[\w=/*.-]{{1,200}}+\}}|[^\s`'"\\*]|"(?=[\w-]++"))*+)`?(?:[ \t]+HTTP/[\d.]+)?""",
+    (?P<target>(?:/|https?://|\{{|\$|<)(?:\{{[\w=/*.-]{{1,200}}+\}}|[^\s`'"\\*]|"(?=[\w-]++"))*+)
+    `?(?:[ \t]+HTTP/[\d.]+)?""",
     re.VERBOSE,
 )
 _STRAY_OPTION = re.compile(r"\n[ \t]*+--?[A-Za-z]")  # the line before it lacks its backslash

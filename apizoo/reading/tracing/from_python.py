@@ -40,6 +40,7 @@ class Lowering:
         self._site_of = site_of
         self._skips_prose = skips_prose
         self._outer_names: set[str] = set()  # declared `global` or `nonlocal`
+        self._is_context_manager = False
 
     def lower(self, node: ast.AST | None) -> Node:
         if node is None:
@@ -223,7 +224,9 @@ class Lowering:
     _on_break = _on_continue = _on_raise
 
     def _on_yield(self, node: ast.Yield | ast.YieldFrom) -> Node:
-        """What a generator gives is not known: it is taken as a function that may return anything."""
+        """A generator is taken as a function that may return anything, and a context manager as one that returns."""
+        if self._is_context_manager:
+            return tree.Leave("return", self.lower(node.value))
         return Block([self._children(node), tree.If([(_UNKNOWN, tree.Leave("return", _UNKNOWN))], _UNKNOWN)])
 
     _on_yieldfrom = _on_yield
@@ -246,9 +249,11 @@ class Lowering:
         ]
         has_receiver = is_method and given and "staticmethod" not in decorators(node)
         receiver = next(parameters(node.args))[0].arg if has_receiver else ""
-        outer, self._outer_names = self._outer_names, set()
+        outer = self._outer_names, self._is_context_manager
+        self._outer_names = set()
+        self._is_context_manager = any(name.endswith("contextmanager") for name in decorators(node))
         body = self._block(node.body) if isinstance(node.body, list) else tree.Leave("return", self.lower(node.body))
-        self._outer_names = outer
+        self._outer_names, self._is_context_manager = outer
         rest, keywords = (Variable(each.arg) if each else None for each in (node.args.vararg, node.args.kwarg))
         is_getter = bool(decorators(node) & {"property", "cached_property"})
         return tree.Function(given[bool(receiver) :], body, receiver, rest, keywords, is_getter)

@@ -6,7 +6,19 @@ from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
 from apizoo.reading.tracing.library import clients, collections, connections, strings, urls
 from apizoo.reading.tracing.library.names import canonical
 from apizoo.reading.tracing.library.strings import loaded
-from apizoo.reading.tracing.objects import ABSENT, MORE, Heap, Json, Method, Object, Record, Unknown, is_a
+from apizoo.reading.tracing.objects import (
+    ABSENT,
+    MORE,
+    UNKNOWN,
+    Closure,
+    Heap,
+    Json,
+    Method,
+    Object,
+    Record,
+    Unknown,
+    is_a,
+)
 from apizoo.reading.tracing.operators import MAPPINGS
 from apizoo.reading.tracing.text import is_whole
 
@@ -15,6 +27,7 @@ __all__ = ["Globals", "assign", "attribute", "find", "instance_of", "loaded", "m
 _MODULES = (collections, strings, urls, clients, connections)
 _FUNCTIONS: dict[str, Builtin] = {path: each for module in _MODULES for path, each in module.FUNCTIONS.items()}
 _METHODS: dict[tuple[str, str], Builtin] = {key: each for module in _MODULES for key, each in module.METHODS.items()}
+_KINDS: dict[type, str] = {Json: "json", str: "text", Closure: "function", Method: "function"}
 _ONLY_READS = re.compile(r"(?i)print|log|debug|info|warn|error|trace|table|dir$|dump|write|echo|assert|valid|json|send")
 
 
@@ -36,6 +49,8 @@ def find(callee: Object) -> tuple[Builtin, Object] | None:
     match callee:
         case Unknown(path=path) if path in _FUNCTIONS:
             return _FUNCTIONS[path], ABSENT
+        case Unknown(name=name) if name in collections.OF_ANY_OBJECT:
+            return collections.OF_ANY_OBJECT[name], UNKNOWN
         case Method(receiver=receiver, function=str(name)):
             return _METHODS.get((_kind(receiver), name), collections.change_unseen), receiver
         case Record(kind=kind) if (kind, "") in _METHODS:
@@ -79,4 +94,4 @@ def may_change_arguments(callee: Unknown) -> bool:
 def _kind(value: Object) -> str:
     if isinstance(value, Record):
         return value.kind
-    return "json" if isinstance(value, Json) else "text" if isinstance(value, str) else "number"
+    return _KINDS.get(type(value), "number")

@@ -130,8 +130,7 @@ def _view(part: str, caller: Caller, receiver: Object, arguments: Arguments) -> 
 
 def _called_back(caller: Caller, source: Object, callback: Object) -> Iterator[tuple[Object, Object]]:
     """Each item of a list, with what `callback` gives for it. MORE stands for items that are not known."""
-    assert isinstance(source, Record)
-    entries = source.items() if len(source.entries) <= _MOST_TURNS else [(MORE, True)]
+    entries = source.items() if isinstance(source, Record) and len(source.entries) <= _MOST_TURNS else [(MORE, True)]
     for key, item in entries:
         if key is MORE:
             yield MORE, caller.call(callback, Arguments(is_open=True))
@@ -145,10 +144,27 @@ def _map(caller: Caller, source: Object, arguments: Arguments, *, filters: bool 
         is_kept = truth(given) if filters else True
         if item is MORE:
             result.open()
+            if not filters:  # it shows what such items look like
+                result.append(one_of([given, ABSENT]))
         elif is_kept is not False:
             is_sure = is_kept and ABSENT not in options(item)
             result.append(one_of([item if filters else given, *[ABSENT] * (not is_sure)]))
     return result
+
+
+def _map_by(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    """`items.map(function)`, or `map(function, items)`."""
+    items = arguments.get(1) if len(arguments.positional) == 2 and is_a(arguments.get(1), "list") else UNKNOWN
+    return _map(caller, items, arguments)
+
+
+def _fields_of(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    instance = is_a(arguments.get(0), "instance")
+    return caller.heap.record("dict", instance.items()) if instance and not arguments.keywords else UNKNOWN
+
+
+def _bind(caller: Caller, function: Object, arguments: Arguments) -> Object:
+    return function if len(arguments.positional) == 1 else UNKNOWN
 
 
 def _is_instance(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
@@ -211,6 +227,8 @@ FUNCTIONS: dict[str, Builtin] = {
     **dict.fromkeys(["Object.freeze", "Promise.resolve"], _first),
     **dict.fromkeys(["useCallback", "npm:react.useCallback"], _same_function),
     "copy.copy": _copy,
+    "dataclasses.asdict": _fields_of,
+    "fetch.bind": lambda caller, _, given: Unknown("fetch", "fetch"),
     "Object.assign": _assign,
     "Object.fromEntries": partial(_make, "object"),
     "Object.entries": partial(_view, "pairs"),
@@ -245,4 +263,7 @@ METHODS: dict[tuple[str, str], Builtin] = {
     ("list", "filter"): partial(_map, filters=True),
     ("list", "includes"): lambda caller, items, given: contains(items, given.get(0)),
     ("partial", ""): _call_partial,
+    ("function", "bind"): _bind,
 }
+# Whatever they are methods of, these call the function that they are given.
+OF_ANY_OBJECT: dict[str, Builtin] = {"map": _map_by, "submit": _call_with_rest}
