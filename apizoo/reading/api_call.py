@@ -18,7 +18,7 @@ def read_api_call(field: Excerpt, elsewhere: Lookup) -> Part:
     part, unbound = read(field.text, ())
     if bindings := tuple((name, binding) for name in unbound if (binding := elsewhere(name))):
         part, _ = read(field.text, bindings)
-    return Part(part.name, part.uses, part.is_bare, field, flow=part.flow)
+    return Part(part.name, part.uses, part.is_bare, field, flow=part.flow, follow=part.follow)
 
 
 def _read(text: str, bindings: tuple[tuple[str, Binding], ...]) -> tuple[Part, list[str]]:

@@ -19,10 +19,13 @@ def is_on_client(callee: Expression) -> bool:
     return owner.name in SESSIONS if isinstance(owner, Call) else owner is not None and owner.path in _LIBRARIES
 
 
+def uses_a_client(uses: Iterable[Use]) -> bool:
+    targets = (use.target if isinstance(use, Import) else use for use in uses)
+    return any(isinstance(each, Expression) and each.root.path in _CLIENT_MODULES for each in targets)
+
+
 def with_requests(uses: Sequence[Use], walked: Sequence[Walked], elsewhere: Lookup) -> Sequence[Use]:
     """`uses`, with each call to a client as the request that it makes, and the requests that helpers make."""
-    if not any(map(_is_of_client, uses)):
-        return uses
     direct: dict[object, Use] = {}
     further = []
     for call, request, is_direct in _traced(walked, elsewhere):
@@ -34,14 +37,9 @@ def with_requests(uses: Sequence[Use], walked: Sequence[Walked], elsewhere: Look
     return [*(direct.get(use, use) for use in uses), *further]
 
 
-def _is_of_client(use: Use) -> bool:
-    target = use.target if isinstance(use, Import) else use
-    return isinstance(target, Expression) and target.root.path in _CLIENT_MODULES and target.root.origin != "variable"
-
-
 def _traced(walked: Sequence[Walked], elsewhere: Lookup) -> Iterable[tuple[Call, HttpRequest, bool]]:
-    from apizoo.reading.tracing.from_python import Lowering
     from apizoo.reading.tracing.objects import Unknown
+    from apizoo.reading.tracing.python.statements import Lowering
     from apizoo.reading.tracing.tracer import trace
 
     def unbound(name: str) -> object:

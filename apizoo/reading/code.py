@@ -1,8 +1,10 @@
 """Reading stretches of code, each in its own language, into one part."""
 
 import re
+from collections.abc import Iterable
+from functools import partial
 
-from apizoo.reading.clients import with_requests
+from apizoo.reading.clients import uses_a_client, with_requests
 from apizoo.reading.damage import strip_stray_quotes, undo_escapes
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.expressions import Call
@@ -11,7 +13,7 @@ from apizoo.reading.javascript.detection import is_javascript, scripts
 from apizoo.reading.python.salvage import Statements, read_statements
 from apizoo.reading.python.scope import Lookup
 from apizoo.reading.python.syntax import parse_piece
-from apizoo.reading.python.walker import Walker
+from apizoo.reading.python.walker import Walked, Walker
 from apizoo.reading.shell import find_commands, may_hold_commands, take_requests
 from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
 
@@ -76,25 +78,30 @@ class CodeReader:
                 self._others.append(use)
 
     def _take_commands(self, code: Excerpt, *, in_shell: bool) -> Excerpt:
-        requests, rest = take_requests(strip_stray_quotes(code.strip()), self._shell_variables)
+        variables = self._shell_variables if in_shell or "curl" in code.text else None
+        requests, rest = take_requests(strip_stray_quotes(code.strip()), variables)
         if "\n" not in rest.text and " --" in rest.text:
             rest = undo_escapes(rest)
         self._others += [*requests, *find_commands(rest, in_shell=in_shell)]
         return rest if requests else code
 
-    def part(self, name: str, *, follows_requests: bool = True) -> Part:
-        python = self._walker.finish()
-        uses = [
-            *(with_requests(python, self._walker.walked, self._elsewhere) if follows_requests else python),
-            *self._others,
-        ]
+    def part(self, name: str) -> Part:
+        uses = [*self._walker.finish(), *self._others]
         if self.javascript:
             from apizoo.reading.javascript.reader import read_javascript
 
             uses += read_javascript([(label, code) for code, label in self.javascript.items()])
-        uses.sort(key=lambda use: use.span.start if use.span else 0)
         is_bare = self._walker.is_bare and not any(_BINDS_A_NAME.search(code.text) for code in self.javascript)
-        return Part(name, tuple(uses), is_bare, flow=self._walker.flow)
+        follow = partial(_followed, uses, self._walker.walked, self._elsewhere) if uses_a_client(uses) else None
+        return Part(name, _in_order(uses), is_bare, flow=self._walker.flow, follow=follow)
+
+
+def _followed(uses: list[Use], walked: list[Walked], elsewhere: Lookup) -> tuple[Use, ...]:
+    return _in_order(with_requests(uses, walked, elsewhere))
+
+
+def _in_order(uses: Iterable[Use]) -> tuple[Use, ...]:
+    return tuple(sorted(uses, key=lambda use: use.span.start if use.span else 0))
 
 
 def read_code(text: str, *, running_text: bool = False) -> Part:

@@ -46,10 +46,8 @@ def _parts(answer: Answer) -> Iterator[Part]:
     if len(text) > MAX_ANSWER_CHARACTERS:
         raise TooComplexError(f"it is longer than {MAX_ANSWER_CHARACTERS:,} characters")
     # In a program, what looks like a field or a tool call is a dict, a string or a comment.
-    if "```" not in text and (script := unfenced_code(said)):
-        (reader := CodeReader()).add_javascript(script)
-        yield reader.part("code")
-    if program := whole_program(text):
+    script = None if "```" in text else unfenced_code(said)
+    if not script and (program := whole_program(text)):
         (reader := CodeReader()).add_program(program, said)
         yield reader.part("code")
     if part := _written_tool_calls(said):
@@ -60,6 +58,9 @@ def _parts(answer: Answer) -> Iterator[Part]:
         if name == "apicall":
             yield read_api_call(said.cut(start, end), elsewhere.find)
             break
+    if script:
+        (reader := CodeReader()).add_javascript(script)
+        yield reader.part("code")
     blocks = _code(said, all_named)
     # In a block, Python's scopes say what a name means. One that was stored as a single line may have lost them.
     whole_blocks = [(block, code) for block, code in blocks if "\n" in code.text]

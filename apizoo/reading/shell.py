@@ -7,25 +7,18 @@ from collections.abc import Iterator
 
 from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.http import HTTP_METHODS, make_request, text_body
-from apizoo.reading.shell_words import MAX_COMMAND, read_word, split_command
-from apizoo.reading.tokens import STRING, closing_bracket
+from apizoo.reading.limits import MAX_COMMAND
+from apizoo.reading.tokens import LINE_START, STRING, closing_bracket
 from apizoo.reading.uses import Command, HttpRequest
 
-_SCAN_BUDGET = 20  # times the text: a quote or a bracket that is never closed makes each later line scan on
 _METHODS = (*HTTP_METHODS, "QUERY")
-_LINE_START = r"(?:^|(?<=`)|(?<=\\n))[ \t]{0,40}+(?:[$!] ?)?"
 _REST_OF_LINE = r"(?:\\\n|\\(?!n)|[^\n`\\])*+"
-_WITH_OPTIONS = re.compile(rf"{_LINE_START}(?P<command>[\w./-]{{1,200}}+ +--\w{_REST_OF_LINE})", re.MULTILINE)
-_ANY_COMMAND = re.compile(rf"{_LINE_START}(?P<command>[a-z./][\w./-]{{0,200}}+(?! *[=(:,]){_REST_OF_LINE})", re.M)
+_WITH_OPTIONS = re.compile(rf"{LINE_START}(?P<command>[\w./-]{{1,200}}+ +--\w{_REST_OF_LINE})", re.MULTILINE)
+_ANY_COMMAND = re.compile(rf"{LINE_START}(?P<command>[a-z./][\w./-]{{0,200}}+(?! *[=(:,]){_REST_OF_LINE})", re.M)
 # These prepare for the code of an answer or start it, and call no API.
 _SET_UP = frozenset(
     "pip pip3 pipx uv poetry conda mamba npm yarn apt apt-get brew sudo python python3 source cd export set echo "
     "import from then else fi do done".split()
-)
-_CURL = rf"(?:{_LINE_START}|(?<=: )|(?<=run )|(?<=use )|(?<=\$\()|(?<=[|&;!] )|(?<=\bdo )|(?<=\bif )|(?<=\bthen ))"
-_CURL_OR_ASSIGNMENT = re.compile(
-    rf"{_CURL}(?P<curl>curl(?:\.exe)?)(?=[ \\])|^[ \t]{{0,40}}+(?:\$ )?(?:(?:export|local|readonly) )?(?P<name>\w++)=",
-    re.M,
 )
 _REQUEST_LINE = re.compile(
     rf"""(?<![\w'"/.-])\**(?P<method>{"|".join(_METHODS)})\**(?:\ request\ to|\ to)?[ \t]{{1,8}}`?
@@ -33,7 +26,6 @@ _REQUEST_LINE = re.compile(
     `?(?:[ \t]+HTTP/[\d.]+)?""",
     re.VERBOSE,
 )
-_STRAY_OPTION = re.compile(r"\n[ \t]*+--?[A-Za-z]")  # the line before it lacks its backslash
 _MAY_REQUEST = re.compile("|".join(["curl", *_METHODS]))
 _HEADERS_THEN_BODY = re.compile(
     r"(?:[ \t]*+\n[\w-]++:[ \t](?![ \t]*+[{\[])[^\n]*+)*+"
@@ -60,14 +52,14 @@ def find_commands(code: Excerpt, *, in_shell: bool = False) -> list[Command]:
     return commands
 
 
-def take_requests(code: Excerpt, variables: dict[str, str] | None = None) -> tuple[list[HttpRequest], Excerpt]:
+def take_requests(code: Excerpt, variables: dict[str, str] | None) -> tuple[list[HttpRequest], Excerpt]:
     """The requests that stand outside comments and strings, and the code without them.
 
-    `variables` are the shell's, and take in those that the code sets.
+    `curl` is looked for only if the shell's `variables` are given. They take in those that the code sets.
     """
     quoted = [match.span() for match in _COMMENT_OR_STRING.finditer(code.text)]
     requests, taken = [], []
-    for span, found in _requests(code, {} if variables is None else variables):
+    for span, found in _requests(code, variables):
         before = bisect_right(quoted, span.start, key=lambda each: each[0])
         if found and not (before and span.start < quoted[before - 1][1]):
             requests += found
@@ -75,39 +67,18 @@ def take_requests(code: Excerpt, variables: dict[str, str] | None = None) -> tup
     return requests, code.edit(taken)
 
 
-def _requests(code: Excerpt, variables: dict[str, str]) -> Iterator[tuple[Span, list[HttpRequest]]]:
-    position = 0
-    for span, found in [*_curl_commands(code, variables), (Span(len(code.text), len(code.text)), [])]:
+def _requests(code: Excerpt, variables: dict[str, str] | None) -> Iterator[tuple[Span, list[HttpRequest]]]:
+    position, commands = 0, []
+    if variables is not None:
+        from apizoo.reading.curl_commands import curl_commands
+
+        commands = [*curl_commands(code, variables)]
+    for span, found in [*commands, (Span(len(code.text), len(code.text)), [])]:
         for line, (method, url, *body) in _request_lines(code.text, position, span.start):
             command = Command([method, url, *body], code.span(*line), tentative=True)
             yield line, [make_request(command, method, url, *text_body(body))]
         yield span, found
         position = span.end
-
-
-def _curl_commands(code: Excerpt, variables: dict[str, str]) -> Iterator[tuple[Span, list[HttpRequest]]]:
-    if "curl" not in code.text and "=" not in code.text:
-        return
-    from apizoo.reading.curl import read_curl
-
-    position, budget = 0, _SCAN_BUDGET * len(code.text)
-    while budget > 0 and (match := _CURL_OR_ASSIGNMENT.search(code.text, position)):
-        position = match.end()
-        if match["name"]:
-            value, end = read_word(code.text, position, variables)
-            variables[match["name"]] = value or ""
-            budget -= end - position
-        elif command := split_command(code.text, position, variables):
-            span = Span(match.start("curl"), command.end)
-            source = Command(["curl", *command.words], code.span(*span))
-            is_elided = bool({"...", "…"} & {*command.words} or _STRAY_OPTION.match(code.text, command.end))
-            if found := read_curl(source, command.standard_input, is_elided=is_elided):
-                yield span, found
-                position = command.end
-            else:
-                budget -= command.end - position
-        else:
-            budget -= min(MAX_COMMAND, len(code.text) - position)
 
 
 def _request_lines(text: str, position: int, limit: int) -> Iterator[tuple[Span, list[str]]]:

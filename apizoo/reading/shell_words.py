@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from apizoo.reading.limits import MAX_COMMAND
 from apizoo.reading.tokens import closing_bracket
-
-MAX_COMMAND = 20_000
 
 # A backtick or a caret continues a line in PowerShell and cmd.
 _SPACE = re.compile(r"(?:[ \t]|\\[ \t]*+(?:#[^\n]*+)?\n|(?<= )[`^][ \t]*+\n(?=[ \t]*+[-\"'h])|\\[ \t]++(?=-))*+")

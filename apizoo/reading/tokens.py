@@ -9,6 +9,7 @@ STRING = (
     r"""|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?"""
 )
 TOKEN = re.compile(STRING + r"|#[^\n]*|\\\n|[][(){}\n]", re.DOTALL)
+LINE_START = r"(?:^|(?<=`)|(?<=\\n))[ \t]{0,40}+(?:[$!] ?)?"  # of a command
 NAME = r"[^\W\d]\w*+"
 DOTTED = rf"{NAME}(?:\.{NAME})*+"
 CALLEE = rf"(?:{NAME}-){{0,8}}{DOTTED}"  # a tool's name may hold hyphens

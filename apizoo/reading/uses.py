@@ -1,8 +1,8 @@
 """What reading an answer gives: its parts, and what each uses."""
 
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from apizoo.reading.excerpt import Excerpt, Span
@@ -93,10 +93,15 @@ class Part:
     source: Excerpt = field(default=Excerpt(""))  # leads from its uses' spans to places in the response
     own_modules: Mapping[str, str] = field(default_factory=dict)  # the project's top-level modules, with their paths
     flow: Flow | None = None  # of its Python
+    follow: Callable[[], tuple[Use, ...]] | None = None  # gives `uses` with the requests that its Python makes
     holds_call: bool = field(init=False)  # whatever the catalog: one may find a call in a tentative use too
 
     def __post_init__(self) -> None:
         self.holds_call = any(map(_is_call, self.uses))
+
+    def with_requests(self) -> "Part":
+        """Following a program takes time, so it waits until an HTTP catalog asks."""
+        return replace(self, uses=self.follow(), follow=None) if self.follow else self
 
 
 @dataclass(slots=True)

@@ -11,7 +11,6 @@ from bench.judge import Finding
 from bench.judge.check import Checked, Environment, check
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import is_builtin
-from bench.judge.check.requests import RequestChecker
 from bench.judge.check.result import Checker
 from bench.judge.check.tools import ToolChecker
 from bench.judge.expectation import InventsNothing
@@ -29,7 +28,7 @@ class SourceChecker:
         self._environment = environment = Environment(catalog)
         environment.is_closed = False  # a file may call whatever it likes besides
         known = {module for member in catalog.members if member.closed for module in member.known}
-        self.has_routes = any(isinstance(each, RequestChecker) for each in environment.listed)
+        self.has_routes = environment.has_routes
         self._first_segments = {api.path.split("/")[1] for each in catalog.members for api in each.apis if api.path}
         environment.listed = [
             _Opened(each, known) if isinstance(each, HubChecker | ToolChecker) else each for each in environment.listed

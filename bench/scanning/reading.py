@@ -15,25 +15,24 @@ from bench.scanning.sources.source import PYTHON, Block, Source, UnreadError
 _IPYTHON_NAMES = dict.fromkeys(("display", "get_ipython", "In", "Out"), UNKNOWN)
 
 
-def read_uses(source: Source, *, for_routes: bool = False) -> tuple[Part, dict[Use, str]]:
+def read_uses(source: Source, *, with_javascript: bool = False) -> tuple[Part, dict[Use, str]]:
     """The uses, and the cause for each one that stands for a statement that does not parse.
 
-    JavaScript is read, and programs are followed to their requests, only `for_routes` of an HTTP catalog.
     Raises UnreadError for a script that does not parse.
     """
     try:
-        return _read(source, for_routes, flattened=False)
+        return _read(source, with_javascript, flattened=False)
     except TooComplexError:
-        return _read(source, for_routes, flattened=True)
+        return _read(source, with_javascript, flattened=True)
 
 
-def _read(source: Source, for_routes: bool, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
+def _read(source: Source, with_javascript: bool, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
     reader = CodeReader() if source.is_script else CodeReader(_IPYTHON_NAMES.get)
     broken: dict[Use, str] = {}
     shell_variables: dict[str, str] = {}
     for block in source.blocks:
         code = block.code
-        if for_routes and block.kind == "javascript":
+        if with_javascript and block.kind == "javascript":
             reader.add_javascript(code, block.language)
             continue
         if block.language != PYTHON:
@@ -50,7 +49,7 @@ def _read(source: Source, for_routes: bool, *, flattened: bool) -> tuple[Part, d
         if flattened:
             flatten(piece)
         reader.add_program(Statements([piece]), code)
-    return reader.part("code", follows_requests=for_routes), broken
+    return reader.part("code"), broken
 
 
 def _other_language(block: Block, shell_variables: dict[str, str]) -> list[Use]:

@@ -101,7 +101,7 @@ class Scanner:
 
     def _scan(self, path: Path) -> list[FileFinding]:
         source = read_source(path)
-        part, broken = read_uses(source, for_routes=self._checker.has_routes)
+        part, broken = read_uses(source, with_javascript=self._checker.has_routes)
         imported = (use.target.root.path for use in part.uses if isinstance(use, Import))
         part.own_modules = self._own_modules.of(path, imported)
         silenced, found, file = silenced_spans(source), [], str(path)

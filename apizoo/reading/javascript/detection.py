@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.python.syntax import parse_piece
 
+# The patterns are compiled when they are first needed, which for most answers is never.
 # These parse as Python too.
-_CLIENTS = r"\b(?:axios[.(]|JSON\.stringify\(|new URL\w*+\(|console\.log\(|fetch\([^\n]{0,300}?, ?\{\s*+\w++:)"
+_CLIENTS = r"(?<![\w.])(?:axios[.(]|JSON\.stringify\(|new URL\w*+\(|console\.log\(|fetch\([^\n]{0,300}?, ?\{\s*+\w++:)"
 _STATEMENT = "|".join(
     [
         r"(?:export )?(?:const|let|var) +(?:[\w$]++(?::[^=\n]{1,80}+)?|[{\[][^=\n]{1,200}+) *+=",
@@ -17,42 +18,39 @@ _STATEMENT = "|".join(
     ]
 )
 _CLIENT_CALL = r"(?:await |return )?(?:fetch\(|axios[.(]|axios\n|require\(|\$\.ajax\()"
-_OF_A_CLIENT = re.compile(_CLIENTS)
-_ANY_SYNTAX = re.compile(
-    rf"^[ \t]{{0,40}}+(?:{_STATEMENT})|{_CLIENTS}|\bfetch\(\s*+[`'\"]|\)\s*+\.then\(", re.MULTILINE
-)
-_STARTS = re.compile(rf"^[ \t]{{0,8}}+(?:{_STATEMENT}|{_CLIENT_CALL}|try \{{)", re.MULTILINE)
-_CLIENT_WORDS = ("fetch", "axios", "require(", "XMLHttpRequest", "$.ajax", "from '", 'from "')
-_OF_PYTHON = re.compile(r"^[ \t]{0,40}+(?:def \w++\(|from [\w.]++ import |import [\w.]++(?: as \w++)?$)", re.MULTILINE)
-_SENTENCE = re.compile(r"^(?:(?:[-*]|\d++\.|#++) )?\**+[A-Z][a-z']*+[,:*]*+(?: [\w`'\"(][^\n]*+|$)", re.MULTILINE)
-_INLINE = re.compile(
-    r"`((?:(?:const \w++ = )?await )?(?:fetch\(|axios[.(])(?:[^`\n]|`[^`\n]{0,300}+`(?=[,)])){1,2000}+)`"
-)
-_SCRIPT = re.compile(r"<script\b[^<>]{0,200}+>(.*?)(?:</script>|\Z)", re.DOTALL)
+_ANY_SYNTAX = rf"(?m)^[ \t]{{0,40}}+(?:{_STATEMENT})|{_CLIENTS}|(?<![\w.])fetch\(\s*+[`'\"]|\)\s*+\.then\("
+_STARTS = rf"(?m)^[ \t]{{0,8}}+(?:{_STATEMENT}|{_CLIENT_CALL}|try \{{)"
+_CLIENT_WORDS = ("fetch(", "axios", "require(", "XMLHttpRequest", "$.ajax", " from '", ' from "')
+_WORDS = (*_CLIENT_WORDS, "const ", "let ", "var ", "function", ";\n", "JSON.", "console.", ".then(")
+_OF_PYTHON = r"def \w++\(|from [\w.]++ import |import [\w.]++(?: as \w++)?$"
+_OF_ANOTHER = rf"(?m)^[ \t]{{0,40}}+(?:{_OF_PYTHON}|(?:\$ )?curl |(?:GET|POST|PUT|PATCH|DELETE) [/h])"
+_SENTENCE = r"(?m)^(?:(?:[-*]|\d++\.|#++) )?\**+[A-Z][a-z']*+[,:*]*+(?: [\w`'\"(][^\n]*+|$)"
+_INLINE = r"`((?:(?:const \w++ = )?await )?(?:fetch\(|axios[.(])(?:[^`\n]|`[^`\n]{0,300}+`(?=[,)])){1,2000}+)`"
+_SCRIPT = r"(?s)<script\b[^<>]{0,200}+>(.*?)(?:</script>|\Z)"
 
 
 def is_javascript(code: Excerpt) -> bool:
     """Of a stretch of code that has no label."""
     text = code.text
-    if not _ANY_SYNTAX.search(text) or _OF_PYTHON.search(text):
+    if not any(map(text.__contains__, _WORDS)) or not re.search(_ANY_SYNTAX, text) or re.search(_OF_ANOTHER, text):
         return False
-    return not parse_piece(code.strip()) or (bool(_STARTS.search(text)) and bool(_OF_A_CLIENT.search(text)))
+    return not parse_piece(code.strip()) or (bool(re.search(_STARTS, text)) and bool(re.search(_CLIENTS, text)))
 
 
 def unfenced_code(text: Excerpt) -> Excerpt | None:
     """A program that makes requests and stands in no fence, without the sentences around it."""
-    if not any(word in text.text for word in _CLIENT_WORDS) or not (start := _STARTS.search(text.text)):
+    if not any(map(text.text.__contains__, _CLIENT_WORDS)) or not (start := re.search(_STARTS, text.text)):
         return None
-    code = text.cut(start.start()).sub(_SENTENCE, lambda _: "")
-    return code if is_javascript(code) and not _OF_PYTHON.search(text.text) else None
+    code = text.cut(start.start()).sub(re.compile(_SENTENCE), lambda _: "")
+    return code if is_javascript(code) and not re.search(_OF_ANOTHER, text.text) else None
 
 
 def inline_code(text: str) -> Iterator[tuple[int, int]]:
     """Calls to a client between backticks. One with no argument is only mentioned."""
     if "`" in text and ("fetch(" in text or "axios" in text):
-        yield from (each.span(1) for each in _INLINE.finditer(text) if "/" in each[1])
+        yield from (each.span(1) for each in re.finditer(_INLINE, text) if "/" in each[1])
 
 
 def scripts(page: Excerpt) -> list[Excerpt]:
     """Those of an HTML page, or of a Vue or Svelte component."""
-    return [page.cut(*each.span(1)) for each in _SCRIPT.finditer(page.text)]
+    return [page.cut(*each.span(1)) for each in re.finditer(_SCRIPT, page.text)]

@@ -29,6 +29,7 @@ class Environment:
         self.listed = [checker for part in catalog.members if not part.installed for checker in _checkers(part)]
         self.checkers: list[Checker | InstalledChecker] = [*self.listed, *self.installed]
         self.is_closed = catalog.closed
+        self.has_routes = any(api.method for part in catalog.members if not part.installed for api in part.apis)
         self._check_few = lru_cache(maxsize=8192)(partial(_check_uses, environment=self))
 
     def check(self, part: Part) -> Sequence[Checked]:
@@ -71,7 +72,8 @@ def _checkers(catalog: Catalog) -> Iterator[Checker]:
 def check(reading: Reading, environment: Environment) -> Findings:
     """The findings of the first part that holds a call; where none does, of the first that uses anything."""
     fallback = None
-    for part in reading.parts:
+    for written in reading.parts:
+        part = written.with_requests() if environment.has_routes else written
         results = environment.check(part)
         if part.holds_call or any(is_catalog_call(each) or each.is_broken for each in results):
             return Findings(reading.response, part, results)

@@ -10,6 +10,7 @@ _REASONS = {
     "off_catalog": "on an unknown object or outside the catalog",
     "open_arguments": "with arguments that could not be checked",
     "own": "of the project's own modules",
+    "missing_argument": "with a URL or a method that could not be followed",
     "guarded": "guarded",
     "not_installed": "of packages that are not installed",
     "import_failed": "of packages that could not be imported",

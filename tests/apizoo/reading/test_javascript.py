@@ -59,7 +59,7 @@ VALUES = st.recursive(
 
 
 def requests_in(answer):
-    return [use for use in read(Answer.of(answer)).parts[0].uses if isinstance(use, HttpRequest)]
+    return [use for use in read(Answer.of(answer)).parts[0].with_requests().uses if isinstance(use, HttpRequest)]
 
 
 @given(

@@ -5,10 +5,11 @@ import re
 import pytest
 
 from apizoo import Task
-from support.data import FIXTURES, ROOT, judge_for, needs_shared
+from support.data import FIXTURES, ROOT, judge_for, needs_shared, write_json
 from support.request_styles import STYLES, WAPIIBENCH, vetted
 
 LIBRARY = str(ROOT / "docs/example/library.yaml")
+BASE = "https://library.example/api/v2"
 PROGRAMS = re.findall(
     r"^## (\w+): (.+?)(?: <- (.+))?\n((?:(?!## ).*\n)+)", (FIXTURES / "http/programs.md").read_text("utf-8"), re.M
 )
@@ -72,3 +73,18 @@ def test_what_is_not_seen_is_not_called_real():
 def test_a_task_may_accept_javascript():
     task = Task("", "", ("axios.get('https://library.example/api/v2/books', {params: {q: 'a'}})",))
     assert [judge_for(LIBRARY).judge(f"GET /books?q={q}", task).reason for q in "ab"] == ["exact", "wrong_argument"]
+
+
+def test_javascript_within_a_tool_call_or_a_command_is_text():
+    code = f"const r = await fetch('{BASE}/authors');\nconsole.log(r)"
+    call = f"<tool_call>\n<function=searchBooks>\n<parameter=q>\n{code}\n</parameter>\n</function>\n</tool_call>"
+    command = f'```\ncurl -G {BASE}/books --data-urlencode "q=console.log(1);"\n```'
+    assert [judge_for(LIBRARY).judge(each).api for each in (call, command)] == ["GET /books"] * 2
+
+
+def test_an_unknown_base_url_may_hold_the_version(tmp_path):
+    spec = write_json(tmp_path / "a.json", {"openapi": "3.0.0", "paths": {"/v2/pets/{id}/toys": {"get": {}}}})
+    reasons = [
+        judge_for(str(spec)).judge(f"requests.get(base + '{path}')").reason for path in ("/pets/1/toys", "/toys")
+    ]
+    assert reasons == ["exists", "unknown_function"]

@@ -3,7 +3,8 @@
 import re
 
 from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
-from apizoo.reading.tracing.library import clients, collections, connections, strings, urls
+from apizoo.reading.tracing.library import clients, collections, connections, functions, strings, urls
+from apizoo.reading.tracing.library.client_table import CLASSES, MODULES
 from apizoo.reading.tracing.library.names import canonical
 from apizoo.reading.tracing.library.strings import loaded
 from apizoo.reading.tracing.objects import (
@@ -24,9 +25,9 @@ from apizoo.reading.tracing.text import is_whole
 
 __all__ = ["Globals", "assign", "attribute", "find", "instance_of", "loaded", "may_change_arguments"]
 
-_MODULES = (collections, strings, urls, clients, connections)
-_FUNCTIONS: dict[str, Builtin] = {path: each for module in _MODULES for path, each in module.FUNCTIONS.items()}
-_METHODS: dict[tuple[str, str], Builtin] = {key: each for module in _MODULES for key, each in module.METHODS.items()}
+_TABLES = (collections, functions, strings, urls, clients, connections)
+_FUNCTIONS: dict[str, Builtin] = {path: each for module in _TABLES for path, each in module.FUNCTIONS.items()}
+_METHODS: dict[tuple[str, str], Builtin] = {key: each for module in _TABLES for key, each in module.METHODS.items()}
 _KINDS: dict[type, str] = {Json: "json", str: "text", Closure: "function", Method: "function"}
 _ONLY_READS = re.compile(r"(?i)print|log|debug|info|warn|error|trace|table|dir$|dump|write|echo|assert|valid|json|send")
 
@@ -35,7 +36,7 @@ class Globals:
     """The clients that a module itself is, as `axios` is. A program may change their defaults."""
 
     def __init__(self, heap: Heap) -> None:
-        self._clients = {name: clients.new_client(heap, name) for name in clients.MODULES}
+        self._clients = {name: clients.new_client(heap, name) for name in MODULES}
 
     def resolve(self, value: Unknown) -> Object:
         if not value.path:
@@ -49,8 +50,8 @@ def find(callee: Object) -> tuple[Builtin, Object] | None:
     match callee:
         case Unknown(path=path) if path in _FUNCTIONS:
             return _FUNCTIONS[path], ABSENT
-        case Unknown(name=name) if name in collections.OF_ANY_OBJECT:
-            return collections.OF_ANY_OBJECT[name], UNKNOWN
+        case Unknown(name=name) if name in functions.OF_ANY_OBJECT:
+            return functions.OF_ANY_OBJECT[name], UNKNOWN
         case Method(receiver=receiver, function=str(name)):
             return _METHODS.get((_kind(receiver), name), collections.change_unseen), receiver
         case Record(kind=kind) if (kind, "") in _METHODS:
@@ -82,7 +83,7 @@ def instance_of(caller: Caller, annotation: Object) -> Object | None:
     """The client that a parameter is declared to be. Where it was made, it may have been given a base URL."""
     if isinstance(annotation, Unknown) and annotation.name == "AxiosInstance":
         return clients.new_client(caller.heap, "axios")
-    if not isinstance(annotation, Unknown) or annotation.path not in clients.CLASSES:
+    if not isinstance(annotation, Unknown) or annotation.path not in CLASSES:
         return None
     return _FUNCTIONS[annotation.path](caller, ABSENT, Arguments())
 

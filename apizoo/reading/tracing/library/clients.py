@@ -1,10 +1,9 @@
 """HTTP clients that take a request's parts as keywords, or as an object of options."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 
 from apizoo.reading.tracing.calls import Arguments, Builtin, Caller, Draft, Encoding, keywords_of
+from apizoo.reading.tracing.library.client_table import AXIOS_FORMS, CLASSES, CLIENTS, MODULES, OPTIONS, VERBS, Client
 from apizoo.reading.tracing.library.urls import below, bracketed, new_fields, resolve
 from apizoo.reading.tracing.objects import (
     ABSENT,
@@ -24,77 +23,19 @@ from apizoo.reading.tracing.operators import combined, pairs_of, truth
 from apizoo.reading.tracing.text import as_text
 from apizoo.reading.uses import ClientKeyword
 
-VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
-_OPTIONS = "<options>"  # the positional parameter that takes an object of options
-
-
-@dataclass(frozen=True)
-class _Client:
-    base: str  # the option that holds a base URL
-    queries: Sequence[str]
-    bodies: Mapping[str, Encoding]  # the first that is given is sent
-    positional: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by method, where not a URL and options
-    is_python: bool = False
-
-
-_BY_METHOD = dict.fromkeys(("request", "stream", "build_request"), ("method", "url"))
-_WITH_DATA = ("post", "put", "patch")
-_AXIOS_FORMS = [f"{verb}Form" for verb in _WITH_DATA]
-_CLIENTS = {
-    "requests": _Client(
-        "",
-        ["params"],
-        {"data": "form", "json": "json"},
-        {**dict.fromkeys(_WITH_DATA, ("url", "data", "json")), "get": ("url", "params"), "request": ("method", "url")},
-        is_python=True,
-    ),
-    "httpx": _Client(
-        "base_url", ["params"], {"content": "none", "data": "form", "json": "json"}, _BY_METHOD, is_python=True
-    ),
-    "aiohttp": _Client(
-        "base_url", ["params"], {"data": "form", "json": "json"}, {"request": ("method", "url")}, is_python=True
-    ),
-    "urllib3": _Client(
-        "", [], {"body": "none", "json": "json"}, {"request": ("method", "url", "body", "fields")}, is_python=True
-    ),
-    "fetch": _Client("", [], {"body": "none"}),
-    "axios": _Client(
-        "baseURL",
-        ["params"],
-        {"data": "by_type"},
-        dict.fromkeys([*_WITH_DATA, *_AXIOS_FORMS], ("url", "data", _OPTIONS)),
-    ),
-    "ky": _Client("prefixUrl", ["searchParams"], {"json": "json", "body": "none"}),
-    "got": _Client("prefixUrl", ["searchParams"], {"json": "json", "form": "form", "body": "none"}),
-    "ofetch": _Client("baseURL", ["query", "params"], {"body": "by_type"}),
-    "npm:request": _Client(
-        "baseUrl", ["qs"], {"body": "by_type", "form": "form", "formData": "form", "json": "by_type"}
-    ),
-    "npm:undici.request": _Client("", ["query"], {"body": "none"}),
-    "npm:needle": _Client(
-        "", [], {"data": "form"}, {"": ("method", "url", "data"), **dict.fromkeys(_WITH_DATA, ("url", "data"))}
-    ),
-    "UrlFetchApp.fetch": _Client("", [], {"payload": "form"}),
-    "jQuery.ajax": _Client("", [], {"data": "form"}),
-}
-MODULES = ("axios", "ky", "got", "ofetch", "npm:request", "npm:needle")
-CLASSES = ("requests.Session", "httpx.Client", "httpx.AsyncClient", "aiohttp.ClientSession", "urllib3.PoolManager")
 _SAME_OPTION = {"uri": "url", "type": "method"}
 
 
 def new_client(heap: Heap, name: str, defaults: Record | None = None, made_with: Object = ()) -> Record:
     """Python's clients have their defaults as attributes, and JavaScript's under `defaults`."""
     client = heap.record(name, [("<made with>", made_with)])
-    if _CLIENTS[name].is_python:
-        client.entries |= {
-            "params": heap.record("dict"),
-            **dict(defaults.items() if defaults else ()),
-            "defaults": client,
-        }
+    given = dict(defaults.items() if defaults else ())
+    if CLIENTS[name].is_python:
+        client.entries |= {"params": UNKNOWN if MORE in given else heap.record("dict"), **given, "defaults": client}
     else:
         interceptors = heap.record("instance", [("request", heap.record("interceptors"))])
-        defaults = combined(heap.record("object", [("params", heap.record("object"))]), [defaults])
-        client.entries |= {"defaults": defaults, "interceptors": interceptors}
+        given["params"] = combined(heap.record("object"), [given.get("params"), UNKNOWN if MORE in given else None])
+        client.entries |= {"defaults": heap.record("object", given.items()), "interceptors": interceptors}
         client.entries |= dict.fromkeys(("default", name, "$fetch"), client)
     return client
 
@@ -116,13 +57,13 @@ def _create(caller: Caller, client: Object, arguments: Arguments) -> Object:
     )
 
 
-def _options(caller: Caller, client: _Client, verb: str, arguments: Arguments) -> tuple[Record, Record]:
+def _options(caller: Caller, client: Client, verb: str, arguments: Arguments) -> tuple[Record, Record]:
     """All that the call gives, by name; and the part of it that was written with names."""
     named = combined(caller.heap.record("object"), [arguments.keywords])
     given = caller.heap.record("object")
-    names = client.positional.get(verb, ("url",) if client.is_python else ("url", _OPTIONS))
+    names = client.positional.get(verb, ("url",) if client.is_python else ("url", OPTIONS))
     for name, value in zip(names, arguments.positional, strict=False):
-        if name == _OPTIONS or (name == "url" and is_a(value, "object")):
+        if name == OPTIONS or (name == "url" and is_a(value, "object")):
             combined(named, [] if isinstance(value, Closure) else [value])
         else:
             given.set(name, value)
@@ -136,7 +77,7 @@ def _options(caller: Caller, client: _Client, verb: str, arguments: Arguments) -
 
 
 def _send(name: str, verb: str, caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    client = _CLIENTS[name]
+    client = CLIENTS[name]
     session = receiver if isinstance(receiver, Record) else new_client(caller.heap, name)
     defaults = is_a(session.get("defaults"), "object", name) or caller.heap.record("object", [(MORE, True)])
     given, named = _options(caller, client, verb, arguments)
@@ -168,30 +109,27 @@ def _intercept(caller: Caller, session: Record, given: Record) -> None:
 
 
 def _url(name: str, given: Record, defaults: Record) -> Object:
-    url, key = given.get("url"), _CLIENTS[name].base
+    url, key = given.get("url"), CLIENTS[name].base
     base = present(given.entries.get(key, defaults.get(key))) if key else ABSENT
     if is_nothing(base):
         return url
     return (resolve if name == "aiohttp" else below)(base, "" if is_nothing(url) else url)
 
 
-def _body(heap: Heap, client: _Client, given: Record, verb: str) -> tuple[Object, Encoding]:
+def _body(heap: Heap, client: Client, given: Record, verb: str) -> tuple[Object, Encoding]:
     values = ((present(given.entries.get(key)), encoding) for key, encoding in client.bodies.items())
     sent = [(value, encoding) for value, encoding in values if not is_nothing(value) and not isinstance(value, bool)]
     # Of several, one that is known says more than a parameter that was only passed on.
     sent.sort(key=lambda each: (isinstance(each[0], Unknown | Choice), truth(each[0]) is False))
     body, encoding = sent[0] if sent else (UNKNOWN if given.is_open else ABSENT, "by_type")
-    if (
-        client.is_python
-        and truth(files := present(given.entries.get("files"))) is not False
-        and (encoding != "json" or truth(files))
-    ):
+    files = present(given.entries.get("files")) if client.is_python else None
+    if truth(files) or (truth(files) is None and encoding != "json"):
         fields = new_fields(heap, body, "form")
         for name, value in pairs_of(files):
             parts = is_a(value, "list")
             fields.set(name, parts.get(1) if parts and parts.get(0) is None else UNKNOWN)  # `(None, text)` is no file
         return fields, "form"
-    is_form = verb in _AXIOS_FORMS or _says_form(given.get("headers"))
+    is_form = verb in AXIOS_FORMS or _says_form(given.get("headers"))
     return (bracketed(heap, body), "form") if encoding == "by_type" and is_form else (body, encoding)
 
 
@@ -218,7 +156,7 @@ def _fetch(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
 
 
 def _new_request(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    return _options(caller, _CLIENTS["fetch"], "", arguments)[0]
+    return _options(caller, CLIENTS["fetch"], "", arguments)[0]
 
 
 def _register(caller: Caller, interceptors: Object, arguments: Arguments) -> Object:
@@ -228,7 +166,7 @@ def _register(caller: Caller, interceptors: Object, arguments: Arguments) -> Obj
 
 
 def _methods(name: str) -> list[str]:
-    client = _CLIENTS[name]
+    client = CLIENTS[name]
     return (
         [*client.positional]
         if name == "urllib3"
@@ -236,7 +174,7 @@ def _methods(name: str) -> list[str]:
     )
 
 
-_PYTHON = [name for name, client in _CLIENTS.items() if client.is_python]
+_PYTHON = [name for name, client in CLIENTS.items() if client.is_python]
 FUNCTIONS: dict[str, Builtin] = {
     **{f"{name}.{verb}": partial(_send, name, verb) for name in _PYTHON for verb in _methods(name)},
     **{path: partial(_construct, path) for path in CLASSES},

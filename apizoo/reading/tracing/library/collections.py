@@ -8,23 +8,19 @@ from apizoo.reading.tracing.objects import (
     ABSENT,
     MORE,
     UNKNOWN,
-    Closure,
-    Method,
     Object,
     Record,
-    Unknown,
     each_option,
     is_a,
     one_of,
     options,
     present,
 )
-from apizoo.reading.tracing.operators import MAPPINGS, as_key, combined, contains, elements, truth
+from apizoo.reading.tracing.operators import MAPPINGS, as_key, combined, contains, truth
 
 # Methods that are not followed, and after which a collection may hold anything.
 CHANGING = frozenset("clear popitem pop shift unshift splice insert remove sort reverse fill".split())
 _MOST_TURNS = 50
-_CLASSES = {"dict": "dict", "list": "list", "tuple": "list"}
 
 
 def change_unseen(caller: Caller, record: Object, arguments: Arguments) -> Object:
@@ -41,10 +37,6 @@ def size(record: Record) -> Object:
         key is MORE or ABSENT in options(each) for key, each in entries
     )
     return len(entries) if is_sure else UNKNOWN
-
-
-def _first(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    return arguments.get(0)
 
 
 def _make(kind: str, caller: Caller, receiver: Object, arguments: Arguments) -> Object:
@@ -138,7 +130,7 @@ def _called_back(caller: Caller, source: Object, callback: Object) -> Iterator[t
             yield item, caller.call(callback, Arguments([present(item), key]))
 
 
-def _map(caller: Caller, source: Object, arguments: Arguments, *, filters: bool = False) -> Object:
+def map_items(caller: Caller, source: Object, arguments: Arguments, *, filters: bool = False) -> Object:
     result = caller.heap.record("list")
     for item, given in _called_back(caller, source, arguments.get(0)):
         is_kept = truth(given) if filters else True
@@ -152,95 +144,23 @@ def _map(caller: Caller, source: Object, arguments: Arguments, *, filters: bool 
     return result
 
 
-def _map_by(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    """`items.map(function)`, or `map(function, items)`."""
-    items = arguments.get(1) if len(arguments.positional) == 2 and is_a(arguments.get(1), "list") else UNKNOWN
-    return _map(caller, items, arguments)
-
-
 def _fields_of(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     instance = is_a(arguments.get(0), "instance")
     return caller.heap.record("dict", instance.items()) if instance and not arguments.keywords else UNKNOWN
-
-
-def _bind(caller: Caller, function: Object, arguments: Arguments) -> Object:
-    return function if len(arguments.positional) == 1 else UNKNOWN
-
-
-def _is_instance(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    value, classes = arguments.get(0), elements(arguments.get(1)) or [arguments.get(1)]
-    names = {each.path if isinstance(each, Unknown) else "" for each in classes}
-    if isinstance(value, Record) and value.kind in _CLASSES:
-        own = {name for name, kind in _CLASSES.items() if kind == value.kind}
-    elif type(value) in (str, int, float, bool):
-        own = {type(value).__name__, *["int"] * isinstance(value, bool)}
-    else:
-        return UNKNOWN
-    return bool(own & names) or (False if names <= {*_CLASSES, "str", "bytes", "int", "float", "bool"} else UNKNOWN)
-
-
-def _is_array(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    value = arguments.get(0)
-    return bool(is_a(value, "list")) if isinstance(value, Record | str | int | float) else UNKNOWN
-
-
-def _get_attribute(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    owner, name = present(arguments.get(0)), as_key(arguments.get(1))
-    if isinstance(owner, Unknown) and owner.path and name is not MORE:
-        return Unknown(str(name), f"{owner.path}.{name}")
-    is_client = isinstance(owner, Record) and "defaults" in owner.entries and name is not MORE
-    return Method(owner, str(name)) if is_client else UNKNOWN
-
-
-def _call_with_rest(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    """As `asyncio.to_thread(function, *arguments)` does."""
-    return caller.call(arguments.get(0), Arguments(arguments.positional[1:], arguments.keywords, arguments.is_open))
-
-
-def _partial(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    return caller.heap.record("partial", [("arguments", arguments)])
-
-
-def _call_partial(caller: Caller, record: Object, later: Arguments) -> Object:
-    first = record.get("arguments") if isinstance(record, Record) else None
-    if not isinstance(first, Arguments) or first.is_open or is_a(first.get(0), "partial"):
-        return UNKNOWN
-    keywords = combined(caller.heap.record("dict"), [first.keywords, later.keywords])
-    return _call_with_rest(caller, ABSENT, Arguments([*first.positional, *later.positional], keywords, later.is_open))
-
-
-def _setting(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    """A variable of the environment is taken at its default."""
-    default, name = arguments.get(1, "default"), arguments.get(0)
-    return default if truth(default) else Unknown(name if isinstance(name, str) else "", "os.environ.?")
-
-
-def _same_function(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    return next((each for each in arguments.positional if isinstance(each, Closure)), UNKNOWN)
 
 
 FUNCTIONS: dict[str, Builtin] = {
     **dict.fromkeys(["dict", "collections.OrderedDict"], partial(_make, "dict")),
     **dict.fromkeys(["list", "tuple", "Array.from"], _as_list),
     **dict.fromkeys(["copy.deepcopy", "structuredClone"], partial(_copy, depth=10)),
-    **dict.fromkeys(["os.getenv", "os.environ.get", "Deno.env.get"], _setting),
-    **dict.fromkeys(["Object.freeze", "Promise.resolve"], _first),
-    **dict.fromkeys(["useCallback", "npm:react.useCallback"], _same_function),
     "copy.copy": _copy,
     "dataclasses.asdict": _fields_of,
-    "fetch.bind": lambda caller, _, given: Unknown("fetch", "fetch"),
     "Object.assign": _assign,
     "Object.fromEntries": partial(_make, "object"),
     "Object.entries": partial(_view, "pairs"),
     "Object.keys": partial(_view, "keys"),
     "Object.values": partial(_view, "values"),
-    "Array.isArray": _is_array,
-    "isinstance": _is_instance,
-    "getattr": _get_attribute,
     "len": lambda caller, _, given: size(record) if (record := is_a(given.get(0), "list", "dict")) else UNKNOWN,
-    "Boolean": lambda caller, _, given: UNKNOWN if (holds := truth(given.get(0))) is None else holds,
-    "asyncio.to_thread": _call_with_rest,
-    "functools.partial": _partial,
 }
 METHODS: dict[tuple[str, str], Builtin] = {
     ("dict", "get"): _get,
@@ -252,18 +172,14 @@ METHODS: dict[tuple[str, str], Builtin] = {
     ("dict", "keys"): partial(_view, "keys"),
     ("dict", "values"): partial(_view, "values"),
     ("params", "entries"): partial(_view, "pairs"),
-    ("params", "forEach"): _map,
+    ("params", "forEach"): map_items,
     ("list", "append"): _append,
     ("list", "push"): _append,
     ("list", "extend"): _update,
     ("list", "concat"): _concatenate,
     ("list", "copy"): _copy,
-    ("list", "forEach"): _map,
-    ("list", "map"): _map,
-    ("list", "filter"): partial(_map, filters=True),
+    ("list", "forEach"): map_items,
+    ("list", "map"): map_items,
+    ("list", "filter"): partial(map_items, filters=True),
     ("list", "includes"): lambda caller, items, given: contains(items, given.get(0)),
-    ("partial", ""): _call_partial,
-    ("function", "bind"): _bind,
 }
-# Whatever they are methods of, these call the function that they are given.
-OF_ANY_OBJECT: dict[str, Builtin] = {"map": _map_by, "submit": _call_with_rest}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from apizoo.reading.tracing.calls import Arguments, Builtin, Caller, Draft, keywords_of
-from apizoo.reading.tracing.library.clients import VERBS
+from apizoo.reading.tracing.library.client_table import VERBS
 from apizoo.reading.tracing.objects import ABSENT, UNKNOWN, Closure, Object, Record, is_a, is_nothing, present
 from apizoo.reading.tracing.operators import as_key, combined
 from apizoo.reading.tracing.text import join
