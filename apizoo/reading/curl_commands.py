@@ -16,6 +16,8 @@ _CURL_OR_ASSIGNMENT = re.compile(
     rf"{_CURL}(?P<curl>curl(?:\.exe)?)(?=[ \\])|^[ \t]{{0,40}}+(?:\$ )?(?:(?:export|local|readonly) )?(?P<name>\w++)=",
     re.M,
 )
+# An array of headers leaves the request as it is. Any other may hold any option.
+_ELISION = re.compile(r"(?i)\.\.\.|…|\$@|\$\{(?!\w*?(?:header|auth))\w++\[@\]\}")
 _STRAY_OPTION = re.compile(r"\n[ \t]*+--?[A-Za-z]")  # the line before it lacks its backslash
 
 
@@ -25,12 +27,12 @@ def curl_commands(code: Excerpt, variables: dict[str, str]) -> Iterator[tuple[Sp
         position = match.end()
         if match["name"]:
             value, end = read_word(code.text, position, variables)
-            variables[match["name"]] = value or ""
+            variables[match["name"]] = "" if code.text.startswith("(", position) else value or ""  # no array is read
             budget -= end - position
         elif command := split_command(code.text, position, variables):
             span = Span(match.start("curl"), command.end)
             source = Command(["curl", *command.words], code.span(*span))
-            is_elided = bool({"...", "…"} & {*command.words} or _STRAY_OPTION.match(code.text, command.end))
+            is_elided = bool(_STRAY_OPTION.match(code.text, command.end)) or any(map(_ELISION.fullmatch, command.words))
             if found := read_curl(source, command.standard_input, is_elided=is_elided):
                 yield span, found
                 position = command.end

@@ -97,6 +97,8 @@ class _Splitter:
         self._filled_in += len(value)
         if value and self._filled_in <= MAX_COMMAND:
             return value
+        if match.group().endswith("[@]}"):
+            return match.group()
         return f"${name}" if match["bare"] and name.isupper() else f"${{{name}}}"
 
     def _substitution(self) -> str:

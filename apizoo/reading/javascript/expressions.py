@@ -101,7 +101,8 @@ class ExpressionLowering:
         for field in (each for each in node.named_children if each.type == "template_substitution"):
             parts += [Constant(_unescaped(text[position : field.start_byte])), self._on_wrapper(field)]
             position = field.end_byte
-        return Operation("join", [*parts, Constant(_unescaped(text[position : node.end_byte - 1]))])
+        parts.append(Constant(_unescaped(text[position : node.end_byte - 1])))
+        return Operation("join", [each for each in parts if not isinstance(each, Constant) or each.value != ""])
 
     def _on_regex(self, node: Node) -> tree.Node:
         source = f"/{self._text(node.child_by_field_name('pattern'))}/"

@@ -25,7 +25,8 @@ from apizoo.reading.uses import Command, HttpRequest
 _UNPLACED = Command(["request"], Span(0, 0))  # a language's reader gives each request its source
 _MOST_VARIANTS = 3
 _QUERY_AT_END = re.compile(f"(?<=[^/{HOLES}]){QUERY_HOLE}$|(?<=[{HOLES}]){QUERY_HOLE}$")
-_ENDS_IN_WORD_AND_HOLE = re.compile(rf"\w[{HOLES}]+$")
+# What is glued to a word may be a further path, and three holes in a row may name the operation.
+_OPEN_END = re.compile(rf"(?:\w[{HOLES}]+|(?:/[{HOLES}]){{3}})$")
 
 
 def requests_of(draft: Draft, *, is_conditional: bool) -> list[HttpRequest]:
@@ -38,7 +39,7 @@ def requests_of(draft: Draft, *, is_conditional: bool) -> list[HttpRequest]:
     for url, request in zip(urls, requests, strict=True):
         path = url.partition("?")[0]
         request.url_is_whole = PATH_HOLE not in path[1:] and LINK_HOLE not in path[1:]
-        request.path_is_certain = not path.startswith(LINK_HOLE) and not _ENDS_IN_WORD_AND_HOLE.search(path[-50:])
+        request.path_is_certain = not path.startswith(LINK_HOLE) and not _OPEN_END.search(path[-50:])
         if len(urls) == 1:
             numbers = range(min(plain.most_options, _MOST_VARIANTS))
             request.variants = tuple(_request(draft, url, Plain(number), number) for number in numbers)

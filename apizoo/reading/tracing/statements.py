@@ -17,6 +17,7 @@ class StatementEvaluator(Evaluator):
         super().__init__(budget, unbound)
         self.trace = Trace()
         self._returned: list[Object] = []
+        self._known_loops = 0  # those around this statement whose items are known
         self._open_tests = 0  # the conditions around this statement that could not be decided
 
     def _on_block(self, node: tree.Block) -> Object:
@@ -39,25 +40,38 @@ class StatementEvaluator(Evaluator):
         return value
 
     def _on_if(self, node: tree.If) -> Object:
-        possible = []
+        """What a call's arguments or a loop's items rule out is passed over.
+
+        A setting such as `DRY_RUN = True` is there to be changed, so the requests that it turns off still count.
+        """
+        by_setting = not self.trace.stack and not self._known_loops
+        possible, is_settled = [], False
         for test, body in [*node.arms, (tree.Constant(True), node.otherwise)]:
-            holds = truth(self.value(test))
-            # A switch such as `DRY_RUN = True` is there to be flipped, so what it turns off is checked too.
-            if not holds and not self.trace.stack and isinstance(body, tree.Block) and isinstance(test, tree.Variable):
-                holds = None
+            holds = not is_settled and truth(self.value(test))
+            is_settled = is_settled or bool(holds)
             if holds is not False:
                 possible.append(body)
-            if holds:
-                break
+            elif by_setting and isinstance(body, tree.Block):
+                if isinstance(test, tree.Variable) and not is_settled:  # an optional field, left empty
+                    possible.append(body)
+                else:
+                    self._aside(body)
         if len(possible) == 1:
             value = self.value(possible[0])
-            if self._left == "throw":  # as for a token that the reader is to fill in
+            if self._left == "throw" or (by_setting and self._left == "return"):  # as for a token yet to be filled in
                 self._left = None
             return value
         self._open_tests += 1
         value = self._fork([partial(self.value, body) for body in possible])
         self._open_tests -= 1
         return value
+
+    def _aside(self, node: tree.Node) -> None:
+        """Follow it for its requests alone."""
+        self.heap.begin()
+        self.value(node)
+        self.heap.undo()
+        self._left = None
 
     def _on_try(self, node: tree.Try) -> Object:
         self.value(node.body)
@@ -78,6 +92,7 @@ class StatementEvaluator(Evaluator):
         if not record or len(record.entries) > _MOST_TURNS or not self.heap.may_repeat:
             self._any_turns(node)
             return ABSENT
+        self._known_loops += 1
         for key, value in record.items():
             item = present(value) if record.kind == "list" else key
             if record.kind == "params":
@@ -92,6 +107,7 @@ class StatementEvaluator(Evaluator):
                 self._turn(node, item)
             if self._left:
                 break
+        self._known_loops -= 1
         return ABSENT
 
     def _any_turns(self, node: tree.Loop) -> None:

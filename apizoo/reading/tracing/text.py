@@ -72,6 +72,9 @@ def as_text(value: Object) -> str:
 
 def join(parts: Sequence[Object]) -> Object:
     texts = [[as_text(each) for each in options(part)] for part in parts]
+    for before, between, after in zip(texts, texts[1:], texts[2:], strict=False):
+        if between == [""] and before[0].endswith("/") and after[0].startswith("/"):  # an id that is left blank
+            between[0] = HOLE
     if sum(len(each[0]) for each in texts) > MAX_FOLDED_TEXT:
         return UNKNOWN
     combinations = [*islice(product(*texts), _MOST_TEXTS + 1)]

@@ -155,6 +155,12 @@ def _fetch(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     return UNKNOWN if arguments.keywords else _send("fetch", "", caller, receiver, arguments)
 
 
+def _needle(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    """The third of three arguments is a GET request's options, and any other's data."""
+    has_no_data = len(arguments.positional) == 3 and as_text(arguments.get(0)).upper() in ("GET", "HEAD")
+    return _send("npm:needle", "", caller, receiver, Arguments(arguments.positional[:2]) if has_no_data else arguments)
+
+
 def _new_request(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     return _options(caller, CLIENTS["fetch"], "", arguments)[0]
 
@@ -186,5 +192,6 @@ FUNCTIONS: dict[str, Builtin] = {
 METHODS: dict[tuple[str, str], Builtin] = {
     **{(name, verb): partial(_send, name, verb) for name in (*_PYTHON, *MODULES) for verb in _methods(name)},
     **{(name, verb): _create for name in MODULES for verb in ("create", "extend")},
+    ("npm:needle", ""): _needle,
     ("interceptors", "use"): _register,
 }

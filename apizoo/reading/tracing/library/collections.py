@@ -16,7 +16,7 @@ from apizoo.reading.tracing.objects import (
     options,
     present,
 )
-from apizoo.reading.tracing.operators import MAPPINGS, as_key, combined, contains, truth
+from apizoo.reading.tracing.operators import MAPPINGS, as_key, combined, contains, elements, truth
 
 # Methods that are not followed, and after which a collection may hold anything.
 CHANGING = frozenset("clear popitem pop shift unshift splice insert remove sort reverse fill".split())
@@ -57,6 +57,17 @@ def _copy(caller: Caller, receiver: Object, arguments: Arguments, depth: int = 0
 
 def _as_list(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     return _make("list", caller, receiver, arguments) if len(arguments.positional) < 2 else UNKNOWN
+
+
+def _sorted(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    """Only of pairs, whose order is no part of a request."""
+    items = elements(arguments.get(0))
+    return caller.heap.new_list(items) if items and all(len(elements(each) or ()) == 2 for each in items) else UNKNOWN
+
+
+def _enumerate(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    items = elements(arguments.get(0))
+    return UNKNOWN if items is None else caller.heap.new_list(caller.heap.new_list([UNKNOWN, each]) for each in items)
 
 
 def _update(caller: Caller, target: Object, arguments: Arguments) -> Object:
@@ -153,6 +164,8 @@ FUNCTIONS: dict[str, Builtin] = {
     **dict.fromkeys(["dict", "collections.OrderedDict"], partial(_make, "dict")),
     **dict.fromkeys(["list", "tuple", "Array.from"], _as_list),
     **dict.fromkeys(["copy.deepcopy", "structuredClone"], partial(_copy, depth=10)),
+    "sorted": _sorted,
+    "enumerate": _enumerate,
     "copy.copy": _copy,
     "dataclasses.asdict": _fields_of,
     "Object.assign": _assign,

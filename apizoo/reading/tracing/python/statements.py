@@ -115,6 +115,8 @@ class Lowering(ExpressionLowering):
         return tree.Function(given[bool(receiver) :], body, receiver, rest, keywords, is_getter)
 
     def _on_classdef(self, node: ast.ClassDef) -> Node:
+        if any(ast.unparse(base).endswith("TypedDict") for base in node.bases):
+            return Assign(Variable(node.name), Constant(Unknown("dict", "dict")))
         members: list[tuple[str, Node]] = []
         fields = []
         for each in _statements(node.body):
