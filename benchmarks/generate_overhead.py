@@ -109,12 +109,14 @@ def compare(options: argparse.Namespace, folder: Path) -> None:
     settings = f"--retriever bm25 --backend transformers --max-tokens {TOKENS} --engine-option dtype={dtype}".split()
     tasks = write_tasks(options.tasks, folder / "tasks.jsonl")
     ours = measure(bench("run", "--model", name, "--tasks", tasks, *settings, "--out", folder / "run"))
+    print(f"measured run: {ours.wall:.1f} s", file=sys.stderr)
     answers = write_prompts(name, folder)
     loop = [sys.executable, "-m", "benchmarks.generate_overhead", "--model", name, "--dtype", dtype, "--bare", folder]
     bare = {}
     for size in options.batch_sizes:
         try:
             bare[size] = measure([*loop, "--batch-sizes", str(size)])
+            print(f"measured the bare loop at {size}: {bare[size].wall:.1f} s", file=sys.stderr)
         except SystemExit as failure:
             if "OutOfMemoryError" not in str(failure):
                 raise
