@@ -3,14 +3,13 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from apizoo.formats.entries import CatalogBuilder, Entry
-from apizoo.formats.written_calls import in_python, read_parameters, shape_of
+from apizoo.formats.sheet_values import NO, YES, AmbiguousError, read_choices, read_default, with_decimal_points
+from apizoo.formats.written_calls import read_parameters, shape_of
 from apizoo.io.records import Record, read_records
 from apizoo.model import Catalog, Location, Note, Parameter, Shape
-from apizoo.reading.python.program import read_value
-from apizoo.reading.values import is_known
+from apizoo.reading.http import HTTP_METHODS
 
 _CALL = ("signature", "api_call", "call", "usage", "syntax", "function_signature")
 _PATH = ("path", "endpoint", "url", "route", "uri")
@@ -23,45 +22,58 @@ _PARAMETER = ("parameter", "param", "argument", "parameter_name", "param_name", 
 _QUESTION = ("question", "questions", "example_question", "task")
 _DOMAIN = ("domain", "category", "group", "tag", "section")
 _LOCATIONS: dict[str, Location] = {"path": "path", "query": "query", "body": "body", "header": "header"}
-_YES = ("yes", "y", "true", "1", "1.0", "x", "required", "mandatory", "ja", "oui", "wahr", "vrai", "✓")
-_NO = ("", "no", "n", "false", "0", "0.0", "-", "optional", "nein", "non", "falsch", "faux")
 _NOTHING = ("", "-", "\u2013", "\u2014", "n/a", "none", "(none)")
 
 
 def read_api_sheet(path: Path) -> Catalog:
     builder = CatalogBuilder(signatures=True)
     entries: list[Entry] = []
+    by_call: dict[str, Entry] = {}
+    call_above = path_above = ""
     for record in read_records(
         path, (*_NAME[::-1], *_CALL, *_PATH, *_METHOD, *_DESCRIPTION, *_PARAMETERS, *_PARAMETER)
     ):
-        call, parameter = _call(record), _parameter(record)
+        try:
+            call, parameter, listed = _call(record, path_above), _parameter(record), _listed(record)
+        except AmbiguousError as error:
+            raise record.error(str(error)) from None
         # Merged cells leave the name blank below its first row.
-        continues = bool(parameter and entries and call in ("", entries[-1].call))
-        if not call and not continues:
+        if not (call := call or (call_above if parameter else "")):
             builder.notes.append(Note("skipped", f"line {record.line}", "the row names no function or path"))
             continue
-        if not continues:
-            about = _text(record, *_DESCRIPTION)
-            title = _text(record, *_NAME) if _text(record, *_PATH) else ""
-            entries.append(Entry(f"line {record.line}", call, about, title, _text(record, *_DOMAIN), _listed(record)))
-        entries[-1].parameters += [parameter] if parameter else []
-        entries[-1].questions += [line.strip() for line in _text(record, *_QUESTION).splitlines() if line.strip()]
+        call_above, path_above = call, _text(record, *_PATH) or path_above
+        has_a_row_a_parameter = not listed and not record.fields.keys().isdisjoint(_PARAMETER)
+        if call not in by_call or not (parameter or has_a_row_a_parameter):
+            by_call[call] = Entry(f"line {record.line}", call, parameters=listed)
+            entries.append(by_call[call])
+        _add_row(by_call[call], record, parameter)
     for entry in entries:
         builder.add(entry)
     return builder.build(path.stem, f"the {path.stem} API")
 
 
+def _add_row(entry: Entry, record: Record, parameter: Parameter | None) -> None:
+    entry.description = entry.description or _text(record, *_DESCRIPTION)
+    entry.title = entry.title or (_text(record, *_NAME) if _text(record, *_PATH) else "")
+    entry.domain = entry.domain or _text(record, *_DOMAIN)
+    entry.parameters += [parameter] if parameter else []
+    entry.questions += [line.strip() for line in _text(record, *_QUESTION).splitlines() if line.strip()]
+
+
 def _text(record: Record, *names: str) -> str:
     value = record.first(*names)
-    text = "" if value is None else str(value).strip()
+    text = "" if value is None else str(value).strip().replace("\r\n", "\n")
     return text.translate(str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" "))
 
 
-def _call(record: Record) -> str:
+def _call(record: Record, path_above: str) -> str:
     call, path, method = _text(record, *_CALL), _text(record, *_PATH), _text(record, *_METHOD)
     name, module = _text(record, *_NAME), _text(record, "module", "namespace", "package")
+    if not (path or call) and method.upper() in HTTP_METHODS:  # one merged cell for a path's methods
+        path = path_above
     if path or call.startswith("/"):
         return f"{method} {path or call}".strip()
+    call = with_decimal_points(call)
     if call and not call.startswith("("):
         return call
     return ".".join(filter(None, [module if name or method else "", name or method])) + call
@@ -69,7 +81,7 @@ def _call(record: Record) -> str:
 
 def _listed(record: Record) -> list[Parameter]:
     def read(*names: str) -> tuple[Parameter, ...]:
-        text = _text(record, *names)
+        text = with_decimal_points(_text(record, *names))
         return (
             ()
             if text.lower() in _NOTHING
@@ -87,29 +99,17 @@ def _parameter(record: Record) -> Parameter | None:
     if name.lower() in _NOTHING:
         return None
     shape = shape_of(_text(record, "type", "data_type", "parameter_type"))
-    choices = [
-        each.strip() for each in re.split(r"[,;|\n]", _text(record, "choices", "enum", "allowed_values", "values"))
-    ]
-    if any(choices):
-        shape = Shape(shape.types if shape else (), tuple(_value(each, shape) for each in choices if each))
-    default, required = _text(record, "default", "default_value"), _text(record, "required", "mandatory").lower()
-    if required not in (*_YES, *_NO):
+    if choices := read_choices(_text(record, "choices", "enum", "allowed_values", "values"), shape):
+        shape = Shape(shape.types if shape else (), choices)
+    default = read_default(_text(record, "default", "default_value"), shape)
+    required = _text(record, "required", "mandatory").lower()
+    if required not in (*YES, *NO):
         raise record.error(f"'required' must be yes or no, not '{required}'")
     return Parameter(
         name,
-        required=required in _YES if {"required", "mandatory"} & record.fields.keys() else not default,
-        default=repr(_value(default, shape)) if default else None,
+        required=required in YES if {"required", "mandatory"} & record.fields.keys() else not default,
+        default=default,
         shape=shape,
         description=_text(record, "parameter_description", "argument_description"),
         location=_LOCATIONS.get(_text(record, "in", "location").lower(), ""),
     )
-
-
-def _value(text: str, shape: Shape | None) -> Any:
-    types = shape.types if shape else ()
-    if "string" in types:
-        return text.strip("'\"")
-    if "number" in types and re.fullmatch(r"-?\d+,(?!\d{3}$)\d+", text):  # a decimal comma
-        text = text.replace(",", ".")
-    value = read_value(in_python(text))
-    return value if is_known(value) and isinstance(value, str | int | float | list | None) else text

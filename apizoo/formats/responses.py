@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from apizoo.io.files import parse_json
-from apizoo.io.records import Record, read_records
+from apizoo.io.files import check_depth, parse_json
+from apizoo.io.records import Record, SheetRow, read_records, without_decimal_zero
 
 _ID = ("task_id", "question_id", "id")
 _TEXT = ("response", "text", "answer", "result")
 _BFCL_FAILURE = "Error during inference"
+# How tables and data frames say that there is no error, or that there are no tool calls.
+_NOTHING = frozenset(
+    ("", "\u2013", "\u2014", *"- 0 0.0 0,0 false falsch faux no n none null nil nan n/a na <na> ok [] {}".split())
+)
 
 
 @dataclass(slots=True)
@@ -31,11 +35,7 @@ def read_responses(
     """
     lines: dict[str, int] = {}
     for record in read_records(Path(path), (*_ID, *_TEXT)):
-        task_id = record.identifier(*_ID)
-        if task_id is None:
-            raise record.error("the answer has no 'task_id' or 'question_id'")
-        if task_id not in task_ids:
-            raise record.error(f"unknown id '{task_id}': no task has it")
+        task_id = _task_id(record, task_ids)
         if task_id in lines:
             raise record.error(f"the id '{task_id}' is repeated; it is first used on line {lines[task_id]}")
         lines[task_id] = record.line
@@ -45,15 +45,33 @@ def read_responses(
         yield answer
 
 
+def _task_id(record: Record, task_ids: Container[str]) -> str:
+    if (given := record.identifier(*_ID)) is None:
+        raise record.error("the answer has no 'task_id' or 'question_id'")
+    whole = without_decimal_zero(given)
+    for spelling in (str(record.first(*_ID)), given, whole, f"{whole}.0"):
+        if spelling in task_ids:
+            return spelling
+    raise record.error(f"unknown id '{given}': no task has it")
+
+
+def _unless_nothing(value: Any) -> Any:
+    return None if not value or (isinstance(value, str | float) and str(value).strip().lower() in _NOTHING) else value
+
+
 def _answer(record: Record, task_id: str) -> RecordedAnswer:
     fields = record.fields
     name = next((name for name in _TEXT if name in fields), None)
-    tool_calls, error = fields.get("tool_calls") or [], fields.get("error")
+    tool_calls, error = _unless_nothing(record.first("tool_calls")) or [], _unless_nothing(record.first("error"))
     if isinstance(tool_calls, str):  # a table's cell
-        tool_calls = parse_json(tool_calls, record.path, record.line)
+        check_depth(tool_calls := parse_json(tool_calls, record.path, record.line), record.path, record.line)
     if name is None and not tool_calls and not error:
         raise record.error("the answer has no 'response', 'text' or 'result'")
     text = fields[name] if name else None
+    if isinstance(record, SheetRow):
+        if name in record.lost:
+            raise record.error(record.lost[name])
+        text = (name == "result" and _calls_in_cell(text)) or text
     if name == "result" and isinstance(text, list) and all(isinstance(call, dict) for call in text):
         tool_calls, text = [*map(_bfcl_call, text)], None
     if not isinstance(text, str | None):
@@ -61,6 +79,16 @@ def _answer(record: Record, task_id: str) -> RecordedAnswer:
     if not isinstance(tool_calls, list) or not all(isinstance(call, dict) for call in tool_calls):
         raise record.error("'tool_calls' must be a list of objects")
     return RecordedAnswer(task_id, text, tuple(tool_calls), str(error) if error else None)
+
+
+def _calls_in_cell(cell: Any) -> list[dict[str, Any]] | None:
+    """BFCL's list of `{name: arguments}`, which a table can only hold as text. Its arguments are JSON text."""
+    try:
+        calls = json.loads(cell)
+        is_list = all(len(call) == 1 and isinstance(json.loads(*call.values()), dict) for call in calls)
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return None
+    return calls if is_list and isinstance(calls, list) else None
 
 
 def _bfcl_call(call: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.io.files import write_text
-from apizoo.io.records import Record, read_records
+from apizoo.io.records import Record, SheetRow, read_records
 from apizoo.model import Task
 
 _ID = ("id", "task_id", "question_id")
@@ -29,6 +29,8 @@ def read_tasks(path: Path | str) -> tuple[Task, ...]:
     lines: dict[str, int] = {}
     open_ended: list[Record] = []
     for number, record in enumerate(read_records(Path(path), _HEADERS), 1):
+        if isinstance(record, SheetRow):  # scoring needs no question, and a run refuses a task that has none
+            record.lost.pop("question", None)
         task = _task(record, number)
         if task.id in tasks:
             raise record.error(f"the id '{task.id}' is repeated; it is first used on line {lines[task.id]}")
@@ -45,7 +47,7 @@ def _warn_of_lost_answers(open_ended: list[Record], total: int) -> None:
     import logging
     from difflib import get_close_matches
 
-    filled = {name: record for record in open_ended[::-1] for name in record.fields if record.first(name) is not None}
+    filled = {name: record for record in open_ended[::-1] for name, cell in record.fields.items() if cell}
     misspelt = [name for name in filled if get_close_matches(name.lower(), _LIKE_ACCEPT, 1, 0.75)]
     if misspelt:
         record = filled[misspelt[0]]
@@ -79,7 +81,7 @@ def _task(record: Record, number: int) -> Task:
         api=str(record.first("api") or ""),
         domain=str(record.first("domain") or ""),
         origin=str(record.first("origin") or ""),
-        place=f"{record.path}, line {record.line}",
+        place=record.place,
         open_ended=given is None,
     )
     return _with_tool_fields(task, record, history)

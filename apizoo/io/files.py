@@ -1,32 +1,35 @@
 """Reading text as editors and spreadsheets save it, and writing files whole or not at all."""
 
-import codecs
 import io
 import json
+import logging
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from apizoo.errors import InputError
 
 MAX_DOCUMENT_BYTES = 128 * 2**20
 
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    """Files that are not UTF-8 are nearly always Windows-1252, so stray bytes are read as that."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252".split()
+_SAMPLE_BYTES = 16 * 2**20
+_MAX_DEPTH = 200  # Python's stack must have room to walk what was read
 
 
-codecs.register_error("windows_fallback", _as_windows_text)
+@cache
+def warn_once(cause: str, path: Path, line: int | None = None) -> None:
+    """A file may be read several times in one command."""
+    logging.getLogger(__name__).warning("warning: %s.", InputError(cause, path, line))
 
 
 @contextmanager
-def open_binary(path: Path) -> Iterator[io.BufferedReader]:
+def open_binary(path: Path, buffer_size: int = io.DEFAULT_BUFFER_SIZE) -> Iterator[io.BufferedReader]:
     try:
-        stream = path.open("rb")
+        stream = cast(io.BufferedReader, path.open("rb", buffer_size))
     except OSError as error:
         raise InputError(f"cannot be read: {(error.strerror or str(error)).lower()}", path) from None
     with stream:
@@ -34,12 +37,16 @@ def open_binary(path: Path) -> Iterator[io.BufferedReader]:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte order mark, and any line ending."""
-    with open_binary(path) as stream:
-        encoding = json.detect_encoding(stream.peek(4)[:4])
-        errors = "windows_fallback" if encoding.startswith("utf-8") else "replace"
-        yield io.TextIOWrapper(stream, encoding, errors)
+def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte order mark. `newline` is as for `open`."""
+    import chardet
+
+    with open_binary(path, _SAMPLE_BYTES) as stream:
+        found = chardet.detect(stream.peek(), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
+        encoding = "utf-8" if found["encoding"] in ("ascii", None) else found["encoding"]
+        if encoding == "cp1252":
+            warn_once("not valid UTF-8, so it is read as Windows-1252", path)
+        yield io.TextIOWrapper(stream, encoding, "replace", newline)
 
 
 def check_size(path: Path) -> None:
@@ -47,9 +54,9 @@ def check_size(path: Path) -> None:
         raise InputError(f"is {size / 2**20:.0f} MiB; the limit is {MAX_DOCUMENT_BYTES // 2**20} MiB", path)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, newline: str | None = None) -> str:
     check_size(path)
-    with open_text(path) as stream:
+    with open_text(path, newline) as stream:
         text = stream.read(MAX_DOCUMENT_BYTES)
     if not text.strip():
         raise InputError("the file is empty", path)
@@ -61,6 +68,16 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise json_error(error, path, first_line) from None
+
+
+def check_depth(value: Any, path: Path, line: int) -> None:
+    """Refuse JSON that a parser took, but that is too deep to be walked or written again."""
+    level = [value]
+    for _ in range(_MAX_DEPTH):
+        members = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        if not (level := [member for each in members for member in each if isinstance(member, dict | list)]):
+            return
+    raise json_error(RecursionError(), path, line)
 
 
 def json_error(error: Exception, path: Path, first_line: int = 1) -> InputError:
@@ -75,15 +92,46 @@ def json_error(error: Exception, path: Path, first_line: int = 1) -> InputError:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write beside `path`, and take its name only once the block has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.urandom(8).hex()}.part")
+    _clear_part_files(path.parent)
+    temporary, stream = _new_part_file(path.parent)
     try:
-        with temporary.open("wb") as stream:
+        with stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        temporary.replace(path)
+            if sys.platform == "win32":  # which renames no open file
+                stream.close()
+            temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _new_part_file(folder: Path) -> tuple[Path, IO[bytes]]:
+    while True:
+        temporary = folder / f".{os.urandom(8).hex()}.part"
+        stream = temporary.open("wb")
+        with suppress(OSError):  # a file system with no locks, where nothing is cleared either
+            _lock(stream, wait=True)
+        if temporary.exists():  # else another writer cleared it before it was locked
+            return temporary, stream
+        stream.close()
+
+
+def _clear_part_files(folder: Path) -> None:
+    """Delete those that killed processes left. One that is being written is locked or, on Windows, open."""
+    for part in folder.glob(f".{'[0-9a-f]' * 16}.part"):
+        with suppress(OSError), part.open("r+b") as stream:
+            _lock(stream, wait=False)
+            if sys.platform == "win32":
+                stream.close()
+            part.unlink()
+
+
+def _lock(stream: IO[bytes], *, wait: bool) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(stream, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
 
 
 def write_text(path: Path, text: str) -> None:

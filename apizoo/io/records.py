@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,12 @@ import orjson
 
 from apizoo.errors import InputError
 from apizoo.io.dataset import is_dataset, read_dataset
-from apizoo.io.files import json_error, open_text, parse_json
-from apizoo.io.sheets import is_workbook, read_sheet
+from apizoo.io.files import check_depth, json_error, open_text, parse_json
+from apizoo.io.sheets import is_blank, is_workbook, read_sheet, sheet_place
+from apizoo.io.workbooks import NoValue
 
 _GAP = re.compile(r"[\s,]*")
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0")
 
 
 @dataclass(slots=True)
@@ -24,8 +26,12 @@ class Record:
     line: int
     fields: dict[str, Any]
 
+    @property
+    def place(self) -> str:
+        return f"{self.path}, line {self.line}"
+
     def error(self, cause: str) -> InputError:
-        return InputError(cause, self.path, self.line)
+        return InputError(cause, self.place)
 
     def first(self, *names: str) -> Any:
         """The value of the first of these fields that has one."""
@@ -44,24 +50,51 @@ class Record:
         return None if value is None else str(value).strip()
 
 
+@dataclass(slots=True)
+class SheetRow(Record):
+    """Its `fields` are the cells as they stand. `first` and `identifier` see past how a spreadsheet writes them."""
+
+    sheet: str = ""
+    lost: dict[str, str] = field(default_factory=dict)  # why a column's cell has no value, though it is not blank
+
+    @property
+    def place(self) -> str:
+        return f"{sheet_place(self.path, self.sheet)}, line {self.line}"
+
+    def first(self, *names: str) -> Any:
+        for name in names:
+            if name in self.lost:
+                raise self.error(self.lost[name])
+            if not is_blank(value := self.fields.get(name)):
+                return value.strip() if isinstance(value, str) else value
+        return None
+
+    def identifier(self, *names: str) -> str | None:
+        text = Record.identifier(self, *names)
+        return text and without_decimal_zero(text)
+
+
+def without_decimal_zero(text: str) -> str:
+    """`7.0` is how a column of numbers holds `7`."""
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
+
+
 def read_records(path: Path, headers: Collection[str] = ()) -> Iterator[Record]:
     """The rows of a file. A sheet's header is the first row that has one of `headers`."""
     empty = True
-    for line, fields in _read_rows(path, headers):
-        if not isinstance(fields, dict):
-            raise InputError(f"expected a JSON object, found {json.dumps(fields)[:40]}", path, line)
+    for record in _read_records(path, headers):
         empty = False
-        yield Record(path, line, fields)
+        yield record
     if empty:
         raise InputError("the file is empty: it has no rows", path)
 
 
-def _read_rows(path: Path, headers: Collection[str]) -> Iterator[tuple[int, Any]]:
+def _read_records(path: Path, headers: Collection[str]) -> Iterator[Record]:
     if is_dataset(path):
-        yield from read_dataset(path)
+        yield from _objects(read_dataset(path), path)
         return
     if is_workbook(path):
-        yield from read_sheet(path, headers)
+        yield from _sheet_rows(path, headers)
         return
     with open_text(path) as stream:
         # Files that were joined end to end keep a byte order mark at each joint.
@@ -69,11 +102,25 @@ def _read_rows(path: Path, headers: Collection[str]) -> Iterator[tuple[int, Any]
         number, first = next(((number, line) for number, line in lines if line.strip()), (0, ""))
         opening = first.lstrip()[:1]
         if opening == "[" or first.strip() == "{":
-            yield from _json_values(first + stream.read(), path, number)
+            yield from _objects(_json_values(first + stream.read(), path, number), path)
         elif opening == "{" or (first and (not headers or path.suffix.lower() in (".json", ".jsonl"))):
-            yield from _json_lines(chain([(number, first)], lines), path)
+            yield from _objects(_json_lines(chain([(number, first)], lines), path), path)
         elif first:
-            yield from read_sheet(path, headers)
+            yield from _sheet_rows(path, headers)
+
+
+def _objects(values: Iterable[tuple[int, Any]], path: Path) -> Iterator[Record]:
+    for line, fields in values:
+        check_depth(fields, path, line)
+        if not isinstance(fields, dict):
+            raise InputError(f"expected a JSON object, found {json.dumps(fields)[:40]}", path, line)
+        yield Record(path, line, fields)
+
+
+def _sheet_rows(path: Path, headers: Collection[str]) -> Iterator[SheetRow]:
+    for sheet, line, cells in read_sheet(path, headers):
+        lost = {name: cell.cause for name, cell in cells.items() if isinstance(cell, NoValue)}
+        yield SheetRow(path, line, cells | dict.fromkeys(lost), sheet, lost)
 
 
 def _json_lines(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[int, Any]]:

@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -82,3 +83,47 @@ def test_parquet_and_datasets(tmp_path):
         assert [(task.id, task.accept) for task in read_tasks(source)] == [("1", ("f(1)", "g()"))]
     Dataset.from_list(ROWS).to_parquet(tmp_path / "answers.data")
     assert answers(tmp_path / "answers.data") == [("1", ROWS[0]["text"]), ("2", None)]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("cell", ['x = "a"  \ny', "  f(1)\n", " f() ", "a\r\nb\rc", '"a" , "b" ', " ", "007", "None"])
+def test_reading_a_csv_changes_no_cell(tmp_path, cell, quoting):
+    with (path := tmp_path / "answers.csv").open("w", newline="") as stream:
+        csv.writer(stream, quoting=quoting).writerows([["id", "response"], [1, cell], [2, cell]])
+    assert answers(path) == [("1", cell), ("2", cell)]
+
+
+def test_blanks_around_a_quoted_cell_are_no_part_of_it(tmp_path):
+    (path := tmp_path / "answers.csv").write_text('id, response\n 1 , "f(1, 2)"  \n"2" ,"g() "')
+    assert answers(path) == [("1", "f(1, 2)"), ("2", "g() ")]
+
+
+@pytest.mark.parametrize("cell", ["False", "FALSE", "None", "0", "0.0", "-", "nan", "null", "N/A", " "])
+def test_a_cell_may_say_that_there_is_no_error(tmp_path, cell):
+    (path := tmp_path / "a.csv").write_text(f"id,response,error,tool_calls\n1,f(),{cell},{cell}\n2,,timed out,\n")
+    found = [(answer.error, answer.tool_calls) for answer in read_responses(path, {"1", "2"})]
+    assert found == [(None, ()), ("timed out", ())]
+
+
+def test_an_id_from_a_column_of_numbers(tmp_path):
+    (tasks := tmp_path / "tasks.csv").write_text("id;question\n1.0;Q\n2,0;Q\n1.1;Q\n1.10;Q\n")
+    assert [task.id for task in read_tasks(tasks)] == ["1", "2", "1.1", "1.10"]
+    (path := tmp_path / "answers.csv").write_text("id,response\n1.0,f()\n2.0,g()\n")
+    for ids in (["1", "2"], ["1.0", "2.0"]):
+        assert [answer.task_id for answer in read_responses(path, ids)] == ids
+
+
+def test_bfcls_calls_in_a_cell(tmp_path):
+    with (path := tmp_path / "answers.csv").open("w", newline="") as stream:
+        csv.writer(stream).writerows([["id", "result"], [1, json.dumps([{"f": '{"x": 1}'}])], [2, "[f(x=1)]"]])
+    found = [(answer.text, answer.tool_calls) for answer in read_responses(path, {"1", "2"})]
+    assert found == [(None, ({"name": "f", "arguments": '{"x": 1}'},)), ("[f(x=1)]", ())]
+
+
+@pytest.mark.parametrize("depth", [300, 900, 100_000])
+@pytest.mark.parametrize("form", ["{}", "[\n{}]"])
+def test_deep_json_is_refused(tmp_path, depth, form):
+    row = '{"id": 1, "text": "", "tool_calls": ' + "[" * depth + "]" * depth + "}"
+    (path := tmp_path / "answers.json").write_text(form.format(row))
+    with pytest.raises(InputError, match=r"line \d: not usable JSON: it nests too deeply"):
+        answers(path)
