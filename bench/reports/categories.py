@@ -26,7 +26,7 @@ def category_boards(summary: Summary) -> list[Board]:
 def write_category_table(summaries: Sequence[Summary], folder: Path) -> None:
     """Write `categories.csv`, if any of the runs is of BFCL."""
     if rows := [{**summary, **row} for summary in summaries if "bfcl" in summary for row in _rows(summary)]:
-        write_csv(rows, _COLUMNS, folder / "categories.csv", light=True)
+        write_csv(rows, _COLUMNS, folder / "categories.csv")
 
 
 def _rows(summary: Summary) -> list[Row]:

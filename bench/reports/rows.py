@@ -75,5 +75,4 @@ def _baseline_rows(summary: Summary) -> list[Row]:
 
 
 def write_leaderboard(summaries: Sequence[Summary], path: Path, *, baselines: bool = False) -> None:
-    only_scored = not any(summary.get("backend") for summary in summaries)
-    write_csv(leaderboard_rows(summaries, baselines=baselines), COLUMNS, path, light=only_scored)
+    write_csv(leaderboard_rows(summaries, baselines=baselines), COLUMNS, path)

@@ -20,16 +20,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match.group())[1:-1], text)
 
 
-def write_csv(rows: Sequence[Row], columns: Sequence[str], path: Path, *, light: bool = False) -> None:
-    """`light` writes the same bytes without pandas, whose import would be a third of the time of scoring."""
-    cells = [[_csv_cell(row.get(name)) for name in columns] for row in rows]
+def write_csv(rows: Sequence[Row], columns: Sequence[str], path: Path) -> None:
     text = io.StringIO()
-    if light:
-        csv.writer(text, lineterminator="\n").writerows([columns, *cells])
-    else:
-        import pandas as pd
-
-        pd.DataFrame(cells, columns=list(columns), dtype=object).to_csv(text, index=False, lineterminator="\n")
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_csv_cell(row.get(name)) for name in columns] for row in rows)
     write_text(path, text.getvalue())
 
 
