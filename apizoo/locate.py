@@ -24,16 +24,22 @@ _JOIN = re.compile(r"(?<!\d)\+|\+(?!(?:cpu|cu\d+|rocm[\d.]+)(?:\+|$))")  # not a
 
 
 def load_catalog(
-    source: str | Path | None, tasks: str | Path | None = None, *, python: str | Path | None = None, listed: bool = True
+    source: str | Path | Catalog | None,
+    tasks: str | Path | None = None,
+    *,
+    python: str | Path | None = None,
+    listed: bool = True,
 ) -> Catalog:
     """The catalog of this name, file, `env:PYTHON`, `package:NAME`, `mcp:COMMAND`, `mcp:URL` or `A+B`.
 
     A `tasks` file takes the place of its own tasks. Packages are read from the interpreter `python`. Unless `listed`,
     their APIs are not listed: answers can be judged, but nothing can be retrieved. Tasks that all have their own
-    tools need no `source`.
+    tools need no `source`. One that is already loaded is taken as it is.
     """
     if source is None:
         return _of_own_tools(tasks)
+    if isinstance(source, Catalog):
+        return source if tasks is None else replace(source, tasks=read_tasks(tasks))
     if tasks is not None and Path(tasks).suffix == ".json" and os.path.isfile(source):  # noqa: PTH113
         from apizoo.formats.hub_rows import is_eval_file, read_hub_rows
         from apizoo.io.records import read_records
@@ -70,7 +76,7 @@ def stored_path(name: str) -> Path | None:
 
 
 def add_catalog(
-    source: str | Path,
+    source: str | Path | Catalog,
     name: str,
     *,
     tasks: str | Path | None = None,

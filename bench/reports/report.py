@@ -46,7 +46,7 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     write_log_tables(summaries, root)
     write_category_table(summaries, root)
     write_text(root / "leaderboard.md", _markdown(summaries))
-    return Results(root, summaries)
+    return Results(root, summaries, [run.path for run in runs])
 
 
 def _domain_rows(summary: Summary) -> Iterable[Row]:

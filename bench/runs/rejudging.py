@@ -7,7 +7,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from apizoo import InputError
+from apizoo import Catalog, InputError
 from bench.reports.results import Results
 from bench.runs.manifest import add_note
 from bench.runs.matching import with_tasks
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 def rejudge(
     folder: str | Path,
     *,
-    catalog: str | Path | None = None,
+    catalog: str | Path | Catalog | None = None,
     tasks: str | Path | None = None,
     rules: str | None = None,
-    older: str | Path | None = None,
+    older: str | Path | Catalog | None = None,
     out: str | Path | None = None,
     python: str | Path | None = None,
     lookups: "StoredLookups | None" = None,
@@ -38,19 +38,23 @@ def rejudge(
     `python` also takes the place of the interpreter in the run's own `env:` catalog.
     """
     source, root = Path(folder), Path(out or folder)
-    load = cache(Suite.load)
+
+    @cache  # a loaded catalog has no hash, so only the stored sources make the key
+    def load(
+        own: str | None, own_tasks: str | None, rules: str, own_older: str | None, own_python: str | None
+    ) -> Suite:
+        against = catalog or (with_python(own, python) if own and python else own)
+        return Suite.load(against, tasks or own_tasks, rules, older or own_older, python or own_python)
 
     def suite_of(stored: RunFolder) -> Suite:
         sources = stored.manifest()["sources"]
         if log := sources.get("logs"):
             cause = f"holds a scored log, and does not keep its tools; run `score --logs {shlex.quote(log)}` again"
             raise InputError(cause, stored.path)
-        if (against := catalog or sources["catalog"]) is None and not (tasks or sources["tasks"]):
+        if not (catalog or sources["catalog"] or tasks or sources["tasks"]):
             raise InputError("its manifest names no catalog; give one with --catalog", stored.path)
-        if python and against and not catalog:
-            against = with_python(str(against), python)
-        judging = (rules or stored.summary()["rules"], older or sources["older"], python or sources.get("python"))
-        return load(against, tasks or sources["tasks"], *judging)
+        chosen = rules or stored.summary()["rules"]
+        return load(sources["catalog"], sources["tasks"], chosen, sources["older"], sources.get("python"))
 
     runs = [(stored, RunFolder(root / stored.path.relative_to(source))) for stored in find_runs([source])]
     with claiming(root, [target for _, target in runs]):

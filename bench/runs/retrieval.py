@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from apizoo import InputError, Task
+from apizoo import Catalog, InputError, Task
 from apizoo.io.home import cache_folder
 from bench.catalogs.listing import require_apis
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
@@ -75,7 +75,7 @@ def _with_wanted(found: list[str], wanted: list[str], top_k: int) -> list[str]:
 
 
 def retrieve(
-    catalog: str | Path,
+    catalog: str | Path | Catalog,
     retriever: str,
     *,
     tasks: str | Path | None = None,

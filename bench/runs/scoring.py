@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from apizoo import InputError
+from apizoo import Catalog, InputError
 from apizoo.model import digest
 from bench.reports.results import Results
 from bench.runs.manifest import add_note, make_manifest, refuse_changes
@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 
 
 def score(
-    catalog: str | Path | None = None,
+    catalog: str | Path | Catalog | None = None,
     responses: Sequence[str | Path] = (),
     *,
     logs: Sequence[str | Path] = (),
     tasks: str | Path | None = None,
     rules: str = "strict",
-    older: str | Path | None = None,
+    older: str | Path | Catalog | None = None,
     out: str | Path | None = None,
     model: str | None = None,
     retriever: str | None = None,

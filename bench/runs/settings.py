@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from apizoo import InputError
+from apizoo import Catalog, InputError
 from bench.detectors.settings import check_threshold
 from bench.models import ModelSpec
 from bench.models.embedders import DEFAULT_EMBEDDER
@@ -27,7 +27,7 @@ class RunSettings:
     Of the default retrievers, only those are run that suit the catalog and its tasks.
     """
 
-    catalogs: Sequence[str | Path] = ("starter",)
+    catalogs: Sequence[str | Path | Catalog] = ("starter",)
     models: Sequence[str] = (DEFAULT_MODEL,)
     retrievers: Sequence[str] = DEFAULT_RETRIEVERS
     strategies: Sequence[str] = ("direct",)
@@ -37,7 +37,7 @@ class RunSettings:
     samples: int = 1  # answers to each task
     tasks: str | Path | None = None
     limit: int | None = None
-    older: str | Path | None = None
+    older: str | Path | Catalog | None = None
     python: str | Path | None = None  # the interpreter that packages are read from
     backend: str | None = None
     top_k: int = 1
@@ -68,7 +68,8 @@ class RunSettings:
     def __post_init__(self) -> None:
         for name in ("catalogs", "models", "retrievers", "strategies", *_MAY_BE_EMPTY):
             given = getattr(self, name)
-            values = (given,) if isinstance(given, str | Path) else tuple(dict.fromkeys(given))
+            values = (given,) if isinstance(given, str | Path | Catalog) else tuple(given)
+            values = tuple(each for place, each in enumerate(values) if each not in values[:place])
             if not values and name not in _MAY_BE_EMPTY:
                 raise InputError(f"the list of {name} is empty")
             object.__setattr__(self, name, values)

@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from apizoo import Catalog
 from apizoo.locate import source_parts, without_servers
 
 _ENVIRONMENT = "env:"
 
 
-def findable(source: str | Path | None) -> str | None:
-    """A name as it is; a file or an interpreter by its full path; an MCP server by the file of its tools."""
-    if source is None:
+def findable(source: str | Path | Catalog | None) -> str | None:
+    """A name as it is; a file or an interpreter by its full path; an MCP server by the file of its tools.
+
+    A loaded catalog may have been made or changed in memory, so nothing finds it again.
+    """
+    if source is None or isinstance(source, Catalog):
         return None
     if isinstance(source, Path):
         return _findable_file(str(source))
@@ -24,7 +28,7 @@ def findable_python(python: str | Path) -> str:
     return find_python(python)
 
 
-def warn_of_unused_python(python: str | Path | None, sources: Iterable[str | Path | None]) -> None:
+def warn_of_unused_python(python: str | Path | None, sources: Iterable[str | Path | Catalog | None]) -> None:
     """Else the user would take the verdicts to be about that interpreter's libraries."""
     parts = [part for source in sources if isinstance(source, str) for part in source_parts(source)]
     reading = ("env", _ENVIRONMENT, f"{_ENVIRONMENT}{python}")

@@ -70,10 +70,10 @@ class Suite:
     @classmethod
     def load(
         cls,
-        catalog: str | Path | None,
+        catalog: str | Path | Catalog | None,
         tasks: str | Path | None = None,
         rules: str = "strict",
-        older: str | Path | None = None,
+        older: str | Path | Catalog | None = None,
         python: str | Path | None = None,
     ) -> "Suite":
         loaded = load_catalog(catalog, tasks, python=python)

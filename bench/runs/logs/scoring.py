@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from apizoo import InputError, load_catalog
+from apizoo import Catalog, InputError, load_catalog
 from apizoo.formats.logs import Log
 from apizoo.model import digest
 from bench.judge import JUDGE_VERSION, Judge
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 def score_logs(
     commands: Mapping[Path, str | None],
-    catalog: str | Path | None,
+    catalog: str | Path | Catalog | None,
     *,
-    older: str | Path | None,
+    older: str | Path | Catalog | None,
     python: str | Path | None,
     out: str | Path | None,
     model: str | None,
