@@ -1,6 +1,7 @@
 """Recorded answers: Gorilla's `{"question_id", "text"}`, BFCL's `{"id", "result"}`, or `{"task_id", "response"}`."""
 
 import json
+from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,25 +25,43 @@ class RecordedAnswer:
     text: str | None
     tool_calls: tuple[dict[str, Any], ...] = ()
     error: str | None = None
+    sample: int = 1
 
 
 def read_responses(
-    path: Path | str, task_ids: Container[str], *, failures_are_answers: bool = False
+    path: Path | str, task_ids: Container[str], *, samples: int | None = None, failures_are_answers: bool = False
 ) -> Iterator[RecordedAnswer]:
-    """The file's answers, each for one of `task_ids`, and none twice.
+    """The file's answers, each for one of `task_ids`.
 
+    A task's answers are numbered in `sample`. With `samples`, it may have that many, and they need no numbers.
     BFCL writes a failed request's error as its result, and scores that text as an answer.
     """
-    lines: dict[str, int] = {}
+    lines: dict[str, dict[int, int]] = defaultdict(dict)  # by task and sample
     for record in read_records(Path(path), (*_ID, *_TEXT)):
         task_id = _task_id(record, task_ids)
-        if task_id in lines:
-            raise record.error(f"the id '{task_id}' is repeated; it is first used on line {lines[task_id]}")
-        lines[task_id] = record.line
+        number = _sample_number(record, task_id, lines[task_id], samples)
+        lines[task_id][number] = record.line
         answer = _answer(record, task_id)
         if str(record.fields.get("result")).startswith(_BFCL_FAILURE) and not failures_are_answers:
             answer = RecordedAnswer(task_id, None, error=answer.text)
+        answer.sample = number
         yield answer
+
+
+def _sample_number(record: Record, task_id: str, earlier: dict[int, int], most: int | None) -> int:
+    """`earlier` has the lines of the task's samples so far."""
+    if len(earlier) == most:
+        raise record.error(f"the id '{task_id}' has more answers than the {most} of --samples")
+    if (given := without_decimal_zero(str(record.first("sample")).strip())).isdecimal() and len(given) < 10:
+        if (number := int(given)) in earlier:
+            raise record.error(f"sample {number} of '{task_id}' is repeated; it is first on line {earlier[number]}")
+        return number
+    if earlier and not most:
+        raise record.error(
+            f"the id '{task_id}' is repeated; it is first used on line {min(earlier.values())}. "
+            "If these are samples, number them in 'sample', or give --samples"
+        )
+    return max(earlier, default=0) + 1
 
 
 def _task_id(record: Record, task_ids: Container[str]) -> str:

@@ -31,6 +31,9 @@ def command(
     logs: Annotated[
         list[str] | None, Option(help="Logged conversations. --catalog serves the rows that have no tools.", many=True)
     ] = None,
+    samples: Annotated[
+        int | None, Option(help="How many answers a task may have, where they are not numbered in 'sample'.")
+    ] = None,
     rules: RulesOption = "strict",
     out: Annotated[Path | None, Option(help="Where to write. [default: a folder in results/runs]")] = None,
     model: Annotated[str | None, Option(help="The rows' model. [default: from the file's name]")] = None,
@@ -71,6 +74,7 @@ def command(
         retriever=retriever,
         lookups=open_lookups(look_up, index_url, hub_url),
         note=note,
+        samples=samples,
         command=command_line(),
     )
     if export:

@@ -39,7 +39,8 @@ def _first_samples(run: RunFolder) -> Iterable[Sample]:
     """Others' scripts take one answer for each task."""
     first: dict[str, Sample] = {}
     for sample in run.samples():
-        first.setdefault(sample["task_id"], sample)
+        if sample["sample"] <= first.get(sample["task_id"], sample)["sample"]:
+            first[sample["task_id"]] = sample
     return first.values()
 
 

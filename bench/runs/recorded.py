@@ -2,16 +2,18 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from apizoo import InputError
 from apizoo.formats.responses import read_responses
+from apizoo.shipped_data import HUBS, hub_marks
 from bench.runs.suite import OWN_TOOLS, Suite
 from bench.store.format import Sample
 
-_GORILLA_NAME = re.compile(r"response_[a-z]+_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
+_GORILLA_NAME = re.compile(r"response_(?P<hub>[a-z]+)_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
 _BFCL_NAME = re.compile(r"BFCL_v\d+_(?P<category>\w+)_result")
 _BFCL_GROUPS = ("non_live", "live", "multi_turn", "agentic", "format_sensitivity")
 
@@ -32,20 +34,48 @@ class Recording:
     def labels(self, suite: Suite) -> dict[str, str]:
         named = _GORILLA_NAME.fullmatch(self.name)
         retriever = OWN_TOOLS if suite.has_own_tools else "unknown"
-        return named.groupdict() if named else {"model": self.name, "retriever": retriever}
+        return {
+            "model": named["model"] if named else self.name,
+            "retriever": named["retriever"] if named else retriever,
+        }
 
-    def samples(self, suite: Suite) -> Iterator[Sample]:
+    def samples(self, suite: Suite, per_task: int | None = None) -> Iterator[Sample]:
         ids, answered = _Ids(suite), dict[str, Path]()
+        marks = {hub: hub_marks(hub) for hub in HUBS} if suite.catalog.has_hub else {}
+        loading, counts = Counter[str](), Counter[str]()
         for file in self.files:
-            for answer in read_responses(file, ids, failures_are_answers=suite.rules_name == "bfcl"):
+            for answer in read_responses(file, ids, samples=per_task, failures_are_answers=suite.rules_name == "bfcl"):
                 if answer.task_id in suite.tasks:
                     if answered.setdefault(answer.task_id, file) != file:
                         raise InputError(f"'{answer.task_id}' is also answered in {answered[answer.task_id]}", file)
-                    yield suite.sample(suite.tasks[answer.task_id], answer.text, answer.tool_calls, answer.error)
+                    text = f" {answer.text}"
+                    loading.update(hub for hub in marks if any(mark in text for mark in marks[hub]))
+                    counts[answer.task_id] += 1
+                    task = suite.tasks[answer.task_id]
+                    yield suite.sample(task, answer.text, answer.tool_calls, answer.error, number=answer.sample)
         if not answered:
             raise InputError(f"has no answer to a task of '{suite.catalog.name}'", self.path)
         if ids.passed_over:
             logger.warning("warning: %s: %d answer(s) are of other categories.", self.path, ids.passed_over)
+        self._warn_of_another_hub(suite, loading, counts.total())
+        if (k := min(counts.values())) < (most := per_task or max(counts.values())):
+            task_id = min(counts, key=counts.__getitem__)
+            logger.warning("warning: %s: '%s' has %d of %d samples, so k is %d.", self.path, task_id, k, most, k)
+
+    def _warn_of_another_hub(self, suite: Suite, loading: Counter[str], total: int) -> None:
+        """Every hub numbers its questions from 1, so another's answers fit. `loading` counts those that use each."""
+        own = {member.hub.gorilla_script for member in suite.catalog.members if member.hub} & {*HUBS}
+        named = _GORILLA_NAME.fullmatch(self.name)
+        hub, count = next(iter(loading.most_common(1)), ("", 0))
+        if own and named and named["hub"] in {*HUBS} - own:
+            sign = f"its name says {named['hub']}"
+        elif own and hub not in own and 4 * count > total and count > 4 * sum(loading[each] for each in own):
+            sign = f"{count} of its {total} answers load from {hub}"
+        else:
+            return
+        logger.warning(
+            "warning: %s: %s, but it is scored against %s. Check --catalog.", self.path, sign, suite.catalog.name
+        )
 
 
 class _Ids:

@@ -35,17 +35,19 @@ def score(
     python: str | Path | None = None,
     lookups: "StoredLookups | None" = None,
     note: str | None = None,
+    samples: int | None = None,
 ) -> Results:
     """Judge each file of `responses`. `model` and `retriever` label the rows, in place of the files' names.
 
-    With `logs` in their place, judge each assistant turn against its row's tools, or else against `catalog`.
+    With `samples`, a file may repeat each id that often without numbering its answers in `sample`.
+    With `logs` in place of answers, judge each assistant turn against its row's tools, or else against `catalog`.
     """
     warn_of_unused_python(python, [catalog, older])
     if logs:
         from bench.runs.logs.scoring import score_logs
 
-        if responses or tasks or retriever or rules != "strict":
-            raise InputError("--logs goes with none of --responses, --tasks, --retriever and --rules")
+        if responses or tasks or retriever or samples or rules != "strict":
+            raise InputError("--logs goes with none of --responses, --tasks, --retriever, --samples and --rules")
         files = _paths(logs)
         commands = {file: command and _without(command, {*files} - {file}) for file in files}
         return score_logs(
@@ -53,6 +55,8 @@ def score(
         )
     if catalog is None and tasks is None:
         raise InputError("give a catalog for the answers, tasks that have their own tools, or logs")
+    if samples is not None and samples < 1:
+        raise InputError(f"--samples must be at least 1, not {samples}")
     suite = Suite.load(catalog, tasks, rules, older, python)
     paths = _paths(responses)
     if not paths:
@@ -82,7 +86,7 @@ def score(
             add_note(folder, manifest, note)
         for recording, folder, manifest in zip(recorded, folders, manifests, strict=True):
             own = suite.for_run(folder.path, lookups)
-            summaries.append(write_cell(folder, own, manifest, recording.samples(own)))
+            summaries.append(write_cell(folder, own, manifest, recording.samples(own, samples)))
         return finish(root, summaries, is_grid=len(recorded) > 1)
 
 

@@ -8,8 +8,8 @@ import pytest
 from bench.runs.repeats import TaskCounts, repeat_figures
 from bench.stats.intervals import by_task, wilson
 from bench.stats.paired import holm
-from support.data import read_csv, read_lines
-from support.running import SAID, as_scripted, run_arguments
+from support.data import read_csv, read_lines, write_lines
+from support.running import SAID, TOOLS, as_scripted, run_arguments
 from support.server import question_of
 
 
@@ -76,3 +76,43 @@ def test_holms_correction():
 def test_an_export_has_one_answer_for_each_task(cli, serve):
     cli(*run_arguments(serve(by_seed), "--samples", 2, "--export", "gorilla"))
     assert [each["text"] for each in read_lines(Path("out/responses_gorilla.jsonl"))] == [*SAID.values()]
+
+
+def scored(cli, *more, numbers=(None, None), extra=()):
+    """Only the second of the first task's answers is right, and both of the second task's are invented."""
+    right, invented = next(iter(SAID.values())), "audio.cut('a.wav')"
+    texts = [(1, invented), (2, invented), (1, right), (2, invented)]
+    rows = [{"id": task, "response": text, "sample": numbers[place // 2]} for place, (task, text) in enumerate(texts)]
+    file = write_lines(Path("a.jsonl"), [*rows, *extra])
+    return cli("score", *TOOLS, "--responses", file, "--out", "out", "--json", *more)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "flags", "stored"),
+    [((1, 2), (), (1, 2)), ((0, 1), (), (0, 1)), ((2.0, "1"), (), (2, 1)), ((None, None), ("--samples", 2), (1, 2))],
+)
+def test_recorded_samples_are_scored(cli, caplog, numbers, flags, stored):
+    outcome = scored(cli, *flags, "--export", "gorilla", numbers=numbers)
+    for summary in (outcome.json, cli("rejudge", "out", "--json").json):
+        figures = [summary[name] for name in ("n", "samples", "accuracy", "pass_at_k", "always_hallucinated")]
+        assert figures == [4, 2, 0.25, 0.5, 0.5]
+    assert (tuple(each["sample"] for each in read_lines("out/samples.jsonl")[::2]), caplog.text) == (stored, "")
+    assert ("trim" in read_lines("out/responses_gorilla.jsonl")[0]["text"]) == (stored[1] < stored[0])
+
+
+@pytest.mark.parametrize(
+    ("numbers", "flags", "cause"),
+    [
+        ((None, None), (), "number them in 'sample', or give --samples"),
+        ((1, 1), ("--samples", 2), "sample 1 of '1' is repeated; it is first on line 1"),
+        ((1, 2), ("--samples", 1), "more answers than the 1 of --samples"),
+    ],
+)
+def test_an_answer_that_is_there_twice_is_no_sample(cli, numbers, flags, cause):
+    outcome = scored(cli, *flags, numbers=numbers)
+    assert (outcome.status, "line 3" in outcome.err, cause in outcome.err) == (2, True, True)
+
+
+def test_a_task_with_fewer_samples_is_named(cli, caplog):
+    outcome = scored(cli, "--samples", 2, extra=[{"id": 3, "response": ""}])
+    assert (outcome.json["samples"], "'3' has 1 of 2 samples, so k is 1" in caplog.text) == (1, True)

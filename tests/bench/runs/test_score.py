@@ -2,7 +2,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support.data import SHARED, needs_shared, read_csv, read_lines, response_file, write_lines
+import pytest
+
+from support.data import HUBS, SHARED, needs_shared, read_csv, read_lines, response_file, write_lines
 from support.running import SAID, TOOLS
 
 ANSWERS = [{"task_id": number, "response": text} for number, text in enumerate(SAID.values(), 1)]
@@ -71,3 +73,15 @@ def test_gorillas_flags_and_rules(cli):
     cli("report", "runs", "--out", "report")
     assert [row["rank"] for row in read_csv("report/leaderboard.csv") if row["status"] != "baseline"] == ["1", "1"]
     assert cli("compare", "runs/flags", "runs/gorilla").status == 2
+
+
+@needs_shared
+@pytest.mark.parametrize("hub", HUBS)
+def test_answers_for_another_hub_get_a_warning(cli, caplog, hub):
+    file = response_file(hub, "Gorilla_RT", "oracle")
+    for name in (file.name, "answers.jsonl"):
+        write_lines(Path(name), read_lines(file)[:20])
+        for against in HUBS:
+            caplog.clear()
+            outcome = cli("score", "--catalog", f"apibench/{against}", "--responses", name)
+            assert (outcome.status, f"{hub}, but it is scored against" in caplog.text) == (0, against != hub)
