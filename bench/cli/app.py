@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from apizoo.errors import InputError
+from bench.cli.missing import what_to_install
 from bench.cli.output import INCOMPLETE, RESUME, USAGE, warn
 from bench.cli.parsing import add_commands
 from bench.errors import ModelError
@@ -51,6 +52,10 @@ def main() -> None:
         run_command(sys.argv[1:])
     except (InputError, ModelError, SearchError) as error:
         _fail(str(error), USAGE)
+    except ModuleNotFoundError as error:
+        if (advice := what_to_install(error.name or "")) is None:
+            raise
+        _fail(advice, USAGE)
     except KeyboardInterrupt:
         _fail("interrupted", INCOMPLETE)
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
