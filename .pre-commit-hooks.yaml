@@ -3,6 +3,8 @@
   description: Finds names that the project's installed libraries do not have.
   entry: api-hallucination-bench scan
   language: python
+  # pre-commit always installs the repository's root. These give it the slim install's libraries in place of its own.
+  additional_dependencies: [--no-deps, --requirement=slim/requirements.txt]
   types_or: [python, jupyter, markdown]
   require_serial: true  # each process would import the libraries again
 
