@@ -13,8 +13,9 @@ from bench.models.background_loop import BackgroundLoop
 from bench.models.openai_wire import GRAMMAR_FIELDS, NO_LOGPROBS, NO_PROMPT_LOGPROBS
 from bench.models.protocol import Failure, Reply, Request
 from bench.models.server_connection import Connection
-from bench.models.server_faults import Fault, check_address, without_secrets
+from bench.models.server_faults import Fault, check_address
 from bench.models.spec import ModelSpec
+from bench.secrets import KEY_VARIABLE, redacted
 
 logger = logging.getLogger(__name__)
 
@@ -27,23 +28,23 @@ _PROBE = Request("probe", ({"role": "user", "content": "Say hello."},), grammar=
 _PROBE_TOKENS = (16, 1024, 8192)  # with a reasoning parser, a grammar starts only after the reasoning
 
 
-def server_addresses(base_urls: tuple[str, ...]) -> list[str]:
+def server_addresses(base_urls: tuple[str, ...], key: str = "") -> list[str]:
     urls = list(base_urls) or [os.environ.get("OPENAI_BASE_URL", "")]
     if urls == [""]:
-        if not os.environ.get("OPENAI_API_KEY"):
+        if not (key or os.environ.get(KEY_VARIABLE)):
             raise ModelError("the openai backend needs --base-url, or OPENAI_API_KEY for OpenAI's own service")
         return ["https://api.openai.com/v1"]
     for url in urls:
         try:
             check_address(url)
         except ValueError as error:
-            raise ModelError(f"'{without_secrets(url)}' is not a server's address: {error}") from None
+            raise ModelError(f"'{redacted(url)}' is not a server's address: {error}") from None
     return urls
 
 
 def api_key() -> str:
     """Local servers need no key, but the client insists on one."""
-    return os.environ.get("OPENAI_API_KEY", "").strip() or "none"
+    return os.environ.get(KEY_VARIABLE, "").strip() or "none"
 
 
 def _stop_without_logprobs(request: Request, fault: Fault, url: str) -> None:
@@ -59,7 +60,8 @@ def _is_still_reasoning(result: Reply | Failure) -> bool:
 
 class ServerModel:
     def __init__(self, spec: ModelSpec) -> None:
-        self._all_servers = [Connection(url, api_key(), spec) for url in server_addresses(spec.base_urls)]
+        key = str(spec.options.get("api_key") or "").strip()
+        self._all_servers = [Connection(url, key or api_key(), spec) for url in server_addresses(spec.base_urls, key)]
         self._servers = list(self._all_servers)
         self._limit = spec.concurrency or _IN_FLIGHT_PER_SERVER * len(self._servers)
         self._failures_in_a_row = 0
@@ -111,7 +113,7 @@ class ServerModel:
                 if isinstance(result, Reply) and (result.text or "").strip() == _PROBE_WORD:
                     break
             else:
-                server.grammar_field, place = "", without_secrets(server.url)
+                server.grammar_field, place = "", redacted(server.url)
                 if _is_still_reasoning(result):
                     raise ModelError(
                         f"the model at {place} never ends its reasoning, so no grammar starts; turn it off"

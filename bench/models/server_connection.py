@@ -18,6 +18,7 @@ from bench.models.tool_names import ToolNames, with_short_call_ids
 logger = logging.getLogger(__name__)
 
 _LONG_CALL_IDS = "long call ids"
+_NOT_IN_BODY = ("api_key", "hf_token")  # one goes in a header, and the other is the hub's
 _UNKNOWN_FIELD = re.compile(
     r"unknown|unrecogni|unsupported|unexpected|extra|additional|invalid (?:param|arg|req)", re.I
 )
@@ -115,7 +116,8 @@ class Connection:
         body = request_body(sent, sampling, self.grammar_field)
         if "max_tokens" in refused and not request.scored:
             body["max_completion_tokens"] = body.pop("max_tokens")
-        return {"model": self._spec.name, **body, **self._spec.options}
+        options = {name: value for name, value in self._spec.options.items() if name not in _NOT_IN_BODY}
+        return {"model": self._spec.name, **body, **options}
 
     def _checked(self, request: Request, reply: Reply) -> Reply:
         if reply.text and "</think>" in reply.text and _LONE_END_OF_REASONING.match(reply.text):

@@ -1,6 +1,5 @@
 """What a server's fault means: try again, give up on this request, or stop."""
 
-import os
 import random
 import re
 import time
@@ -12,6 +11,8 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 import openai
+
+from bench.secrets import redacted, secret_values
 
 _FIRST_DELAY = 0.2
 _LONGEST_DELAY = 4.0
@@ -28,7 +29,6 @@ _FILTERED = re.compile(r"moderation|flagged|content[ _](?:filter|policy|manageme
 _BAD_KEY = re.compile(r"API.key not valid|valid API.key|incorrect API.key", re.I)  # some send these as 400
 # Not the word "quota": Gemini's rate limits speak of it, and of billing.
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|billing_hard_limit", re.I)
-_SECRET_OPTION = re.compile(r"key|token|secret|password", re.I)
 
 Kind = Literal["passing", "unreachable", "too_long", "filtered", "refused", "fatal"]
 
@@ -42,7 +42,7 @@ class Fault:
     retry_after: float = 0.0
 
     def message(self, url: str = "") -> str:
-        place = without_secrets(url) or "the server"
+        place = redacted(url) or "the server"
         if self.kind == "unreachable":
             return f"cannot connect to {place}: {self.cause}"
         return ". ".join(filter(None, [self.advice, f"{place} {self.cause}"]))
@@ -50,12 +50,6 @@ class Fault:
     def delay(self, attempt: int) -> float:
         longest = _LONGEST_RATE_LIMIT_DELAY if self.rate_limited and not self.retry_after else _LONGEST_DELAY
         return max(self.retry_after, min(longest, _FIRST_DELAY * 2.0**attempt) * random.uniform(0.5, 1))
-
-
-def without_secrets(text: str) -> str:
-    """Servers echo keys in their errors, and addresses may hold passwords."""
-    key = os.environ.get("OPENAI_API_KEY", "").strip()
-    return re.sub(r"(?<=://)[^/@\s]+@", "", text.replace(key, "[key]") if len(key) > 3 else text)
 
 
 def check_address(url: str) -> None:
@@ -68,19 +62,19 @@ class FaultReader:
     """For one server."""
 
     def __init__(self, url: str, options: Mapping[str, object]) -> None:
-        parts = urlsplit(url)
-        secrets = [value for name, value in options.items() if _SECRET_OPTION.search(name)]
-        self._hidden = {each: "[key]" for each in (*secrets, parts.password) if isinstance(each, str) and len(each) > 3}
-        self._hidden |= dict.fromkeys((without_secrets(url).rstrip("/"), parts.netloc.rpartition("@")[2]), "[server]")
+        self._secrets = [*secret_values([url, options])]
+        self._places = [
+            redacted(each, self._secrets) for each in (url.rstrip("/"), urlsplit(url).netloc.rpartition("@")[2])
+        ]
 
     def quoted(self, said: object, longest: int = _LONGEST_MESSAGE) -> str:
         """Cut only once it is redacted, since half a key would not be found."""
         try:
-            text = without_secrets(str(said))
+            text = redacted(str(said), self._secrets)
         except RecursionError:
             return "JSON that nests too deeply"
-        for hidden, mark in self._hidden.items():
-            text = text.replace(hidden, mark)
+        for place in self._places:
+            text = text.replace(place, "[server]")
         return text[:longest]
 
     def of_error(self, error: Exception) -> Fault:
@@ -114,7 +108,7 @@ class FaultReader:
         if status in (400, 403) and _FILTERED.search(signs):
             return Fault("filtered", cause, "the prompt was filtered")
         if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
-            return Fault("fatal", cause, "the API key was refused; check OPENAI_API_KEY")
+            return Fault("fatal", cause, "the API key was refused; check OPENAI_API_KEY, or the api_key option")
         if status in (404, 405) or (status in (400, 422) and _UNKNOWN_MODEL.search(said)):
             return Fault("fatal", cause, "unknown model or address; check --model, and that --base-url ends in /v1")
         if status == 402 or _NO_CREDIT.search(signs):

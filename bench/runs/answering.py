@@ -17,7 +17,7 @@ from bench.runs.suite import OWN_TOOLS
 from bench.runs.writing import write_cell
 from bench.store.folder import RunFolder
 from bench.store.format import Attempt, Sample, Summary
-from bench.store.journal import JournalledModel, model_identity
+from bench.store.journal import JournalledModel
 from bench.strategies import Outcome
 from bench.strategies.protocol import Round
 from retrievers import Embedder
@@ -61,8 +61,8 @@ class CellRun:
         prompter = Prompter(suite, cell.template, cell.settings.tools, cell.language, cell.manual)
         requests = {key: self._request(prompter, key, *each) for key, each in wanted.items() if key not in finished}
         outcomes: dict[str, Outcome] = {}
-        identity = model_identity(cell.settings.model_spec(cell.model, cell.backend))
-        journal = JournalledModel(model, identity, folder.journal, borrowed if requests else ())
+        spec = cell.settings.model_spec(cell.model, cell.backend)
+        journal = JournalledModel(model, spec, folder.journal, borrowed if requests else ())
         stored = folder.read("summary.json") if self._is_resumed else None
         # A copy of a run has its answers and their time, and no journal.
         unjournalled = max(0.0, ((stored or {}).get("seconds") or 0) - round(journal.seconds, 1))

@@ -18,8 +18,8 @@ from bench.runs.manifest import make_manifest
 from bench.runs.retrieval import EMBEDDING_RETRIEVERS, check_retrievable
 from bench.runs.settings import CALL_TOKENS, PROGRAM_TOKENS, RunSettings
 from bench.runs.suite import OWN_TOOLS, Suite
+from bench.secrets import without_secrets
 from bench.store.format import Manifest, Settings
-from bench.store.secrets import without_secrets
 from bench.strategies import Strategy, StrategyContext, build_strategy
 
 _PACKAGES = ("torch", "transformers", "vllm", "openai", "sentence-transformers", "rank-bm25", "faiss-cpu")

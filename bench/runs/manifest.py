@@ -6,9 +6,9 @@ from functools import cache
 from typing import Literal
 
 from apizoo.errors import InputError
+from bench.secrets import command_without_secrets
 from bench.store.folder import RunFolder
 from bench.store.format import FORMAT_VERSION, Manifest, Settings
-from bench.store.secrets import command_without_secrets
 from bench.version import __version__
 
 _IF_GIVEN = ("language", "docs")

@@ -13,7 +13,7 @@ from bench.models.backends import LazyModel
 from bench.progress import Progress, in_batches
 from bench.stats.discrimination import best_threshold
 from bench.store.folder import find_runs
-from bench.store.journal import JournalledModel, model_identity
+from bench.store.journal import JournalledModel
 
 _JOURNAL = "self_check.jsonl"
 
@@ -28,7 +28,7 @@ def fit_threshold(path: str | Path, spec: ModelSpec, out: Path, progress: Progre
     scores: list[float] = []
     with (
         closing(LazyModel(spec)) as model,
-        closing(JournalledModel(model, model_identity(spec), out / _JOURNAL, [run.journal for run in runs])) as journal,
+        closing(JournalledModel(model, spec, out / _JOURNAL, [run.journal for run in runs])) as journal,
     ):
         checker, size = SelfCheck(journal), batch_size(spec.backend)
         for batch in in_batches(judged, size, "fitting the threshold", progress):

@@ -7,8 +7,8 @@ files leaves a folder with both formats.
 from collections.abc import Callable
 from typing import Any, cast
 
+from bench.secrets import command_without_secrets, without_secrets
 from bench.store.format import FORMAT_VERSION, FROM_FINDINGS, Manifest, Sample, Summary
-from bench.store.secrets import command_without_secrets, without_secrets
 
 
 def current_manifest(stored: dict[str, Any]) -> Manifest:

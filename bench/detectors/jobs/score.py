@@ -21,7 +21,7 @@ from bench.models.backends import LazyModel, choose_backend
 from bench.models.spec import DEFAULT_MODEL
 from bench.progress import Progress, in_batches
 from bench.store.folder import DEFAULT_OUT, json_line, slug
-from bench.store.journal import JournalledModel, model_identity
+from bench.store.journal import JournalledModel
 from retrievers import Search
 
 DEFAULT_QA_MODEL = "google/flan-t5-base"  # chat models of its size cannot draw a question
@@ -76,7 +76,7 @@ def detect(
     with (
         open_journal(kept) as results,
         closing(LazyModel(spec)) as loaded,
-        closing(JournalledModel(loaded, model_identity(spec), kept)) as asked,
+        closing(JournalledModel(loaded, spec, kept)) as asked,
     ):
         scorer = build_detector(Toolkit(settings, asked, results.classifier))
         size = batch_size(spec.backend if settings.name in ("self-check", "qa") else "transformers")

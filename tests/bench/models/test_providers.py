@@ -230,13 +230,15 @@ def test_token_counts_are_numbers_whatever_a_server_or_an_old_journal_holds(serv
     reply = completion("fine")
     reply.body["usage"] = {"prompt_tokens": "12", "completion_tokens": "many"}
     with closing(load_model(ModelSpec("m", "openai", (serve(lambda body: reply).url,)))) as model:
-        with closing(JournalledModel(model, "m", path := tmp_path / "journal.jsonl")) as journal:
+        with closing(JournalledModel(model, ModelSpec("m", "openai"), path := tmp_path / "journal.jsonl")) as journal:
             [first] = journal.generate([HI])
-        assert [*JournalledModel(model, "m", path).generate([HI])] == [first]
+        assert [*JournalledModel(model, ModelSpec("m", "openai"), path).generate([HI])] == [first]
     assert (first.prompt_tokens, first.completion_tokens, first.sampling["temperature"]) == (12, None, 0)
     old = json.loads(path.read_text()) | {"reply": {"key": "0", "text": "fine", "prompt_tokens": "12"}}
     path.write_text(json.dumps(old))
-    assert [*JournalledModel(ScriptedModel(None), "m", path).generate([HI])] == [Reply("0", "fine", None, 12)]
+    assert [*JournalledModel(ScriptedModel(None), ModelSpec("m", "openai"), path).generate([HI])] == [
+        Reply("0", "fine", None, 12)
+    ]
 
 
 @pytest.mark.parametrize(("status", "depth"), [(200, 100_000), (200, 600), (400, 100_000), (400, 900)])

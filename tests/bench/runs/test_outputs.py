@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import bench
+from bench.secrets import command_without_secrets, redacted, secret_values, without_secrets
 from bench.store.folder import RunFolder
-from bench.store.secrets import command_without_secrets, without_secrets
 from support.data import FIXTURES, read_lines, write_json, write_lines
 from support.running import TOOLS, as_scripted, run_arguments
 from support.server import error
@@ -149,3 +149,33 @@ def test_only_secrets_are_left_out():
     }
     assert without_secrets(kept | secret | nested) == kept | {"headers": {}, "proxy": "http://host", "a": "SECRET"}
     assert KEY not in command_without_secrets(f"""run --engine-option 'headers={{"Authorization": "{KEY}"}}'""")
+
+
+def test_a_key_goes_in_the_header_and_no_token_in_the_body(cli, serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "another")
+    server = serve(as_scripted)
+    cli(*run_arguments(server, "--engine-option", f"api_key={KEY}", "--engine-option", f"hf_token={KEY}"))
+    assert (server.headers["Authorization"], KEY in json.dumps(server.requests)) == (f"Bearer {KEY}", False)
+
+
+@pytest.mark.parametrize("is_of_an_earlier_release", [False, True])
+def test_the_journal_serves_a_killed_run_whose_key_was_changed(cli, serve, monkeypatch, is_of_an_earlier_release):
+    server = serve(as_scripted)
+
+    def killed_run(key):
+        summary = cli(*run_arguments(server, "--engine-option", f"api_key={key}", "--json")).json
+        Path("out/samples.jsonl").unlink()
+        return summary["n"], summary["seconds"], len(server.requests)
+
+    with monkeypatch.context() as earlier:
+        if is_of_an_earlier_release:
+            earlier.setattr("bench.store.journal.without_secrets", lambda options: options)
+        first = killed_run(KEY)
+    assert killed_run(KEY) == killed_run(KEY[::-1]) == first == (4, first[1], 4)
+
+
+def test_an_error_loses_every_secret_that_was_given_and_nothing_else():
+    options = {"headers": {"Authorization": f"Bearer {KEY}"}, "proxy": "http://me:hunter2@host", "eos_token": "<end>"}
+    said = f"{KEY} hunter2 123456 <end> http://you:other@host"
+    found = redacted(said, secret_values(options | {"api_key": 123456}))
+    assert found == "[key] [key] [key] <end> http://host"

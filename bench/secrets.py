@@ -1,15 +1,20 @@
-"""Keeping keys and tokens out of every file of a run."""
+"""Keeping keys and tokens out of every file and message."""
 
 import json
+import os
 import re
 import shlex
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+KEY_VARIABLE = "OPENAI_API_KEY"
 
 _SECRET_NAME = re.compile(
     r"^token$|(?:hf|hub|auth|access|api|bearer|session|refresh|security)_?token$"
     r"|(?:^|api|secret|access|private|subscription|license)_?key$|secret|password|authorization|credential|cookie"
 )
 _USER_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
+_PASSWORD_IN_URL = re.compile(r"://[^/@\s:]*:([^/@\s]+)@")
 _OPTION = re.compile(r"(?s)((?:--engine-option=)?)([\w-]+)=(.*)")
 _HIDDEN = "SECRET"
 
@@ -27,6 +32,28 @@ def without_secrets(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     return _HIDDEN if _holds_secret_name(value) else _USER_IN_URL.sub("", value)
+
+
+def secret_values(value: Any, *, is_secret: bool = False) -> Iterator[str]:
+    """The keys and passwords in engine options or in an address."""
+    if isinstance(value, Mapping):
+        for name, each in value.items():
+            yield from secret_values(each, is_secret=is_secret or _is_secret(name))
+    elif isinstance(value, list):
+        for each in value:
+            yield from secret_values(each, is_secret=is_secret)
+    elif is_secret and type(value) in (str, int):
+        yield from str(value).split()[-1:]  # a server echoes a token without its `Bearer`
+    elif isinstance(value, str):
+        yield from _PASSWORD_IN_URL.findall(value)
+
+
+def redacted(text: str, secrets: Iterable[str] = ()) -> str:
+    """Without these secrets, the environment's key, or the users in addresses. Servers echo keys in their errors."""
+    text = _USER_IN_URL.sub("", text)
+    for secret in sorted({*secrets, os.environ.get(KEY_VARIABLE, "").strip()}, key=len, reverse=True):
+        text = text.replace(secret, "[key]") if len(secret) > 3 else text
+    return text
 
 
 def command_without_secrets(command: str | None) -> str | None:
