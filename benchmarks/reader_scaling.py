@@ -36,6 +36,12 @@ SHAPES: dict[str, tuple[str, str, Callable[[int], str]]] = {
     "no label": ("", "", lambda n: f"const a{n} = await fetch('{_URL}/{n}');\n"),
     "Python helpers that double": ("python", _PYTHON, lambda n: f"def f{n + 1}(u):\n    f{n}(u); f{n}(u)\n"),
     "curl": ("bash", "", lambda n: f'A="$A{n}"; curl "{_URL}/$A" -d "$(cat {n})"\n'),
+    "shell functions that double": (
+        "bash",
+        f'f0() {{ curl "{_URL}/$1"; }}\n',
+        lambda n: f'f{n + 1}() {{ f{n} "$1"; f{n} "$@"; }}\nf{n} a\n',
+    ),
+    "unclosed shell functions": ("bash", "curl a\n", lambda n: f"f{n}() {{\n"),
     "curl with unclosed quotes": ("bash", "", lambda n: 'curl $( "\\"\n'),
 }
 

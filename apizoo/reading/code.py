@@ -15,6 +15,7 @@ from apizoo.reading.python.scope import Lookup
 from apizoo.reading.python.syntax import parse_piece
 from apizoo.reading.python.walker import Walked, Walker
 from apizoo.reading.shell import find_commands, may_hold_commands, take_requests
+from apizoo.reading.shell_words import ShellScope
 from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
 
 _LOOKS_LIKE_CALL = re.compile(r"\w[!?]?\(")
@@ -28,7 +29,7 @@ class CodeReader:
     def __init__(self, elsewhere: Lookup = lambda name: None) -> None:
         self._walker = Walker(elsewhere)
         self._elsewhere = elsewhere
-        self._shell_variables: dict[str, str] = {}
+        self._shell = ShellScope()
         self._others: list[Use] = []
         self.javascript: dict[Excerpt, str] = {}  # with their labels
 
@@ -78,8 +79,8 @@ class CodeReader:
                 self._others.append(use)
 
     def _take_commands(self, code: Excerpt, *, in_shell: bool) -> Excerpt:
-        variables = self._shell_variables if in_shell or "curl" in code.text else None
-        requests, rest = take_requests(strip_stray_quotes(code.strip()), variables)
+        scope = self._shell if in_shell or "curl" in code.text else None
+        requests, rest = take_requests(strip_stray_quotes(code.strip()), scope)
         if "\n" not in rest.text and " --" in rest.text:
             rest = undo_escapes(rest)
         self._others += [*requests, *find_commands(rest, in_shell=in_shell)]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.http import HTTP_METHODS, make_request, text_body
 from apizoo.reading.limits import MAX_COMMAND
+from apizoo.reading.shell_words import ShellScope
 from apizoo.reading.tokens import LINE_START, STRING, closing_bracket
 from apizoo.reading.uses import Command, HttpRequest
 
@@ -52,27 +53,27 @@ def find_commands(code: Excerpt, *, in_shell: bool = False) -> list[Command]:
     return commands
 
 
-def take_requests(code: Excerpt, variables: dict[str, str] | None) -> tuple[list[HttpRequest], Excerpt]:
+def take_requests(code: Excerpt, scope: ShellScope | None) -> tuple[list[HttpRequest], Excerpt]:
     """The requests that stand outside comments and strings, and the code without them.
 
-    `curl` is looked for only if the shell's `variables` are given. They take in those that the code sets.
+    `curl` is looked for only if the shell's `scope` is given. It takes in what the code defines.
     """
     quoted = [match.span() for match in _COMMENT_OR_STRING.finditer(code.text)]
     requests, taken = [], []
-    for span, found in _requests(code, variables):
+    for span, found in _requests(code, scope):
         before = bisect_right(quoted, span.start, key=lambda each: each[0])
-        if found and not (before and span.start < quoted[before - 1][1]):
+        if span.start < span.end and not (before and span.start < quoted[before - 1][1]):
             requests += found
             taken.append((*span, ""))
     return requests, code.edit(taken)
 
 
-def _requests(code: Excerpt, variables: dict[str, str] | None) -> Iterator[tuple[Span, list[HttpRequest]]]:
+def _requests(code: Excerpt, scope: ShellScope | None) -> Iterator[tuple[Span, list[HttpRequest]]]:
     position, commands = 0, []
-    if variables is not None:
+    if scope is not None:
         from apizoo.reading.curl_commands import curl_commands
 
-        commands = [*curl_commands(code, variables)]
+        commands = [*curl_commands(code, scope)]
     for span, found in [*commands, (Span(len(code.text), len(code.text)), [])]:
         for line, (method, url, *body) in _request_lines(code.text, position, span.start):
             command = Command([method, url, *body], code.span(*line), tentative=True)

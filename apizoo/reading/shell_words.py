@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from apizoo.reading.limits import MAX_COMMAND
@@ -22,6 +23,14 @@ _HERE_DOCUMENT = re.compile(r"""<<-?[ \t]*+(?P<quote>['"\\]?)(?P<end>\w++)['"]?"
 _CAT = re.compile(r"\(\s*+cat\s*+(?=<<)")
 _JQ_FILTER = re.compile(r"\(\s*+jq\s[^']*+'\s*+(\{[^']*+)'\s*+\)")
 _JQ_KEY = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<=[{,])\s*+(\w++)(?=\s*+:)""")
+
+
+@dataclass(slots=True)
+class ShellScope:
+    """What the blocks of an answer have defined so far."""
+
+    variables: dict[str, str] = field(default_factory=dict)
+    functions: dict[str, str] = field(default_factory=dict)  # their bodies
 
 
 class Words(NamedTuple):
@@ -93,6 +102,8 @@ class _Splitter:
         if not (match := _VARIABLE.match(self._text, self.position - 1, self._limit)):
             return "$"
         self.position, name = match.end(), match["bare"] or match["braced"]
+        if match.group().startswith(f"${{{name}:+-"):  # options that are given only if it is set
+            return "..."
         value = self._variables.get(name, match["default"] or "")
         self._filled_in += len(value)
         if value and self._filled_in <= MAX_COMMAND:

@@ -6,6 +6,7 @@ from apizoo.reading.limits import TooComplexError
 from apizoo.reading.python.salvage import Statements
 from apizoo.reading.python.scope import UNKNOWN
 from apizoo.reading.shell import take_requests
+from apizoo.reading.shell_words import ShellScope
 from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
 from bench.scanning.examples import parse_example
 from bench.scanning.flattening import flatten
@@ -29,14 +30,14 @@ def read_uses(source: Source, *, with_javascript: bool = False) -> tuple[Part, d
 def _read(source: Source, with_javascript: bool, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
     reader = CodeReader() if source.is_script else CodeReader(_IPYTHON_NAMES.get)
     broken: dict[Use, str] = {}
-    shell_variables: dict[str, str] = {}
+    shell = ShellScope()
     for block in source.blocks:
         code = block.code
         if with_javascript and block.kind == "javascript":
             reader.add_javascript(code, block.language)
             continue
         if block.language != PYTHON:
-            for use in _other_language(block, shell_variables):
+            for use in _other_language(block, shell):
                 reader.add_use(use)
             continue
         try:
@@ -52,10 +53,10 @@ def _read(source: Source, with_javascript: bool, *, flattened: bool) -> tuple[Pa
     return reader.part("code"), broken
 
 
-def _other_language(block: Block, shell_variables: dict[str, str]) -> list[Use]:
+def _other_language(block: Block, shell: ShellScope) -> list[Use]:
     """A shell's requests can be held against an HTTP catalog."""
     code = block.code.strip()
     may_request = block.kind == "shell" or block.language == "http" or code.text.startswith(("curl ", "$ curl "))
-    requests, rest = take_requests(code, shell_variables) if may_request else ([], code)
+    requests, rest = take_requests(code, shell) if may_request else ([], code)
     unread = [UnreadCode(block.language, code.span(0, len(code.text)), has_call=False)] if rest.text.strip() else []
     return [*requests, *unread]

@@ -184,6 +184,9 @@ class ExpressionLowering:
             return self._note_import(str(args[0].value), span)
         shown = self._parsed.code.text[start : min(node.end_byte, start + _LONGEST_SHOWN)]
         self.uses.append(use := ScriptUse(self._language, span, True, name, shown))
+        if isinstance(callee, tree.Get) and name.endswith(".then") and args and isinstance(args[0], tree.Function):
+            # A promise is taken for its value, as it is under `await`.
+            return tree.Block([*args[1:], tree.Call(args[0], [callee.owner])])
         return tree.Call(tree.attribute(callee, tree.CONSTRUCTOR) if name == "super" else callee, args, site=use)
 
     _on_new_expression = _on_call_expression

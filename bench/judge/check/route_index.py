@@ -17,6 +17,7 @@ _CUSTOMARY_PREFIX = re.compile(r"(?:/(?:api|rest|restapi|v\d[\w.]*)(?=/))+")
 _MARKED_FOR_SLASHES = re.compile(r"[+*][\w-]+|[\w-]+(?:[+*]|:path|:\.[+*])")
 _NAMED_FOR_SLASHES = re.compile(r"(?:\w*_)?path|\w+Path|ref")  # where it ends the path
 _WILDCARDS = {"*": "[^/]+", "**": "[^/]+(?:/[^/]+)*"}
+_WORD = re.compile(r"[a-z][A-Za-z_-]*")
 _MAX_SEGMENTS = 64
 
 
@@ -120,7 +121,13 @@ class RouteIndex:
             start, end = segment.partition(HOLE)[0], segment.rpartition(HOLE)[2]
             for literal, child in node.literal.items():
                 if literal.startswith(start) and literal.endswith(end):
-                    yield from self._walk(child, rest, so_far, guess=False)
+                    guessed = self._walk(child, rest, so_far, guess=False)
+                    # In `/guilds/{id}/statistics` the variable is a value, so `/guilds/templates/{code}` is no excuse.
+                    yield from (
+                        match
+                        for match in guessed
+                        if not (node.parameter and any(map(_WORD.fullmatch, match.values[len(so_far.values) :])))
+                    )
 
     def _add(self, route: Route) -> None:
         node = self._root

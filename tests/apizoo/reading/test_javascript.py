@@ -11,7 +11,7 @@ from apizoo.reading.answer import Answer
 from apizoo.reading.limits import MAX_ANSWER_CHARACTERS
 from apizoo.reading.parts import read
 from apizoo.reading.uses import HttpRequest
-from benchmarks.reader_scaling import SHAPES, seconds, written
+from benchmarks.reader_scaling import SHAPES, written
 from support.data import ROOT, judge_for
 from support.request_styles import STYLES, Request
 
@@ -133,5 +133,5 @@ def test_a_request_past_the_budget_is_unchecked_and_not_hidden():
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_no_shape_takes_long(shape):
-    assert seconds(written(shape, 4000)) < 3
+def test_no_repeated_shape_makes_up_an_operation_of_the_catalog(shape):
+    assert judge_for(LIBRARY).judge(written(shape, 4000)).verdict != "correct"

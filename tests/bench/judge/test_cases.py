@@ -25,5 +25,6 @@ def test_our_own_cases(file):
 
 
 @needs_shared
-def test_the_shared_cases_of_reading():
-    assert list(misses(read_lines(SHARED / "cases/reading.jsonl"), SHARED)) == []
+@pytest.mark.parametrize("kind", ["reading", "http", "tools"])
+def test_the_shared_cases(kind):
+    assert list(misses(read_lines(SHARED / f"cases/{kind}.jsonl"), SHARED)) == []

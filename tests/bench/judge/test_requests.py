@@ -82,6 +82,20 @@ def test_javascript_within_a_tool_call_or_a_command_is_text():
     assert [judge_for(LIBRARY).judge(each).api for each in (call, command)] == ["GET /books"] * 2
 
 
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [
+        ("{club}/statistics", "unknown_function"),
+        ("{kind}/{code}", "missing_argument"),
+        ("{kind}/7", "missing_argument"),
+    ],
+)
+def test_a_variable_that_fits_as_a_value_is_not_guessed_to_be_a_word(tmp_path, path, reason):
+    paths = {each: {"get": {}} for each in ("/clubs/{id}", "/clubs/templates/{code}")}
+    spec = write_json(tmp_path / "a.json", {"openapi": "3.0.0", "paths": paths})
+    assert judge_for(str(spec)).judge(f"requests.get(f'https://a.example/clubs/{path}')").reason == reason
+
+
 def test_an_unknown_base_url_may_hold_the_version(tmp_path):
     spec = write_json(tmp_path / "a.json", {"openapi": "3.0.0", "paths": {"/v2/pets/{id}/toys": {"get": {}}}})
     reasons = [

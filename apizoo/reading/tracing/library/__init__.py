@@ -4,7 +4,7 @@ import re
 
 from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
 from apizoo.reading.tracing.library import clients, collections, connections, functions, strings, urls
-from apizoo.reading.tracing.library.client_table import CLASSES, MODULES
+from apizoo.reading.tracing.library.client_table import CLASSES, INJECTED, MODULES
 from apizoo.reading.tracing.library.names import canonical
 from apizoo.reading.tracing.library.strings import loaded
 from apizoo.reading.tracing.objects import (
@@ -81,8 +81,8 @@ def assign(owner: Record, key: object, value: Object) -> None:
 
 def instance_of(caller: Caller, annotation: Object) -> Object | None:
     """The client that a parameter is declared to be. Where it was made, it may have been given a base URL."""
-    if isinstance(annotation, Unknown) and annotation.name == "AxiosInstance":
-        return clients.new_client(caller.heap, "axios")
+    if isinstance(annotation, Unknown) and annotation.name in INJECTED:
+        return clients.new_client(caller.heap, INJECTED[annotation.name])
     if not isinstance(annotation, Unknown) or annotation.path not in CLASSES:
         return None
     return _FUNCTIONS[annotation.path](caller, ABSENT, Arguments())

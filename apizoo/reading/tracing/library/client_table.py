@@ -55,9 +55,12 @@ CLIENTS = {
     "npm:needle": Client(
         "", [], {"data": "form"}, {"": ("method", "url", "data"), **dict.fromkeys(_WITH_DATA, ("url", "data"))}
     ),
+    "HttpClient": Client("", ["params"], {"body": "by_type"}, dict.fromkeys(_WITH_DATA, ("url", "body", OPTIONS))),
     "UrlFetchApp.fetch": Client("", [], {"payload": "form"}),
     "jQuery.ajax": Client("", [], {"data": "form"}),
 }
 # Those whose module is itself a client, and the classes that make one.
 MODULES = ("axios", "ky", "got", "ofetch", "npm:request", "npm:needle")
+# Types that a framework injects a client by: Angular's, and NestJS's.
+INJECTED = {"AxiosInstance": "axios", "HttpClient": "HttpClient", "HttpService": "axios"}
 CLASSES = ("requests.Session", "httpx.Client", "httpx.AsyncClient", "aiohttp.ClientSession", "urllib3.PoolManager")

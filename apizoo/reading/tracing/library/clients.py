@@ -3,7 +3,16 @@
 from functools import partial
 
 from apizoo.reading.tracing.calls import Arguments, Builtin, Caller, Draft, Encoding, keywords_of
-from apizoo.reading.tracing.library.client_table import AXIOS_FORMS, CLASSES, CLIENTS, MODULES, OPTIONS, VERBS, Client
+from apizoo.reading.tracing.library.client_table import (
+    AXIOS_FORMS,
+    CLASSES,
+    CLIENTS,
+    INJECTED,
+    MODULES,
+    OPTIONS,
+    VERBS,
+    Client,
+)
 from apizoo.reading.tracing.library.urls import below, bracketed, new_fields, resolve
 from apizoo.reading.tracing.objects import (
     ABSENT,
@@ -165,6 +174,11 @@ def _new_request(caller: Caller, receiver: Object, arguments: Arguments) -> Obje
     return _options(caller, CLIENTS["fetch"], "", arguments)[0]
 
 
+def _inject(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    name = INJECTED.get(getattr(arguments.get(0), "name", ""))
+    return new_client(caller.heap, name) if name else UNKNOWN
+
+
 def _register(caller: Caller, interceptors: Object, arguments: Arguments) -> Object:
     if isinstance(interceptors, Record):
         interceptors.append(arguments.get(0))
@@ -186,12 +200,14 @@ FUNCTIONS: dict[str, Builtin] = {
     **{path: partial(_construct, path) for path in CLASSES},
     **{name: partial(_send, name, "") for name in ("npm:undici.request", "UrlFetchApp.fetch", "jQuery.ajax")},
     **{f"{name}.Request": partial(_send, name, "request") for name in ("requests", "httpx")},
+    **dict.fromkeys(["inject", "npm:@angular/core.inject"], _inject),
     "fetch": _fetch,
     "Request": _new_request,
 }
 METHODS: dict[tuple[str, str], Builtin] = {
     **{(name, verb): partial(_send, name, verb) for name in (*_PYTHON, *MODULES) for verb in _methods(name)},
     **{(name, verb): _create for name in MODULES for verb in ("create", "extend")},
+    **{("HttpClient", verb): partial(_send, "HttpClient", verb) for verb in VERBS},
     ("npm:needle", ""): _needle,
     ("interceptors", "use"): _register,
 }

@@ -10,8 +10,10 @@ from apizoo.reading.tracing.objects import (
     UNKNOWN,
     Object,
     Record,
+    Unknown,
     each_option,
     is_a,
+    lineage,
     one_of,
     options,
     present,
@@ -160,6 +162,19 @@ def _fields_of(caller: Caller, receiver: Object, arguments: Arguments) -> Object
     return caller.heap.record("dict", instance.items()) if instance and not arguments.keywords else UNKNOWN
 
 
+def _dump_model(caller: Caller, instance: Object, arguments: Arguments) -> Object:
+    """What a pydantic model was made with. It may have defaults too, and other keywords rename or drop fields."""
+    is_model = isinstance(instance, Record) and any(
+        isinstance(each, Unknown) and each.path == "pydantic.BaseModel" for each in lineage(instance)
+    )
+    given = {key for key, _ in arguments.keywords.items()} if arguments.keywords else set()
+    if not is_model or not given <= {"mode", "exclude_none", "exclude_unset"}:
+        return UNKNOWN
+    assert isinstance(instance, Record)
+    entries = (each for each in instance.items() if each[1] is not None or "exclude_none" not in given)
+    return caller.heap.record("dict", [*entries, (MORE, True)])
+
+
 FUNCTIONS: dict[str, Builtin] = {
     **dict.fromkeys(["dict", "collections.OrderedDict"], partial(_make, "dict")),
     **dict.fromkeys(["list", "tuple", "Array.from"], _as_list),
@@ -184,6 +199,7 @@ METHODS: dict[tuple[str, str], Builtin] = {
     ("dict", "items"): partial(_view, "pairs"),
     ("dict", "keys"): partial(_view, "keys"),
     ("dict", "values"): partial(_view, "values"),
+    ("instance", "model_dump"): _dump_model,
     ("params", "entries"): partial(_view, "pairs"),
     ("params", "forEach"): map_items,
     ("list", "append"): _append,

@@ -81,6 +81,11 @@ def _setting(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     return default if truth(default) else Unknown(name if isinstance(name, str) else "", "os.environ.?")
 
 
+def _field_default(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    default, factory = (arguments.get(0, name) for name in ("default", "default_factory"))
+    return default if default is not ABSENT else UNKNOWN if factory is ABSENT else caller.call(factory, Arguments())
+
+
 def _same_function(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     return next((each for each in arguments.positional if isinstance(each, Closure)), UNKNOWN)
 
@@ -96,6 +101,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "Boolean": lambda caller, _, given: UNKNOWN if (holds := truth(given.get(0))) is None else holds,
     "asyncio.to_thread": _call_with_rest,
     "functools.partial": _partial,
+    "dataclasses.field": _field_default,
 }
 METHODS: dict[tuple[str, str], Builtin] = {
     ("partial", ""): _call_partial,
