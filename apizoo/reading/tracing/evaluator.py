@@ -1,5 +1,6 @@
 """Following names, attributes, displays and branches."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -28,6 +29,8 @@ from apizoo.reading.tracing.operators import as_key, combined, operate, truth
 
 _SCOPES = ("scope", "block")
 _ENVIRONMENT = ("process.env.", "os.environ.", "import.meta.env.", "Bun.env.")
+# The `url` of anything else, such as a site that a response lists, need not be the API's.
+_HOLDS_SETTINGS = re.compile(r"(?i)conf|cfg|setting|opt|env|arg|self|this|client|server|api|cred")
 
 
 class Evaluator:
@@ -102,7 +105,8 @@ class Evaluator:
     def _entry(self, owner: Object, key: object, is_item: bool = False) -> Object:
         if isinstance(owner, Unknown):
             path = f"{owner.path}.{key}" if owner.path and key is not MORE and len(owner.path) < 100 else ""
-            return self._globals.resolve(Unknown("" if key is MORE else str(key), path))
+            is_link = key in ("url", "uri") and not _HOLDS_SETTINGS.search(owner.path or owner.name)
+            return self._globals.resolve(Unknown("link" if is_link else "" if key is MORE else str(key), path))
         if key is MORE or owner is None:
             return UNKNOWN
         if not isinstance(owner, Record) or (owner.kind == "dict" and not is_item):

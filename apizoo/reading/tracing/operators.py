@@ -69,6 +69,8 @@ def _binary(name: str, left: Object, right: Object) -> Object:
         return contains(right, left)
     if name in _ORDER and _is_small_number(left) and _is_small_number(right):
         return _ORDER[name](left, right)
+    if name == "/" and isinstance(left, str):  # a URL of yarl
+        return join([left.rstrip("/"), "/", right])
     if name == "%" and isinstance(left, str):
         pieces, fields = _PERCENT_FIELD.split(left), is_a(right, "dict")
         in_turn = iter(elements(right) or [right])

@@ -78,7 +78,8 @@ class RouteIndex:
         """The matches, best first: a literal beats a parameter. With `guess`, one hole may be a literal."""
         segments = [unquote(segment) for segment in path.split("/") if segment]
         if len(segments) <= _MAX_SEGMENTS:
-            yield from self._walk(self._root, segments, PathMatch({}, (), ()), guess)
+            found = self._walk(self._root, segments, PathMatch({}, (), ()), guess)
+            yield from (match for match in found if not (guess and _takes_words_for_values(match, segments)))
             yield from self._spanning("/" + "/".join(segment[:300] for segment in segments))
 
     def _spanning(self, path: str) -> Iterator[PathMatch]:
@@ -141,6 +142,14 @@ class RouteIndex:
                 pattern = "(.+?)".join(map(re.escape, PATH_PARAMETER.split(segment)[::2]))
                 node = node.patterned.setdefault(pattern, _Node())
         node.routes.setdefault(route.method, route)
+
+
+def _takes_words_for_values(guess: PathMatch, segments: Sequence[str]) -> bool:
+    """`/{account}/members/{id}` is no excuse for `/sites/{id}/logs`, nor `/{account}/sites` for `/projects/{id}`."""
+    if any(value in rivals for value, rivals in zip(guess.values, guess.rivals, strict=False)):
+        return True
+    has_no_literal = len(guess.values) == len(segments) - 1
+    return has_no_literal and segments[0] in guess.values and bool(_WORD.fullmatch(segments[0]))
 
 
 def _spans(route: Route) -> list[str]:

@@ -96,6 +96,16 @@ def test_a_variable_that_fits_as_a_value_is_not_guessed_to_be_a_word(tmp_path, p
     assert judge_for(str(spec)).judge(f"requests.get(f'https://a.example/clubs/{path}')").reason == reason
 
 
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [("sites/{n}/logs", "unknown_function"), ("projects/{n}", "unknown_function"), ("acme/members/{n}", "exists")],
+)
+def test_a_parameter_at_the_root_excuses_no_made_up_word(tmp_path, path, reason):
+    paths = {each: {"get": {}} for each in ("/sites/{id}", "/{account}/sites", "/{account}/members/{id}")}
+    spec = write_json(tmp_path / "a.json", {"openapi": "3.0.0", "paths": paths})
+    assert judge_for(str(spec)).judge(f"requests.get(f'https://a.example/{path}')").reason == reason
+
+
 def test_an_unknown_base_url_may_hold_the_version(tmp_path):
     spec = write_json(tmp_path / "a.json", {"openapi": "3.0.0", "paths": {"/v2/pets/{id}/toys": {"get": {}}}})
     reasons = [

@@ -1,9 +1,10 @@
 """What the standard functions of both languages, and their HTTP clients, do. Anything else gives an unknown value."""
 
 import re
+from functools import partial
 
 from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
-from apizoo.reading.tracing.library import clients, collections, connections, functions, strings, urls
+from apizoo.reading.tracing.library import clients, collections, connections, functions, strings, subclasses, urls
 from apizoo.reading.tracing.library.client_table import CLASSES, INJECTED, MODULES
 from apizoo.reading.tracing.library.names import canonical
 from apizoo.reading.tracing.library.strings import loaded
@@ -52,6 +53,8 @@ def find(callee: Object) -> tuple[Builtin, Object] | None:
             return _FUNCTIONS[path], ABSENT
         case Unknown(name=name) if name in functions.OF_ANY_OBJECT:
             return functions.OF_ANY_OBJECT[name], UNKNOWN
+        case Method(receiver=receiver, function=str(name)) if subclasses.inherits(receiver, name):
+            return partial(subclasses.call_inherited, name), receiver
         case Method(receiver=receiver, function=str(name)):
             return _METHODS.get((_kind(receiver), name), collections.change_unseen), receiver
         case Record(kind=kind) if (kind, "") in _METHODS:
@@ -63,7 +66,8 @@ def attribute(owner: Object, key: object) -> Object:
     """One that the program did not set."""
     if owner is ABSENT:
         return ABSENT
-    if (_kind(owner), key) in _METHODS or (key in collections.CHANGING and is_a(owner, "list", *MAPPINGS)):
+    is_changing = key in collections.CHANGING and is_a(owner, "list", *MAPPINGS)
+    if (_kind(owner), key) in _METHODS or is_changing or subclasses.inherits(owner, key):
         return Method(owner, str(key))
     if isinstance(owner, Record) and owner.kind == "url":
         return urls.part_of(owner, key)

@@ -157,6 +157,16 @@ def map_items(caller: Caller, source: Object, arguments: Arguments, *, filters: 
     return result
 
 
+def _reduce(caller: Caller, source: Object, arguments: Arguments) -> Object:
+    items, result = elements(source), arguments.get(1)
+    if items is None or len(items) > _MOST_TURNS or result is ABSENT:
+        caller.call(arguments.get(0), Arguments([] if result is ABSENT else [result], is_open=True))
+        return UNKNOWN
+    for position, item in enumerate(items):
+        result = caller.call(arguments.get(0), Arguments([result, item, position]))
+    return result
+
+
 def _fields_of(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     instance = is_a(arguments.get(0), "instance")
     return caller.heap.record("dict", instance.items()) if instance and not arguments.keywords else UNKNOWN
@@ -209,6 +219,7 @@ METHODS: dict[tuple[str, str], Builtin] = {
     ("list", "copy"): _copy,
     ("list", "forEach"): map_items,
     ("list", "map"): map_items,
+    ("list", "reduce"): _reduce,
     ("list", "filter"): partial(map_items, filters=True),
     ("list", "includes"): lambda caller, items, given: contains(items, given.get(0)),
 }

@@ -92,7 +92,10 @@ def _same_function(caller: Caller, receiver: Object, arguments: Arguments) -> Ob
 
 FUNCTIONS: dict[str, Builtin] = {
     **dict.fromkeys(["os.getenv", "os.environ.get", "Deno.env.get"], _setting),
-    **dict.fromkeys(["Object.freeze", "Promise.resolve"], _first),
+    **dict.fromkeys(["Object.freeze", "Promise.resolve", "yarl.URL"], _first),
+    **dict.fromkeys(
+        ["useSWR", "npm:swr"], lambda caller, _, given: caller.call(given.get(1), Arguments([given.get(0)]))
+    ),
     **dict.fromkeys(["useCallback", "npm:react.useCallback"], _same_function),
     "fetch.bind": lambda caller, _, given: Unknown("fetch", "fetch"),
     "Array.isArray": _is_array,

@@ -13,6 +13,7 @@ _OPERATORS: dict[type, str] = {
     ast.Add: "+",
     ast.Sub: "-",
     ast.Mult: "*",
+    ast.Div: "/",
     ast.Mod: "%",
     ast.BitOr: "|",
     ast.And: "and",
