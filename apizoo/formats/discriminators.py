@@ -82,9 +82,26 @@ class Discriminators:
         name = str(mapping(written).get("$ref", "")).rpartition("/")[2]
         if choices and choices != inherited:
             return choices
+        if nested := self._values_within(target, tag, base):
+            return nested
         if inherited:
             return [each for each in inherited if str(each).lower() == name.lower()]
         return [*dict.fromkeys((name, name.lower()))] if name and target else []
+
+    def _values_within(self, union: Schema, tag: str, base: Schema) -> list[Any]:
+        """An alternative that is itself a union is chosen by any value that chooses one of its own."""
+        values: list[Any] = []
+        seen, pending = {id(base)}, [union]
+        while pending:
+            if id(schema := pending.pop()) not in seen:
+                seen.add(id(schema))
+                if self.tag(schema) == tag:
+                    values += map(str, mapping(mapping(schema["discriminator"]).get("mapping")))
+                alternatives = map(self._references.follow, listed(schema.get("oneOf") or schema.get("anyOf")))
+                for each in filter(None, alternatives):
+                    values += [choice for choice in self._choices(each, tag) if choice not in values]
+                    pending.append(each)
+        return values
 
     def _choices(self, schema: Schema, tag: str) -> list[Any]:
         fields = (mapping(part.get("properties")).get(tag) for part in self._reader.parts(schema))

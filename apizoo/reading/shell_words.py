@@ -19,6 +19,7 @@ _VARIABLE = re.compile(
     r"\$(?:(?:env:)?(?P<bare>[A-Za-z_]\w*+|[\d@*])|\{(?P<braced>\w++)(?::?[-=](?P<default>[^{}]*+))?[^{}]*+\})"
 )
 _REDIRECTION = re.compile(r"(?:\d?>>?|&>|<(?![<\w]))(?:&\d|[ \t]*+[^\s|;&)]++)")
+_PROCESS_SUBSTITUTION = re.compile(r"@?[<>](?=\()")
 _HERE_DOCUMENT = re.compile(r"""<<-?[ \t]*+(?P<quote>['"\\]?)(?P<end>\w++)['"]?""")
 _CAT = re.compile(r"\(\s*+cat\s*+(?=<<)")
 _JQ_FILTER = re.compile(r"\(\s*+jq\s[^']*+'\s*+(\{[^']*+)'\s*+\)")
@@ -66,6 +67,9 @@ class _Splitter:
         while self._take(_SPACE) and not self._text.startswith("#", start := self.position):
             if found := self._take(_HERE_DOCUMENT):
                 opening = found
+            elif self._take(_PROCESS_SUBSTITUTION):
+                self.position = closing_bracket(self._text, self.position, self._limit) or self._limit
+                words.append("${file}")
             elif not self._take(_REDIRECTION):
                 if (word := self.word()) is None:
                     return None

@@ -158,6 +158,8 @@ class TextReader:
             if types and "array" not in types:
                 return self.read(name, [value[key] for key in keys], declared)
             return [self.read(f"{name}[{key}]", value[key], declared.item) for key in keys]
+        if types == {"array"} and {*value} <= declared.item.names:  # an item's real fields, without an index
+            return {key: self.read(f"{name}[{key}]", item, declared.item.field(key)) for key, item in value.items()}
         if types and "object" not in types:
             self.unknown += [f"{name}[{key}]" for key in value if not _INDEX.fullmatch(key)]
             return Name(name, "variable")

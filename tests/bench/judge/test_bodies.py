@@ -40,7 +40,10 @@ SCHEMAS = {
     "Box": {"allOf": [ref("Shape"), fields(side=COUNT, inside=array(ref("Shape")))]},
     "Card": fields(kind={"const": "by_card"}, number=TEXT),
     "Cash": fields(kind={"enum": ["in_cash"]}, coins=COUNT),
+    "Voucher": fields(kind={"const": "in_cash"}, code=TEXT),
+    "Payment": {"oneOf": [ref("Card"), ref("Cash")]} | TAGGED,
 }
+NESTED = {"oneOf": [ref("Voucher"), ref("Payment")]} | TAGGED
 PAYMENT = {"oneOf": [ref("Card"), ref("Cash")]} | TAGGED
 POSTAL = fields(country=TEXT) | {"if": fields("country", country={"const": "US"}), "then": fields("zip", zip=TEXT)}
 EITHER = fields(a=TEXT, b=TEXT) | {"oneOf": [{"required": ["a"]}, {"required": ["b"]}]}
@@ -51,6 +54,11 @@ def taking(schema, **more):
 
 
 CASES = [
+    (NESTED, {"kind": "by_card", "number": "1"}, REAL),
+    (NESTED, {"kind": "in_cash", "coins": 1}, REAL),
+    (NESTED, {"kind": "in_cash", "code": "a"}, REAL),
+    (NESTED, {"kind": "by_card", "code": "a"}, NO_NAME),
+    (NESTED, {"kind": "Payment"}, NO_VALUE),
     ({"allOf": [ref("Boat"), {"required": ["name"]}]}, {}, MISSING),
     ({"allOf": [ref("Boat"), {"required": ["id", "name"]}]}, {"name": "a"}, REAL),
     (fields(a={"allOf": [ref("Boat")], "required": ["id", "name"]}), {"a": {"name": "a"}}, REAL),

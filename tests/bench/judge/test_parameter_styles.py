@@ -141,6 +141,8 @@ FORM = spec({"/a": {"post": body(ORDER, "application/x-www-form-urlencoded")}})
     [
         ("data={'lines[0][count]': '1', 'lines[0][price][plan][every]': '2', 'notes[any]': 5}", REAL),
         ("data={'lines[][count]': ['1', '2']}", REAL),
+        ("data={'lines[count]': 1}", WRONG),
+        ("data={'lines[colour]': 1}", NO_NAME),
         ("data={'lines[0][count]': 1, 'lines[0][price][plan][unit]': 'eon'}", NO_VALUE),
         ("data={'lines[0][count]': 1, 'lines[0][price][plan][often]': 2}", NO_NAME),
         ("data={'lines[0][count]': 1, 'lines[1][price][plan][every]': 2}", MISSING),
