@@ -45,7 +45,9 @@ class Outcome:
 def cli(monkeypatch, capsys):
     def call(*arguments, stdin=""):
         monkeypatch.setattr(sys, "argv", ["bench", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        monkeypatch.setattr(
+            sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin if isinstance(stdin, bytes) else stdin.encode()))
+        )
         threshold, status = gc.get_threshold(), 0
         capsys.readouterr()
         try:

@@ -38,15 +38,17 @@ def open_binary(path: Path, buffer_size: int = io.DEFAULT_BUFFER_SIZE) -> Iterat
 
 @contextmanager
 def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte order mark. `newline` is as for `open`."""
+    """`newline` is as for `open`."""
+    with open_binary(path, _SAMPLE_BYTES) as stream:
+        yield io.TextIOWrapper(stream, encoding_of(stream.peek()), "replace", newline)
+
+
+def encoding_of(start: bytes) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte order mark."""
     import chardet
 
-    with open_binary(path, _SAMPLE_BYTES) as stream:
-        found = chardet.detect(stream.peek(), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
-        encoding = "utf-8" if found["encoding"] in ("ascii", None) else found["encoding"]
-        if encoding == "cp1252":
-            warn_once("not valid UTF-8, so it is read as Windows-1252", path)
-        yield io.TextIOWrapper(stream, encoding, "replace", newline)
+    found = chardet.detect(start, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
+    return "utf-8" if found in ("ascii", None) else found  # what starts as ASCII may go on as UTF-8
 
 
 def check_size(path: Path) -> None:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from apizoo.errors import InputError
+from apizoo.io.files import read_text
 from bench.errors import ModelError
 from bench.models.sampling import FILTERS, NEUTRAL, PENALTIES
 from bench.models.spec import CAPACITY_OPTIONS, ModelSpec
@@ -56,7 +58,7 @@ def template_arguments(options: dict[str, Any]) -> dict[str, Any]:
     if template := str(options.get("chat_template") or ""):
         try:
             is_text = "{{" in template or "{%" in template
-            arguments["chat_template"] = template if is_text else Path(template).expanduser().read_text("utf-8")
-        except (OSError, ValueError) as error:
+            arguments["chat_template"] = template if is_text else read_text(Path(template).expanduser())
+        except (InputError, OSError, ValueError) as error:
             raise ModelError(f"chat_template is neither Jinja text nor a file that can be read: {error}") from None
     return arguments

@@ -12,10 +12,17 @@ UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "
 
 @pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
 @pytest.mark.parametrize("text", ["id,question\n1,Café?\n", '{"text": "Größe “5 €”"}', "a +AGE- b, and plain"])
-def test_text_is_read_in_each_encoding(tmp_path, caplog, text, encoding):
+def test_text_is_read_in_each_encoding(tmp_path, text, encoding):
     (path := tmp_path / "file").write_bytes(text.encode(encoding))
-    assert read_text(path) == read_text(path) == text
-    assert caplog.text.count("read as Windows-1252") == (encoding == "cp1252" and not text.isascii())
+    assert read_text(path) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_so_is_an_answer_on_standard_input(cli, encoding):
+    outcome = cli(
+        "check", "-", "--accept", "os.makedirs('café')", "--json", stdin="os.makedirs('café')".encode(encoding)
+    )
+    assert outcome.json["verdict"] == "correct"
 
 
 @pytest.mark.parametrize("text", ["\x1b[31mrot\x1b[0m é", "%PDF-1 é", "# coding: cp1252\né", "→ ✓ ★", "é", "北京"])
