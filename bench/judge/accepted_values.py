@@ -4,13 +4,15 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 from apizoo.model import LEFT_OUT, Parameter
 from apizoo.reading.expressions import Expression, Value
-from apizoo.reading.values import same_value, show
+from apizoo.reading.values import show
 from apizoo.wanted_calls import accepted_values
 from bench.judge.check.binding import Bound, defaults_of
 from bench.judge.check.result import Fault
+from bench.judge.check.spellings import alike, unquoted
 from bench.judge.pins import Departure
 from bench.judge.reasons import Reason
 
@@ -27,11 +29,16 @@ class AcceptedValues:
 
     def departure(self, parameters: Sequence[Parameter], given: Bound) -> Departure | None:
         """Defaults are filled in on both sides, and a parameter that is not listed is pinned to its own."""
-        defaults, required = defaults_of(parameters), {each.name for each in parameters if each.required}
+        defaults, shapes = defaults_of(parameters, given.given.items()), {each.name: each.shape for each in parameters}
+        required = {each.name for each in parameters if each.required}
         for name in dict.fromkeys([*self.by_parameter, *given.given]):
             if name in self.free or "*" in self.free or (name not in self.by_parameter and name not in defaults):
                 continue
             options = accepted_values(self.by_parameter.get(name, [LEFT_OUT]))
+            options = [
+                *options,
+                *(meant for each in options if (meant := unquoted(each, shapes.get(name))) is not each),
+            ]
             may_be_left_out = LEFT_OUT in options
             if name not in given.given:
                 is_served = may_be_left_out or (name in defaults and self._is_among(defaults[name], options))
@@ -39,7 +46,7 @@ class AcceptedValues:
                     return Departure(Reason.MISSING_ARGUMENT, f"the task needs a value for {name}")
                 continue
             value = given.given[name]
-            is_default = same_value(value, defaults[name]) if name in defaults else value == []
+            is_default = alike(value, defaults[name]) if name in defaults else value == []
             if not (may_be_left_out and is_default) and not self._is_among(value, options):
                 needed = " or ".join(f"{name}={show(each)}" for each in options if each != LEFT_OUT)
                 return Departure(Reason.WRONG_ARGUMENT, f"the task needs {needed or f'no {name}'}, not {show(value)}")
@@ -67,12 +74,12 @@ class AcceptedValues:
             value = value.path
         if self.loose and isinstance(accepted, str) and isinstance(value, str):
             return _loosely(accepted) == _loosely(value)
-        return same_value(accepted, value)
+        return alike(accepted, value)
 
 
 def _loosely(text: str) -> str:
     """Without letter case, spacing and punctuation, except where they make another number."""
-    return _SEPARATORS.sub("", _IN_A_NUMBER.sub("|", text)).lower().replace("'", '"')
+    return _SEPARATORS.sub("", _IN_A_NUMBER.sub("|", normalize("NFC", text))).lower().replace("'", '"')
 
 
 def _names(accepted: Any) -> Iterator[str]:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from apizoo.model import Parameter
 from apizoo.reading.expressions import Expression, Value
 from apizoo.reading.python.folding import FLAG_SEPARATOR
-from apizoo.reading.values import is_known, same_value, show
+from apizoo.reading.values import is_known, show
 from bench.judge.check.binding import Bound, defaults_of
+from bench.judge.check.spellings import alike
 from bench.judge.reasons import Reason
 
 
@@ -25,7 +26,7 @@ class Pins:
     def departure(self, parameters: Sequence[Parameter], accepted: Bound, given: Bound) -> Departure | None:
         if "*" in self._free:
             return None
-        defaults = defaults_of(parameters)
+        defaults = defaults_of(parameters, [*accepted.given.items(), *given.given.items()])
         for name, wanted in accepted.given.items():
             if name in self._free or (name in given.unseen and not self._is_pinned(wanted)):
                 continue
@@ -39,7 +40,7 @@ class Pins:
                 return Departure(Reason.WRONG_ARGUMENT, f"the task needs {name}={show(wanted)}, not {show(value)}")
         for name, value in given.given.items():
             is_left_out = name in defaults and name not in accepted.given and name not in self._free
-            if is_left_out and not same_value(value, defaults[name]):
+            if is_left_out and not alike(value, defaults[name]):
                 explanation = f"the task needs {name} at its default, {show(defaults[name])}, not {show(value)}"
                 return Departure(Reason.WRONG_ARGUMENT, explanation)
         return None
@@ -56,4 +57,4 @@ class Pins:
             if not isinstance(value, dict) or wanted.keys() != value.keys():
                 return False
             return all(self._serves(item, value[key]) for key, item in wanted.items())
-        return not self._is_pinned(wanted) or same_value(wanted, value)
+        return not self._is_pinned(wanted) or alike(wanted, value)

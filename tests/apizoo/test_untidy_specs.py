@@ -1,10 +1,11 @@
 """Specs, collections and tool lists as people write them: the clean file's result, or a message."""
 
 import json
+from urllib.parse import urlencode
 
 import pytest
 
-from apizoo import InputError, load_catalog
+from apizoo import InputError, Task, load_catalog
 from bench import Judge, diff_catalogs, validate_catalog
 from support.data import write_json
 from support.specs import (
@@ -151,3 +152,46 @@ def test_postman_graphql_bodies(tmp_path):
     ]
     assert reasons(catalog, *(f"POST /graphql {json.dumps(each)}" for each in bodies)) == [UNCHECKED, NO_NAME, WRONG]
     assert "GraphQL" in catalog.notes[0].detail
+
+
+QUOTED = {
+    "n": {"type": "integer", "default": "20"},
+    "all": {"type": "boolean", "default": "false"},
+    "code": {"type": "string", "default": "20"},
+    "level": {"type": "integer", "enum": ["1", "2"]},
+    "drink": {"type": "string", "enum": ["cafe\u0301", "th\u00e9"]},
+}
+
+
+@pytest.mark.parametrize(
+    ("answer", "accepted", "verdict"),
+    [
+        ({"n": 20, "all": False}, {}, "correct"),
+        ({}, {"n": 20, "all": False}, "correct"),
+        ({"n": "20"}, {}, "correct"),
+        ({"n": 21}, {}, "inaccurate"),
+        ({"all": True}, {}, "inaccurate"),
+        ({"code": "20.0"}, {}, "inaccurate"),
+        ({"level": 1}, {"level": 1}, "correct"),
+        ({"drink": "caf\u00e9"}, {"drink": "cafe\u0301"}, "correct"),
+        ({"drink": "the\u0301"}, {"drink": "th\u00e9"}, "correct"),
+        ({"drink": "cafe"}, {"drink": "caf\u00e9"}, "hallucinated"),
+    ],
+)
+def test_quotes_around_a_number_and_the_form_of_an_accent_change_no_verdict(tmp_path, answer, accepted, verdict):
+    in_query = [{"name": name, "in": "query", "schema": schema} for name, schema in QUOTED.items()]
+    for content, written in (
+        ([{"name": "go", "parameters": {"properties": QUOTED}}], lambda values: f"go(**{values})"),
+        (spec({"/a": {"get": {"parameters": in_query}}}), lambda values: f"GET /a?{urlencode(values)}"),
+    ):
+        judge = Judge(load_catalog(write_json(tmp_path / "a.json", content)))
+        assert judge.judge(written(answer), Task("1", "Go.", (written(accepted),))).verdict == verdict
+
+
+def test_a_listed_value_may_be_a_number_in_quotes(tmp_path):
+    tools = [{"name": "go", "parameters": {"properties": QUOTED}}]
+    task = {"question": "Go.", "tools": tools, "calls": [{"go": {"n": ["2"], "code": ["3"]}}]}
+    catalog = load_catalog(None, write_json(tmp_path / "tasks.json", [task]))
+    answers = ("go(n=2, code='3')", "go(n=3, code='3')", "go(n=2, code=3)")
+    found = [Judge(catalog).judge(answer, catalog.tasks[0]).verdict for answer in answers]
+    assert found == ["correct", "inaccurate", "inaccurate"]

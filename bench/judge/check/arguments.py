@@ -13,6 +13,7 @@ from apizoo.reading.values import is_known, same_value, show
 from apizoo.signature import own_call
 from bench.judge.check.binding import Bound
 from bench.judge.check.result import Checked, Depth, Fault, faulty, guarded
+from bench.judge.check.spellings import alike
 from bench.judge.nearest import nearest
 from bench.judge.reasons import INVENTIONS, Reason
 
@@ -126,7 +127,7 @@ def shape_faults(callee: str, name: str, value: Value, shape: Shape) -> Iterator
     elif isinstance(value, dict) and shape.fields:
         yield from _field_faults(callee, name, value, shape)
     elif shape.choices and not isinstance(value, list | dict):
-        is_choice = any(same_value(value, choice) for choice in shape.choices)
+        is_choice = any(alike(value, choice) for choice in shape.choices)
         if not is_choice and not (value is None and shape.types):
             yield choice_fault(callee, name, value, shape.choices)
 

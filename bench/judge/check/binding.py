@@ -1,11 +1,12 @@
 """Naming a call's positional arguments, and filling in its defaults."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from apizoo.model import Parameter
 from apizoo.reading.expressions import Call, Value
 from apizoo.reading.python.program import default_value
+from bench.judge.check.spellings import unquoted
 
 
 @dataclass(slots=True)
@@ -58,8 +59,14 @@ def bind(call: Call, parameters: Sequence[Parameter], *, has_positions: bool = T
     return bound
 
 
-def defaults_of(parameters: Sequence[Parameter]) -> dict[str, Value]:
-    return {each.name: default_value(each.default) for each in parameters if each.default is not None}
+def defaults_of(parameters: Sequence[Parameter], written: Collection[tuple[str, Value]] = ()) -> dict[str, Value]:
+    """An integer's default of `"20"` is `20`, unless one of the `written` arguments has those quotes too."""
+    defaults = {}
+    for each in parameters:
+        if each.default is not None:
+            value = default_value(each.default)
+            defaults[each.name] = value if (each.name, value) in written else unquoted(value, each.shape)
+    return defaults
 
 
 def with_defaults(given: dict[str, Value], parameters: Sequence[Parameter]) -> dict[str, Value]:

@@ -9,6 +9,7 @@ from typing import Any
 from apizoo.model import Shape
 from apizoo.reading.expressions import HOLE, OPAQUE, Call, Name, Value, dotted
 from apizoo.reading.values import is_known
+from bench.judge.check.spellings import unquoted
 
 _NUMBER = re.compile(r"-?\d{1,30}(?P<fraction>(?:\.\d{1,30})?(?:[eE][-+]?\d{1,2})?)")
 _BRACKETED = re.compile(r"([^\[\]]+)((?:\[[^\[\]]*\]){1,20})")
@@ -179,7 +180,7 @@ def _scalar(text: str, declared: Declared) -> Value:
     types = declared.types
     for choice in declared.choices:
         if isinstance(choice, str | int | float) and text == _as_text(choice):
-            return choice
+            return unquoted(choice, Shape(tuple(types)))
     if text.lower() in ("true", "false") and ("boolean" in types or "string" not in types):
         return text.lower() == "true"
     if text in ("0", "1") and types == {"boolean"}:

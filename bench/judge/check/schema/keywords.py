@@ -8,13 +8,13 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.validators import create
 
-from apizoo.reading.values import same_value
 from bench.judge.check.arguments import has_type
 from bench.judge.check.schema.dialects import NOTHING, Schema
 from bench.judge.check.schema.instances import Unfinished, Unknown, is_whole
 from bench.judge.check.schema.limits import matches, spend
 from bench.judge.check.schema.outline import Outline, chosen
 from bench.judge.check.schema.unions import closest
+from bench.judge.check.spellings import alike
 
 Errors = Iterable[ValidationError]
 Keyword = Callable[[Any, Any, Any, Schema], Errors]  # of the validator, the keyword's value, the instance, the schema
@@ -37,7 +37,7 @@ def _type(validator: Any, types: list[str], instance: Any, schema: Schema) -> Er
 
 
 def _enum(validator: Any, choices: list[Any], instance: Any, schema: Schema) -> Errors:
-    if instance in choices if isinstance(instance, str) else any(same_value(instance, each) for each in choices):
+    if (isinstance(instance, str) and instance in choices) or any(alike(instance, each) for each in choices):
         return ()
     could_be = not is_whole(instance) and any(isinstance(choice, list | dict) for choice in choices)
     return [Doubt("") if could_be else ValidationError("")]
