@@ -16,6 +16,7 @@ from apizoo.formats.repeated_keys import join_repeated
 from apizoo.formats.tools import is_tool_list, read_tools
 from apizoo.io.sheets import is_workbook
 from apizoo.model import Catalog
+from apizoo.reading.limits import TooComplexError
 from apizoo.storage import is_stored_catalog, read_stored_catalog
 
 _READERS: list[tuple[Callable[[Any], bool], Callable[[Any, Path], Catalog]]] = [
@@ -31,7 +32,7 @@ _READERS: list[tuple[Callable[[Any], bool], Callable[[Any, Path], Catalog]]] = [
 def read_catalog_file(path: Path) -> Catalog:
     try:
         catalog = _read(path)
-    except RecursionError:
+    except (RecursionError, TooComplexError):
         raise InputError("it nests too deeply to be read", path) from None
     if not catalog.apis:
         first = next((f" ({note.row}: {note.detail})" for note in catalog.notes if note.action == "skipped"), "")

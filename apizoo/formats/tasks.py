@@ -14,6 +14,7 @@ from typing import Any
 from apizoo.io.files import write_text
 from apizoo.io.records import Record, SheetRow, read_records
 from apizoo.model import Task
+from apizoo.reading.limits import TooComplexError
 
 _ID = ("id", "task_id", "question_id")
 _QUESTION = ("question", "prompt", "instruction")
@@ -141,7 +142,10 @@ def _texts(record: Record, value: Any, name: str) -> tuple[str, ...]:
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):
-            value = listed if isinstance(listed := read_value(value), list) else value
+            try:
+                value = listed if isinstance(listed := read_value(value), list) else value
+            except TooComplexError:
+                raise record.error(f"'{name}' nests too deeply") from None
     values = value if isinstance(value, list) else [] if value is None else [value]
     if not all(isinstance(item, str) for item in values):
         raise record.error(f"'{name}' must be text or a list of texts")

@@ -17,6 +17,7 @@ MAX_DOCUMENT_BYTES = 128 * 2**20
 
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252".split()
 _SAMPLE_BYTES = 16 * 2**20
+_TOO_DEEP = "not usable JSON: it nests too deeply"
 _MAX_DEPTH = 200  # Python's stack must have room to walk what was read
 
 
@@ -72,22 +73,21 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         raise json_error(error, path, first_line) from None
 
 
-def check_depth(value: Any, path: Path, line: int) -> None:
+def check_depth(value: Any, path: Path | str, line: int | None = None) -> None:
     """Refuse JSON that a parser took, but that is too deep to be walked or written again."""
     level = [value]
     for _ in range(_MAX_DEPTH):
         members = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
         if not (level := [member for each in members for member in each if isinstance(member, dict | list)]):
             return
-    raise json_error(RecursionError(), path, line)
+    raise InputError(_TOO_DEEP, path, line)
 
 
 def json_error(error: Exception, path: Path, first_line: int = 1) -> InputError:
     if isinstance(error, json.JSONDecodeError):
         cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
         return InputError(cause, path, first_line + error.lineno - 1)
-    cause = "it nests too deeply" if isinstance(error, RecursionError) else str(error)
-    return InputError(f"not usable JSON: {cause}", path, first_line)
+    return InputError(_TOO_DEEP if isinstance(error, RecursionError) else f"not usable JSON: {error}", path, first_line)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import json
 from typing import Annotated, Any
 
 from apizoo import InputError
+from apizoo.io.files import check_depth
 from bench.cli.output import split_list
 from bench.cli.parsing import Option
 from bench.models import BACKENDS, ModelSpec
@@ -44,5 +45,8 @@ def parse_options(pairs: list[str] | None) -> dict[str, Any]:
             value = json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
         except ValueError:
             value = text
+        except RecursionError:
+            raise InputError("it nests too deeply", f"--engine-option {name}") from None
+        check_depth(value, f"--engine-option {name}")
         options[name.strip().replace("-", "_")] = value
     return options

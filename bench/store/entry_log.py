@@ -30,7 +30,7 @@ class EntryLog:
             for line in stream:
                 try:
                     entry = json.loads(line)
-                except ValueError:
+                except (ValueError, RecursionError):
                     continue
                 if isinstance(entry, dict):
                     yield entry

@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from apizoo.errors import InputError
-from apizoo.io.files import parse_json, read_text, replacing, write_text
+from apizoo.io.files import check_depth, parse_json, read_text, replacing, write_text
 from apizoo.io.records import read_records
 from bench.store.format import FORMAT_VERSION, Manifest, Sample, Summary
 from bench.store.migration import current_manifest, current_sample, current_summary
@@ -50,7 +50,9 @@ class RunFolder:
     def read(self, name: str) -> Any:
         """One of its JSON files, or None if it is not there."""
         path = self.path / name
-        return parse_json(read_text(path), path) if path.is_file() else None
+        content = parse_json(read_text(path), path) if path.is_file() else None
+        check_depth(content, path)
+        return content
 
     def write(self, name: str, content: Any, indent: int | None = 2) -> None:
         write_text(self.path / name, json.dumps(content, indent=indent) + "\n")

@@ -138,7 +138,7 @@ def _spans(record: Record) -> tuple[Span, ...]:
         return tuple(
             (int(each["start"]), int(each["end"])) for each in (json.loads(spans) if isinstance(spans, str) else spans)
         )
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, RecursionError):
         raise record.error("'spans' must be a list of objects with a 'start' and an 'end'") from None
 
 
