@@ -3,10 +3,12 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from apizoo.formats.entries import CatalogBuilder, Entry
 from apizoo.formats.sheet_values import NO, YES, AmbiguousError, read_choices, read_default, with_decimal_points
 from apizoo.formats.written_calls import read_parameters, shape_of
+from apizoo.io.files import warn_once
 from apizoo.io.records import Record, read_records
 from apizoo.model import Catalog, Location, Note, Parameter, Shape
 from apizoo.reading.http import HTTP_METHODS
@@ -22,6 +24,7 @@ _PARAMETER = ("parameter", "param", "argument", "parameter_name", "param_name", 
 _QUESTION = ("question", "questions", "example_question", "task")
 _DOMAIN = ("domain", "category", "group", "tag", "section")
 _LOCATIONS: dict[str, Location] = {"path": "path", "query": "query", "body": "body", "header": "header"}
+_NO_NAME = "the row names no function or path"
 _NOTHING = ("", "-", "\u2013", "\u2014", "n/a", "none", "(none)")
 
 
@@ -39,7 +42,7 @@ def read_api_sheet(path: Path) -> Catalog:
             raise record.error(str(error)) from None
         # Merged cells leave the name blank below its first row.
         if not (call := call or (call_above if parameter else "")):
-            builder.notes.append(Note("skipped", f"line {record.line}", "the row names no function or path"))
+            builder.notes.append(Note("skipped", f"line {record.line}", _NO_NAME))
             continue
         call_above, path_above = call, _text(record, *_PATH) or path_above
         has_a_row_a_parameter = not listed and not record.fields.keys().isdisjoint(_PARAMETER)
@@ -49,6 +52,9 @@ def read_api_sheet(path: Path) -> Catalog:
         _add_row(by_call[call], record, parameter)
     for entry in entries:
         builder.add(entry)
+    if skipped := [note for note in builder.notes if note.action == "skipped" and note.detail != _NO_NAME]:
+        # A call to what such a row meant would count as invented.
+        warn_once(f"{len(skipped)} row(s) are not read, as {skipped[0].row}: {skipped[0].detail}", path)
     return builder.build(path.stem, f"the {path.stem} API")
 
 
@@ -66,13 +72,19 @@ def _text(record: Record, *names: str) -> str:
     return text.translate(str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" "))
 
 
+def _keyword(record: Record, *names: str) -> str:
+    """A cell that holds one of a few words, however it was typed."""
+    return normalize("NFKC", _text(record, *names)).rstrip(".").lower()
+
+
 def _call(record: Record, path_above: str) -> str:
     call, path, method = _text(record, *_CALL), _text(record, *_PATH), _text(record, *_METHOD)
     name, module = _text(record, *_NAME), _text(record, "module", "namespace", "package")
-    if not (path or call) and method.upper() in HTTP_METHODS:  # one merged cell for a path's methods
+    verb = _keyword(record, *_METHOD).upper()
+    if not (path or call) and verb in HTTP_METHODS:  # one merged cell for a path's methods
         path = path_above
     if path or call.startswith("/"):
-        return f"{method} {path or call}".strip()
+        return f"{verb} {path or call}".strip()
     call = with_decimal_points(call)
     if call and not call.startswith("("):
         return call
@@ -98,11 +110,11 @@ def _parameter(record: Record) -> Parameter | None:
     name = _text(record, *_PARAMETER)
     if name.lower() in _NOTHING:
         return None
-    shape = shape_of(_text(record, "type", "data_type", "parameter_type"))
+    shape = shape_of(_keyword(record, "type", "data_type", "parameter_type"))
     if choices := read_choices(_text(record, "choices", "enum", "allowed_values", "values"), shape):
         shape = Shape(shape.types if shape else (), choices)
     default = read_default(_text(record, "default", "default_value"), shape)
-    required = _text(record, "required", "mandatory").lower()
+    required = _keyword(record, "required", "mandatory")
     if required not in (*YES, *NO):
         raise record.error(f"'required' must be yes or no, not '{required}'")
     return Parameter(
@@ -111,5 +123,5 @@ def _parameter(record: Record) -> Parameter | None:
         default=default,
         shape=shape,
         description=_text(record, "parameter_description", "argument_description"),
-        location=_LOCATIONS.get(_text(record, "in", "location").lower(), ""),
+        location=_LOCATIONS.get(_keyword(record, "in", "location"), ""),
     )

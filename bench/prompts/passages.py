@@ -80,7 +80,7 @@ def _rst(text: str) -> Iterator[_Piece]:
         between = text[position : title.start() if title else None]
         yield from (_Piece(0, block) for block in re.split(r"\n\s*\n(?=\S)", between.strip("\n")) if block.strip())
         if title:
-            yield _Piece(levels.setdefault((title[1], title[3]), len(levels) + 1), title[2])
+            yield _Piece(levels.setdefault((title[1], title[3]), len(levels) + 1), title[2].strip())
             position = title.end()
 
 

@@ -42,7 +42,7 @@ class Recording:
     def samples(self, suite: Suite, per_task: int | None = None) -> Iterator[Sample]:
         ids, answered = _Ids(suite), dict[str, Path]()
         marks = {hub: hub_marks(hub) for hub in HUBS} if suite.catalog.has_hub else {}
-        loading, counts = Counter[str](), Counter[str]()
+        loading, counts, is_blank = Counter[str](), Counter[str](), True
         for file in self.files:
             for answer in read_responses(file, ids, samples=per_task, failures_are_answers=suite.rules_name == "bfcl"):
                 if answer.task_id in suite.tasks:
@@ -51,12 +51,15 @@ class Recording:
                     text = f" {answer.text}"
                     loading.update(hub for hub in marks if any(mark in text for mark in marks[hub]))
                     counts[answer.task_id] += 1
+                    is_blank = is_blank and not ((answer.text or "").strip() or answer.tool_calls or answer.error)
                     task = suite.tasks[answer.task_id]
                     yield suite.sample(task, answer.text, answer.tool_calls, answer.error, number=answer.sample)
         if not answered:
             raise InputError(f"has no answer to a task of '{suite.catalog.name}'", self.path)
         if ids.passed_over:
             logger.warning("warning: %s: %d answer(s) are of other categories.", self.path, ids.passed_over)
+        if is_blank:
+            logger.warning("warning: %s: every answer is blank. Are they under another name?", self.path)
         self._warn_of_another_hub(suite, loading, counts.total())
         if (k := min(counts.values())) < (most := per_task or max(counts.values())):
             task_id = min(counts, key=counts.__getitem__)

@@ -196,3 +196,14 @@ def test_a_lost_question_is_warned_of_since_scoring_needs_none(tmp_path, caplog)
     path = workbook_of(tmp_path / "t.xlsx", One=["id,question,accept,length", "1,=A1,f(),=LEN(B2)"])
     assert [(task.id, task.accept) for task in read_tasks(path)] == [("1", ("f()",))]
     assert "cell B2 holds a formula" in caplog.text
+
+
+def test_keywords_as_people_type_them(tmp_path):
+    [api] = from_text(tmp_path, "method,path,parameter,type,required,in\nGet.,/a,x,\uff49\uff4e\uff54,Yes.,Query.").apis
+    [x] = api.parameters
+    assert (api.id, x.shape.types, x.required, x.location) == ("GET /a", ("integer",), True, "query")
+
+
+def test_a_row_that_is_not_understood_gets_a_warning(tmp_path, caplog):
+    assert [*from_text(tmp_path, "method,path\nGET,/a\nGTE,/b").by_id] == ["GET /a"]
+    assert "1 row(s) are not read, as line 3: 'GTE /b'" in caplog.text

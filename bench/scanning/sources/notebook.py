@@ -35,7 +35,9 @@ def read_notebook(path: Path) -> Source:
             raise UnreadError(f"cell {number} has no text as its source")
         start, position = span
         code = Excerpt(text).cut(start, position).edit(_decoding(text[start:position]))
-        if cell.get("cell_type") != "code" or not code.text.strip():
+        if (kind := cell.get("cell_type")) not in ("code", "markdown", "raw"):
+            raise UnreadError(f"the cell_type of cell {number} is none of code, markdown and raw")
+        if kind != "code" or not code.text.strip():
             continue
         places.append(Cell(number, [start, *(code.origin(each.end()) for each in re.finditer("\n", code.text))]))
         language = str(_at(cell, "metadata", "vscode", "languageId") or kernel)
@@ -58,7 +60,7 @@ def _find_source(text: str, position: int, written: object) -> tuple[int, int] |
     for key in _SOURCE_KEY.finditer(text, position):
         try:
             value, end = _DECODER.raw_decode(text, key.end())
-        except ValueError:
+        except (ValueError, RecursionError):
             continue
         if value == written:
             return key.end(), end

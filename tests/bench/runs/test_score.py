@@ -85,3 +85,8 @@ def test_answers_for_another_hub_get_a_warning(cli, caplog, hub):
             caplog.clear()
             outcome = cli("score", "--catalog", f"apibench/{against}", "--responses", name)
             assert (outcome.status, f"{hub}, but it is scored against" in caplog.text) == (0, against != hub)
+
+
+def test_a_blank_column_of_answers_gets_a_warning(cli, caplog):
+    Path("a.csv").write_text("id,response,output\n1,,f()\n2, ,g()\n")
+    assert (cli("score", *TOOLS, "--responses", "a.csv").status, "every answer is blank" in caplog.text) == (0, True)

@@ -56,6 +56,7 @@ def test_a_cell_that_does_not_parse_is_named_and_hides_nothing():
         ('{"worksheets": [], "nbformat": 3}', "format 4"),
         ('{"cells": [3]}', "cell 1"),
         ('{"cells": [{"cell_type": "code", "source": [1]}]}', "cell 1"),
+        ('{"cells": [{"cell_type": "Code", "source": "os.a()"}]}', "the cell_type of cell 1"),
     ],
 )
 def test_a_damaged_notebook_is_named(text, cause):
