@@ -18,14 +18,13 @@ Grammar = Literal["javascript", "typescript", "tsx"]
 _GRAMMARS: dict[str, tuple[Grammar, ...]] = {"ts": ("typescript", "tsx"), "tsx": ("tsx",)}
 _GRAMMARS |= dict.fromkeys(("typescript", "mts", "cts", "deno"), _GRAMMARS["ts"])
 _NOT_ASCII = re.compile(r"[^\x01-\x7f]")
-_TOKEN = re.compile(
-    r"""//[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?|`(?:[^`\\]|\\.)*+`?|[][(){}\n]""",
-    re.DOTALL,
-)
+_COMMENT_OR_STRING = r"""//[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?|`(?:[^`\\]|\\.)*+`?"""
+_TOKEN = re.compile(rf"{_COMMENT_OR_STRING}|[][(){{}}\n]", re.DOTALL)
+_AROUND_TYPES = re.compile(rf"{_COMMENT_OR_STRING}|=>|&&|\|\||[][(){{}}<>;=]", re.DOTALL)
 _STARTS_ANEW = re.compile(r"(?!(?:else|catch|finally)\b)[A-Za-z_$]")
 # The grammars would take `token = <YOUR TOKEN>;` for markup, which runs on over the statements after it.
 _PLACEHOLDER = re.compile(r"(?<=[=:(,] )<[\w -]{1,60}+>(?=[;,)]| \})|(?<=\()<[\w -]{1,60}+>(?=[,)])")
-# tree-sitter needs quadratic time for some nonsense, such as `a<b,` repeated. Code takes a fiftieth of this allowance.
+# tree-sitter needs quadratic time for some nonsense. Code takes a fiftieth of this allowance.
 _SECONDS, _SECONDS_PER_CHARACTER = 0.5, 25e-6
 _CHUNK = 4096
 _TYPED_CALL = re.compile(r"\w<[\w\[\]<, ]{1,60}+>++\(")  # JavaScript would take it for two comparisons
@@ -42,6 +41,7 @@ def parse(code: Excerpt, label: str) -> list[Parsed]:
     """The whole, or where that has an error, each statement at the margin. Raises TooComplexError."""
     grammars = _GRAMMARS.get(label, ("tsx", "typescript") if _TYPED_CALL.search(code.text) else ("javascript", "tsx"))
     starts = _statement_starts(code.text)
+    _refuse_deep_types(code.text)
     for whole in dict.fromkeys([code, undo_escapes(code)] if "\n" not in code.text else [code]):
         if parsed := next(
             (each for each in _parsed(whole, len(whole.text), grammars) if not each.root.has_error), None
@@ -110,6 +110,23 @@ def _note_bracket(mark: str, opened: list[str]) -> None:
     elif mark in opened[-3:]:  # a bracket in a regular expression or in markup has no partner
         while opened.pop() != mark:
             pass
+
+
+def _refuse_deep_types(text: str) -> None:
+    """Each `<` may open type arguments, and `a<b,` repeated takes tree-sitter gigabytes before it looks at the time."""
+    outer: list[int] = []  # the depth at each bracket that is open
+    depth = 0
+    for mark in _AROUND_TYPES.findall(text):
+        if mark in _CLOSING:
+            outer.append(depth)
+        elif mark in _CLOSING.values():
+            depth = outer.pop() if outer else 0
+        elif mark in (";", "=", "&&", "||"):
+            depth = outer[-1] if outer else 0
+        elif mark == ">":
+            depth = max(depth - 1, outer[-1] if outer else 0)
+        elif mark == "<" and (depth := depth + 1) > MAX_NESTING:
+            raise too_deep()
 
 
 def errors(root: Node, passing_over: str = "") -> Iterator[Node]:

@@ -96,12 +96,24 @@ def test_an_answer_is_never_run():
 
 @pytest.mark.parametrize(
     "code",
-    ["a;" * MAX_ANSWER_CHARACTERS, "f(" * 500 + ")" * 500, "a" + ".b()" * 500, "f(x y)\n" * 3000],
-    ids=["long", "nested", "chained", "broken"],
+    [
+        "a;" * MAX_ANSWER_CHARACTERS,
+        "f(" * 500 + ")" * 500,
+        "a" + ".b()" * 500,
+        "f(x y)\n" * 3000,
+        "a<b," * 500,
+        "a<(b),\n" * 500,
+    ],
+    ids=["long", "nested", "chained", "broken", "types", "types in brackets"],
 )
 def test_past_the_limits_the_result_says_so(code):
     judgement = judge_for(LIBRARY).judge(f"```js\n{code}\n```")
     assert (judgement.reason, "was not read" in judgement.explanation) == ("syntax_error", True)
+
+
+def test_many_comparisons_are_no_nesting():
+    comparisons = "x = a < b\nif (a < b) f(a < b)\n" * 150
+    assert judge_for(LIBRARY).judge(f"```ts\n{comparisons}fetch('{BASE}/books/17')\n```").reason == "exists"
 
 
 @pytest.mark.parametrize(
