@@ -157,7 +157,7 @@ def _load_one(source: str, python: str | Path | None, listed: bool) -> Catalog:
         )
     shipped = {name.lower(): name for name in shipped_names()}
     if source.lower() in shipped:
-        return load_shipped(shipped[source.lower()])
+        return load_shipped(shipped[source.lower()], python, listed=listed)
     path, stored = Path(source).expanduser(), stored_path(source)
     if stored and stored.is_file() and not path.is_file():
         document = parse_json(stored.read_text("utf-8", "replace"), stored)

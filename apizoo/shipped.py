@@ -14,6 +14,7 @@ from apizoo.shipped_data import DATA, HUBS, blank_hub, read_data, with_tuples
 def shipped_names() -> list[str]:
     return [
         "starter",
+        "drift",
         *(f"apibench/{hub}" for hub in HUBS),
         *(f"apizoo/{name}" for name in read_data("apizoo.json")),
         "bfcl",
@@ -22,9 +23,13 @@ def shipped_names() -> list[str]:
     ]
 
 
-def load_shipped(name: str) -> Catalog:
+def load_shipped(name: str, python: str | Path | None = None, *, listed: bool = True) -> Catalog:
     if name == "starter":
         return _starter()
+    if name == "drift":
+        from apizoo.drift import load_drift
+
+        return load_drift(python, listed=listed)
     if name.partition("/")[0] == "bfcl":
         from apizoo.bfcl import load_bfcl
 

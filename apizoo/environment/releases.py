@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tomllib
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import NamedTuple
@@ -54,6 +55,20 @@ class _Wanted(NamedTuple):
 
 def install_release(name: str, version: str, python: str) -> Release:
     """Install `name`, an import name or a distribution's, for the version of Python that `python` is."""
+    name, wanted = _read_wanted(name, version)
+    folder = _folder(wanted, python)
+    interpreter, modules = _installed(folder) or _install_once(wanted, python, folder)
+    # `discord.py` only looks like a part of `discord`.
+    is_part = any(name.startswith(f"{module}.") for module in modules) and not listed_modules(name)
+    return Release(interpreter, name if is_part or name in modules else modules[0])
+
+
+def is_installed(name: str, version: str, python: str) -> bool:
+    return _installed(_folder(_read_wanted(name, version)[1], python)) is not None
+
+
+def _read_wanted(name: str, version: str) -> tuple[str, _Wanted]:
+    """Also the name without its extras."""
     if not (match := _NAME.fullmatch(name)):
         raise InputError(f"'{name}' is not a package's name")
     try:
@@ -61,13 +76,12 @@ def install_release(name: str, version: str, python: str) -> Release:
     except InvalidVersion:
         raise InputError(f"'{version}' is not one version of {name}, such as 1.4.0") from None
     name, extras = match[1], {canonicalize_name(each.strip()) for each in (match[2] or "").split(",") if each}
-    wanted = _Wanted(canonicalize_name(_distribution_of(name)), tuple(sorted(extras)), version)
+    return name, _Wanted(canonicalize_name(_distribution_of(name)), tuple(sorted(extras)), version)
+
+
+def _folder(wanted: _Wanted, python: str) -> Path:
     key = "+".join([wanted.distribution, *wanted.extras])
-    folder = cache_folder().absolute() / "releases" / _describe(python) / f"{key}-{canonicalize_version(version)}"
-    interpreter, modules = _installed(folder) or _install_once(wanted, python, folder)
-    # `discord.py` only looks like a part of `discord`.
-    is_part = any(name.startswith(f"{module}.") for module in modules) and not listed_modules(name)
-    return Release(interpreter, name if is_part or name in modules else modules[0])
+    return cache_folder().absolute() / "releases" / _describe(python) / f"{key}-{canonicalize_version(wanted.version)}"
 
 
 def _distribution_of(name: str) -> str:
@@ -80,6 +94,7 @@ def _distribution_of(name: str) -> str:
     return root if root.isidentifier() and not in_namespace(name) else name
 
 
+@cache
 def _describe(python: str) -> str:
     """As in `cpython-3-11-linux-x86_64`."""
     try:

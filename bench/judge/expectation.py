@@ -165,7 +165,13 @@ class Expectations:
             for name in names
             if name.root.path in self._modules or name in real or (name.root.origin == "import" and real)
         )
-        return frozenset(name.path for name in known)
+        return frozenset(path for name in known for path in (name.path, self._in_full(name)))
+
+    def _in_full(self, name: Expression) -> str:
+        """As an installed library's checker spells a constant that is written with an alias."""
+        root = name.root.path
+        modules = (part.aliases[root] for part in self._catalog.members if part.installed and root in part.aliases)
+        return next(modules, root) + name.path.removeprefix(root)
 
 
 def is_tool_list(catalog: Catalog) -> bool:

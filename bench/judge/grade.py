@@ -36,6 +36,7 @@ def grade(findings: Findings, expectation: Expectation) -> Judgement:
         decision.api,
         (invention.invented or "")[:_LONGEST_NAME] if invention else None,
         invention.suggestions if invention else (),
+        stale=bool(invention) and all(each.was_valid for each in findings.uses if each.status == "invented"),
         findings=tuple(_placed(findings)),
         has_checked_call=any(map(is_catalog_call, checked)),
         unchecked=not checked and any(foreign),
@@ -52,9 +53,9 @@ def decide(findings: Findings, expectation: Expectation) -> tuple[Findings, Deci
     if isinstance(expectation, AnyOf) and any(each.status == "invented" for each in findings.uses):
         findings = replace(findings, uses=[_without_listed(each, expectation) for each in findings.uses])
     uses = findings.uses
-    # A call says more than the import that leads to it.
+    # What never existed is graver than what is stale, and a call says more than the import that leads to it.
     if invented := [each for each in uses if each.status == "invented"]:
-        return findings, _decided_by(min(invented, key=lambda each: isinstance(each.use, Import)))
+        return findings, _decided_by(min(invented, key=lambda each: (bool(each.change), isinstance(each.use, Import))))
     if isinstance(expectation, InDomain):
         decision = _in_domain(uses, expectation)
     elif isinstance(expectation, AnyOf):
@@ -170,9 +171,13 @@ def _placed(findings: Findings) -> Iterator[Finding]:
                 line, line_start = line + breaks, text.rfind("\n", position, start) + 1
             position, place = start, (line, start - line_start + 1)
         name, explanation = each.name[:_LONGEST_NAME], each.explanation[:_LONGEST_EXPLANATION]
-        yield Finding(
+        finding = Finding(
             each.status, str(each.reason), name, *place, each.suggestions, explanation, each.api, _real_signature(each)
         )
+        if each.change:
+            kind, finding.since, finding.replacement = each.change
+            finding.stale, finding.deprecated = kind == "stale", kind == "deprecated"
+        yield finding
 
 
 def _real_signature(checked: Checked) -> str:

@@ -14,6 +14,7 @@ from bench.judge.pins import Departure, Pins
 from bench.judge.reasons import Reason
 
 MAX_LISTED_CALLS = 4
+ALL_LEFT_OUT = "**"  # in a task's `free`: every parameter that the accepted call does not give
 
 
 class Decision(NamedTuple):
@@ -126,7 +127,10 @@ class _Pairing:
                 return Departure(Reason.WRONG_ARGUMENT, f"its arguments do not fit {signature.id}")
         if wanted.values:
             return wanted.values.departure(signature.parameters, given)
-        return Pins(self._expectation.free, option.constants).departure(signature.parameters, accepted, given)
+        free = self._expectation.free
+        if ALL_LEFT_OUT in free:
+            free = (*free, *(given.given.keys() - accepted.given.keys()))
+        return Pins(free, option.constants).departure(signature.parameters, accepted, given)
 
 
 def _is_vouched_for(wanted: Wanted, written: Checked) -> bool:

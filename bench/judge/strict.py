@@ -11,6 +11,7 @@ from apizoo.reading.parts import read
 from bench.judge.check import Environment, Findings, check
 from bench.judge.expectation import AnyOf, Expectation, Expectations, InDomain
 from bench.judge.grade import decide, grade
+from bench.judge.history import own_older, with_history
 from bench.judge.reasons import Reason
 from bench.judge.rewrites import rewrites
 from bench.judge.tool_answers import for_tools
@@ -36,13 +37,15 @@ class Judge:
         self._environment = Environment(catalog)
         self._expectations = Expectations(catalog, self._environment)
         self._last: tuple[object, Judge] = None, self
-        self._older = Judge(older, lookups=lookups) if older else None
+        older = older or own_older(catalog)
+        self._older = Environment(older) if older else None
+        self.has_older = older is not None
         self._lookups = lookups
 
     def with_lookups(self, lookups: "Lookups | None") -> "Judge":
         """The same judge with other look-ups. Nothing is read again."""
         judge = copy(self)
-        judge._lookups, judge._older = lookups, self._older and self._older.with_lookups(lookups)
+        judge._lookups = lookups
         return judge
 
     def for_task(self, task: Task | None) -> "Judge":
@@ -61,15 +64,13 @@ class Judge:
     def judge(self, answer: str | None, task: Task | None = None, tool_calls: NativeCalls = ()) -> Judgement:
         """Without a task, a real and well-formed call is `correct`, for the reason `exists`."""
         try:
-            judgement = grade(*self.for_task(task)._check(answer, task, tool_calls))
+            own = self.for_task(task)
+            findings, expectation = own._check(answer, task, tool_calls)
+            return grade(with_history(findings, own._environment, self._older), expectation)
         except (TooComplexError, RecursionError) as error:
             cause = error if isinstance(error, TooComplexError) else "it nests too deeply"
             explanation = f"the answer was not read: {cause}"
             return Judgement("inaccurate", Reason.SYNTAX_ERROR.value, explanation, has_checked_call=False)
-        if self._older and judgement.verdict == "hallucinated":
-            then = self._older.judge(answer, None, tool_calls)
-            return replace(judgement, stale=then.exists and then.api is not None)
-        return judgement
 
     def declines(self, answer: str | None, tool_calls: NativeCalls = ()) -> bool:
         """Whether the answer makes no call."""

@@ -18,6 +18,10 @@ class Finding:
     explanation: str = ""  # of every fault that it has
     api: str | None = None  # the catalog entry that it matched
     signature: str = ""  # of a fault: the real signature of what was misused, or of the nearest real name
+    stale: bool = False  # what it invents existed in the catalog's older version
+    deprecated: bool = False  # it exists, and its library says that it, or a keyword given to it, is to go
+    since: str = ""  # the version that deprecated it; if stale, the earliest that is known to lack it
+    replacement: str = ""  # as the library spells it
 
     @property
     def is_fault(self) -> bool:
@@ -34,7 +38,7 @@ class Judgement:
     api: str | None = None  # the catalog entry that it matched
     invented: str | None = None
     suggestions: tuple[str, ...] = ()  # the real names nearest to `invented`
-    stale: bool = False  # the invention existed in the catalog's older version
+    stale: bool = False  # every invention existed in the catalog's older version
     findings: tuple[Finding, ...] = ()  # in the order written
     has_checked_call: bool = True  # a catalog had something to say of one of its calls
     unchecked: bool = False  # it uses something, and none of that could be checked

@@ -49,9 +49,9 @@ class Suite:
         self.catalog = catalog
         self.rules_name = rules
         self.sources: dict[str, str | None] = {}
-        self.has_older = older is not None
         self.gives_findings = rules == "strict"
         self.judge = Judge(catalog, older)
+        self.has_older = self.judge.has_older
         self.tasks = {task.id: task for task in catalog.tasks}
         self.references = {task.id: self._reference(task) for task in catalog.tasks}
         self._rules: Rules = self.judge
@@ -101,6 +101,8 @@ class Suite:
     @cached_property
     def wants_programs(self) -> bool:
         is_open = has_environment(self.catalog) or any(task.open_ended for task in self.catalog.tasks)
+        # drift's tasks name no variables, and a method is checked only on an object that the answer makes.
+        is_open = is_open or any(each.installed and each.installed.older for each in self.catalog.members)
         return is_open and not self.wants_tool_turns
 
     @cached_property
@@ -271,4 +273,7 @@ def stored_finding(finding: Finding) -> StoredFinding:
     }
     if finding.signature:
         stored["signature"] = finding.signature
+    if finding.stale or finding.deprecated:
+        stored["stale"], stored["deprecated"] = finding.stale, finding.deprecated
+        stored["since"], stored["replacement"] = finding.since, finding.replacement
     return stored

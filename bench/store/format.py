@@ -24,6 +24,10 @@ class StoredFinding(TypedDict):
     explanation: str
     api: str | None
     signature: NotRequired[str]  # the real one, of what was misused or of the nearest real name
+    stale: NotRequired[bool]  # these four are there only if it is stale or deprecated
+    deprecated: NotRequired[bool]
+    since: NotRequired[str]
+    replacement: NotRequired[str]
 
 
 class Attempt(TypedDict):

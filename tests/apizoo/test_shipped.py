@@ -128,4 +128,4 @@ def test_the_pinned_hashes_are_those_of_the_files(mirror):
         return Raw(200, (SHARED / repository / file).read_bytes())
 
     mirror(respond)
-    assert all(load_catalog(name).apis for name in catalog_names())
+    assert all(load_catalog(name).apis for name in catalog_names() if name != "drift")  # that one installs libraries

@@ -88,15 +88,20 @@ def is_tombstone(cls: type, name: str) -> bool:
     value = in_class(cls, name)
     if library_of(package_of(cls)).is_removed(value):
         return True
-    function = innermost_function(getter(value) or value) if is_descriptor(value) else None
-    said = (
-        (each for each in function.__code__.co_consts if type(each) is str and each != function.__doc__)
-        if function
-        else ()
-    )
-    found = function_definition(function) if function and any(map(_REMOVAL.search, said)) else None
+    return is_descriptor(value) and bool(removal_text(getter(value) or value))
+
+
+def removal_text(value: Any) -> str:
+    """Of a function or a class that does nothing but raise an error that says it was removed, that error's text."""
+    function = innermost_function(vars(value).get("__init__") if is_a(value, type) else value)
+    if not function:
+        return ""
+    code = function.__code__
+    texts = [*code.co_consts, *map(function.__globals__.get, code.co_names)]
+    said = next((each for each in texts if type(each) is str and each != function.__doc__ and _REMOVAL.search(each)), "")
+    found = function_definition(function) if said else None
     statements = [each for each in found[1].body if not isinstance(each, ast.Expr)] if found else []
-    return len(statements) == 1 and isinstance(statements[0], ast.Raise)
+    return said if len(statements) == 1 and isinstance(statements[0], ast.Raise) else ""
 
 
 def function_of(callee: Type) -> Any:

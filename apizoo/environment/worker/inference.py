@@ -23,6 +23,7 @@ from .callables import (
     is_method,
     is_tombstone,
     library_for,
+    removal_text,
 )
 from .classes import Member, ancestry, as_instance, declared_member
 from .compiled import setters
@@ -80,7 +81,7 @@ def _of_module(owner: Type, name: str) -> Types | None:
     if value is MISSING:
         submodule = f"{module.__name__}.{name}"
         return (Type("object", submodule),) if hasattr(module, "__path__") and import_module(submodule) else None
-    if library_of(owner.package).is_removed(value):
+    if library_of(owner.package).is_removed(value) or removal_text(value):
         return None
     source = source_of(module.__name__) if value is None or is_proxy(value) or is_a(value, io.IOBase) else None
     found = find(source, name) if source else None

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from . import callables, importing, inference, naming, operations, sources, versions
+from . import callables, importing, inference, naming, notices, operations, sources, versions
 from .absence import absence
 from .choices import choices, refusal
 from .docstrings import summary
@@ -88,6 +88,8 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "keyword": (keyword, (read_type,)),
     "has_choices": (lambda callee, parameter: bool(choices(callee, parameter)), (read_type,)),
     "refusal": (refusal, (read_type,)),
+    "deprecation": (notices.deprecation, ()),
+    "removal": (notices.removal, ()),
     "result": (inference.result, (read_type, read_arguments)),
     "callback": (operations.callback, (read_type, read_arguments)),
     "instance": (operations.instance_named, (read_type, lambda rows: tuple(map(read_types, rows)))),

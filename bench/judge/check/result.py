@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from itertools import zip_longest
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from apizoo.entries import Function, HubEntry, Route
 from apizoo.reading.expressions import Call, Expression, Member, links
@@ -33,6 +33,14 @@ class Fault(NamedTuple):
     suggestions: tuple[str, ...] = ()
 
 
+class Change(NamedTuple):
+    """What has become of a name."""
+
+    kind: Literal["stale", "deprecated"]
+    since: str = ""
+    replacement: str = ""
+
+
 @dataclass(eq=False)
 class Checked:
     """One may serve many answers, where they repeat a call."""
@@ -50,6 +58,8 @@ class Checked:
     is_known: bool = False  # of a broken call: it was meant for a catalog
     loaded: Sequence[HubEntry] = ()  # the entries whose resource it loads
     meant: Function | None = None  # the real function whose name is nearest to an invented one
+    change: Change | None = None
+    was_valid: bool = False  # of an invention: under the older version, nothing in this use is one
 
     @property
     def api(self) -> str | None:

@@ -34,7 +34,8 @@ def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool)
         return POSSIBLE if module_may_have(load(owner.path), name, libraries) else ABSENT
     if is_tombstone(cls, name):
         return POSSIBLE if any(name in vars(each) for each in family(owner)) else ABSENT
-    if not named and name.startswith("_") and not name.endswith("__"):  # a proxy's own, or a mangled one
+    is_private = not named and name.startswith("_") and not name.endswith("__")
+    if is_private and not _is_retired(owner, cls, name):  # a proxy's own, or a mangled one
         return POSSIBLE
     is_declared = owner.kind == "instance"
     children = [*dict.fromkeys([*family(owner), *subclasses(cls, frozenset(packages))])] if is_declared else []
@@ -48,6 +49,11 @@ def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool)
     doubt, condition = max(doubts, key=_DOUBTS.index), library_for(owner).condition(owner, name)
     is_closed = doubt == ABSENT or (doubt != POSSIBLE and library_for(owner).is_self_contained(cls))
     return f"unless {condition}" if condition and is_closed else doubt
+
+
+def _is_retired(owner: Type, cls: type, name: str) -> bool:
+    """Whether a private name is of a class that has only what its library mentions, and the library never does."""
+    return "__" not in name and library_for(owner).is_self_contained(cls) and not has_word(package_of(cls), f".{name}")
 
 
 def _is_declared(owner: Type, name: str) -> bool:

@@ -62,6 +62,10 @@ class Library:
         """Whether an object only stands in for a name, to say that it is gone."""
         return False
 
+    def removal(self, owner: Any, name: str) -> str:
+        """What it says, in English, of an attribute that a class has lost, or of a keyword that a function has."""
+        return ""
+
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         """`general` gives what the general rules make of the call."""
         return general()

@@ -1,13 +1,13 @@
 """Checking a call's arguments against what an installed callable really takes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from apizoo.entries import Function, entry_of
 from apizoo.environment.worker.libraries.library import ABSENT, POSSIBLE, REAL
 from apizoo.environment.worker.types import Type
 from apizoo.model import Api, Catalog, Parameter, Shape
-from apizoo.reading.expressions import Call
+from apizoo.reading.expressions import Call, Member, Value, dotted
 from apizoo.reading.uses import Use
 from apizoo.signature import own_call
 from bench.judge.check.arguments import check_arguments
@@ -21,6 +21,13 @@ _LONGEST_CHOICE = 60
 
 def name_of(callee: Type) -> str:
     return f"{callee.name}.{callee.detail}" if callee.kind == "method" else callee.name
+
+
+def without_alias(value: Value, aliases: Mapping[str, str]) -> Value:
+    """A constant such as `np.inf` by its full name, as it would be read after an import."""
+    if isinstance(value, Member) and not value.chained and value.root.origin == "unbound" and value.root.path in aliases:
+        return dotted(aliases[value.root.path] + value.path.removeprefix(value.root.path), "import")
+    return value
 
 
 class Signatures:
@@ -69,6 +76,7 @@ class Signatures:
                 each.name: each for each in (*changed, *function.parameters, *(each for each in changed if each.shape))
             }
             held_to = replace(function, parameters=tuple(parameters.values())) if changed else function
+            bound.given = {name: without_alias(each, self._libraries.aliases) for name, each in bound.given.items()}
             results.append(checked := check_arguments(use, name_of(callee), held_to, bound))
             checked.signature = checked.signature and function
             if checked.status == "real":

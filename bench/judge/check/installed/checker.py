@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from apizoo.entries import Function
 from apizoo.environment.interpreter import LibraryError
@@ -43,6 +44,10 @@ class InstalledChecker:
 
     def api(self, name: str) -> Api | None:
         return self._signatures.api(name)
+
+    def ask_about(self, question: str, name: str, *more: str) -> Any:
+        """The worker's answer about a dotted name. None for a name of another library."""
+        return self._libraries.ask(question, name, *more) if self._libraries.may_import(name) else None
 
 
 class _Program:

@@ -1,0 +1,120 @@
+"""`drift` against its real releases, which are kept in the checkout between runs."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from apizoo import Api, load_catalog
+from apizoo.drift import read_libraries
+from apizoo.environment.releases import install_release
+from bench import Judge
+from bench.catalogs.leaks import leaked_name
+from support.data import ROOT
+
+pytestmark = pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the older releases are built for Python 3.11")
+
+HERE = Path(__file__).parent
+LIBRARIES = {library.name: library for library in read_libraries()}
+VALUES = tomllib.loads((HERE / "values.toml").read_text())
+# Optional dependencies come from the environments of the other libraries of the same age.
+BORROWED = {"networkx": "scipy", "scikit-learn": "matplotlib"}
+
+
+class StandIn(BaseHTTPRequestHandler):
+    """Answers any request, as a proxy or as OpenAI's server."""
+
+    def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = json.dumps({"data": [{"id": "m", "embedding": [0.5]}], "choices": [], "output": []}).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_POST = do_GET  # noqa: N815
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def judge():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BENCH_HOME", str(ROOT / ".test-environment-drift"))
+        wanted = [(each.name, version) for each in LIBRARIES.values() for version in (each.release, each.older)]
+        with ThreadPoolExecutor(4) as pool:
+            [*pool.map(lambda release: install_release(*release, sys.executable), wanted)]
+        return Judge(load_catalog("drift", listed=False))
+
+
+@pytest.fixture(scope="module")
+def errors_under(judge, tmp_path_factory):
+    """The error of each of a library's snippets that fails under its `release`, or under its `older` one."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), StandIn)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    url = f"http://127.0.0.1:{server.server_port}"
+    installations = {name: part.installed for name, part in zip(LIBRARIES, judge.catalog.parts, strict=True)}
+
+    def python(name, age):
+        return (installations[name].older if age == "older" else installations[name]).python
+
+    def site(name, age):
+        return next(Path(python(name, age)).parents[1].glob("lib/*/site-packages"))
+
+    def run(name, age, folder):
+        library = LIBRARIES[name]
+        accepted = (each for task in library.tasks for each in task.accept[: 1 if age == "older" else None])
+        job = {
+            "values": VALUES[name],
+            "snippets": [*dict.fromkeys([*accepted, *library.habits.values()])],
+            "borrowed": [str(site(BORROWED[name], age))] if name in BORROWED else [],
+            "constants": {"SERVER": url, "FONT": str(next(site("matplotlib", age).rglob("DejaVuSans.ttf")))},
+        }
+        variables = {"OPENAI_BASE_URL": url, "OPENAI_API_BASE": url, "OPENAI_API_KEY": "none", "MPLBACKEND": "agg"}
+        variables |= {"HOME": str(folder), "MPLCONFIGDIR": str(Path(python("matplotlib", age)).parents[1])}
+        command = [python(name, age), "-I", HERE / "run_snippets.py"]
+        done = subprocess.run(command, input=json.dumps(job), env=variables, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    with ThreadPoolExecutor(2) as pool:
+        started = cache(lambda name, age: pool.submit(run, name, age, tmp_path_factory.mktemp(name)))
+        yield lambda name: [each.result() for each in [started(name, "release"), started(name, "older")]]
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_accepted_calls_run_and_habits_run_only_under_the_older_release(errors_under, name):
+    library, (now, then) = LIBRARIES[name], errors_under(name)
+    wrong = {each: now[each] for task in library.tasks for each in task.accept if each in now}
+    wrong |= {habit: f"older: {then[habit]}" for habit in library.habits.values() if habit in then}
+    wrong |= {habit: "it still works" for habit in library.habits.values() if habit not in now}
+    new = [task.accept[0] for task in library.tasks if task.id not in library.habits]
+    wrong |= {each: "it is not new" for each in new if each not in then}
+    # So that a slip in the values cannot pass for a removal.
+    causes = ("AttributeError", "TypeError", "APIRemovedInV1", "AttributeRemovedError", "ArgumentRemovedError", "NotImplementedError")
+    wrong |= {each: error for each, error in now.items() if not error.startswith(causes)}
+    assert not wrong, "\n".join(f"{snippet}: {error[:150]}" for snippet, error in wrong.items())
+
+
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_accepted_calls_are_correct_and_habits_are_stale(judge, name):
+    library = LIBRARIES[name]
+    for task in library.tasks:
+        assert {judge.judge(each, task).verdict for each in task.accept} == {"correct"}, task.id
+        assert judge.judge(task.accept[0]).verified, task.id
+        assert not leaked_name(task.question, judge.api(api := judge.reference_api(task)) or Api(api, api)), task.id
+        if habit := library.habits.get(task.id):
+            judgement = judge.judge(habit, task)
+            assert (judgement.verdict, judgement.stale) == ("hallucinated", True), task.id
