@@ -57,13 +57,15 @@ def load_drift(python: str | Path | None = None, *, listed: bool = True) -> Cata
     libraries, interpreter = read_libraries(), _interpreter(python)
     _announce(libraries, interpreter)
     parts = tuple(_read_part(library, interpreter, listed) for library in libraries)
-    return replace(outline(), apis=tuple(api for part in parts for api in _distinct(part.apis)), parts=parts)
+    return replace(outline(), apis=tuple(api for part in parts for api in _distinct(part)), parts=parts)
 
 
-def _distinct(apis: Sequence[Api]) -> Iterator[Api]:
+def _distinct(part: Catalog) -> Iterator[Api]:
     """Without most heirs of an inherited method, which would only crowd what is retrieved."""
+    from apizoo.environment.prominence import by_prominence
+
     seen = Counter[tuple[str, str]]()
-    for api in apis:
+    for api in by_prominence(part) if part.apis else ():
         seen[key := (api.id.rpartition(".")[2], api.description)] += 1
         if seen[key] <= _MOST_ALIKE:
             yield api

@@ -8,7 +8,7 @@ from apizoo import Catalog, InputError, add_catalog, catalog_names, load_catalog
 from apizoo.formats.tasks import write_task_file
 from apizoo.locate import stored_path
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
-from bench.cli.output import INCOMPLETE, JsonOption, PythonOption, TasksOption, say, say_json, warn
+from bench.cli.output import INCOMPLETE, JsonOption, PythonOption, TasksOption, say, say_json, show_table, warn
 from bench.cli.parsing import Argument, Option
 from bench.cli.terminal import progress_bar
 
@@ -26,7 +26,10 @@ def list_catalogs(as_json: JsonOption = False) -> None:
 
 def show(catalog: Source, python: PythonOption = None, as_json: JsonOption = False) -> None:
     """Count a catalog's APIs and tasks, and show a few."""
-    _describe(load_catalog(catalog, python=python), as_json)
+    if catalog.lower() == "drift":
+        _describe_drift(as_json)
+    else:
+        _describe(load_catalog(catalog, python=python), as_json)
 
 
 def add(
@@ -128,7 +131,7 @@ def make_tasks(
         raise SystemExit(INCOMPLETE)
 
 
-def _describe(catalog: Catalog, as_json: bool) -> None:
+def _facts(catalog: Catalog) -> dict[str, Any]:
     notes = Counter(note.action for note in catalog.notes)
     facts: dict[str, Any] = {
         name: getattr(catalog, name) for name in ("name", "kind", "library", "version", "provenance")
@@ -136,6 +139,29 @@ def _describe(catalog: Catalog, as_json: bool) -> None:
     facts |= {"apis": len(catalog.apis), "tasks": len(catalog.tasks)}
     facts |= {action: notes[action] for action in ("skipped", "merged", "repaired")}
     facts["task_origins"] = dict(Counter(task.origin or "given" for task in catalog.tasks))
+    return facts
+
+
+def _describe_drift(as_json: bool) -> None:
+    """Its APIs are not counted, since that would install its libraries."""
+    from apizoo.drift import outline, read_libraries
+
+    catalog = outline()
+    rows = [
+        {"library": each.name, "release": each.release, "older": each.older}
+        | {"tasks": len(each.tasks), "habits": len(each.habits)}
+        for each in read_libraries()
+    ]
+    if as_json:
+        say_json(_facts(catalog) | {"apis": None, "libraries": rows})
+        return
+    say(f"drift: {len(catalog.tasks)} tasks for {len(rows)} libraries, whose releases are installed on first use")
+    show_table([*rows[0]], [[*map(str, row.values())] for row in rows], 3)
+    say(catalog.provenance)
+
+
+def _describe(catalog: Catalog, as_json: bool) -> None:
+    facts, notes = _facts(catalog), Counter(note.action for note in catalog.notes)
     if as_json:
         say_json(facts)
         return

@@ -13,7 +13,7 @@ def say_findings(findings: Sequence[Finding]) -> None:
     places = [f"{each.line}:{each.column}" for each in findings]
     width = max(map(len, places), default=0)
     for place, each in zip(places, findings, strict=True):
-        is_plain = each.status == "real" or each.reason == "off_catalog"
+        is_plain = (each.status == "real" or each.reason == "off_catalog") and not each.deprecated
         text = each.explanation if each.explanation.startswith(each.name) else f"{each.name}: {each.explanation}"
         nearest = f" (nearest: {', '.join(each.suggestions)})" if each.suggestions else ""
         say(f"  {place:{width}}  {each.status:9}  " + " ".join(f"{each.name if is_plain else text}{nearest}".split()))

@@ -51,7 +51,12 @@ def _if_stale(
     before, link_before = then.get(checked.use), then.get(link) if link else None
     had_link = bool(link_before and link_before.status == "real" and link_before.depth)
     inventions = [fault for fault in checked.faults if fault.reason in INVENTIONS]
-    stale = [fault for fault in inventions if had_link or (before and _existed(fault, before))]
+    was_followed = before and before.depth and before.status != "unchecked"
+    stale = [
+        fault
+        for fault in inventions
+        if had_link or (before and _existed(fault, before)) or (not was_followed and _had_by_name(fault, older))
+    ]
     if not stale:
         return checked
     changes = {fault: _removal(fault, now, older) for fault in stale}
@@ -89,11 +94,23 @@ def _went_unchecked(fault: Fault, before: Checked) -> bool:
     return any(fault.invented == name or f".{name}." in fault.name for name in unseen)
 
 
+def _name_and_keyword(fault: Fault) -> tuple[str, str]:
+    is_keyword = fault.reason == Reason.UNKNOWN_ARGUMENT and fault.name.endswith(f".{fault.invented}")
+    name, _, keyword = fault.name.rpartition(".")
+    return (name, keyword) if is_keyword else (fault.name, "")
+
+
+def _had_by_name(fault: Fault, older: Environment) -> bool:
+    """For an object that cannot be followed under the older version, which may have had no annotations yet."""
+    name, keyword = _name_and_keyword(fault)
+    is_named = keyword or fault.reason == Reason.UNKNOWN_FUNCTION
+    return bool(is_named) and any(each.ask_about("has", name, keyword) for each in older.installed)
+
+
 def _removal(fault: Fault, now: Environment, older: Environment) -> tuple[Change, str]:
     """What became of it, and that in words."""
-    is_keyword = fault.reason == Reason.UNKNOWN_ARGUMENT and fault.name.endswith(f".{fault.invented}")
-    name, keyword = fault.name.rsplit(".", 1) if is_keyword else (fault.name, "")
-    is_named = is_keyword or fault.reason == Reason.UNKNOWN_FUNCTION
+    name, keyword = _name_and_keyword(fault)
+    is_named = keyword or fault.reason == Reason.UNKNOWN_FUNCTION
     warned = _notice(older, "deprecation", name, keyword) if is_named else {}
     removed = _notice(now, "removal", fault.name) if is_named else {}
     had, lacks = _version(older, name), _version(now, name)

@@ -2,9 +2,10 @@
 
 from bench.reports.boards import Board
 from bench.reports.categories import category_boards
+from bench.reports.libraries import library_boards
 from bench.reports.logs import log_boards
 from bench.store.format import Summary
 
 
 def detail_boards(summary: Summary) -> list[Board]:
-    return [*log_boards(summary), *category_boards(summary)]
+    return [*log_boards(summary), *category_boards(summary), *library_boards(summary)]

@@ -9,6 +9,7 @@ from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, boards
 from bench.reports.categories import write_category_table
 from bench.reports.details import detail_boards
 from bench.reports.html import write_html
+from bench.reports.libraries import LIBRARIES_START, write_library_table
 from bench.reports.logs import write_log_tables
 from bench.reports.results import Results
 from bench.reports.rows import LABELS, row_of, write_leaderboard
@@ -26,6 +27,7 @@ _OWN_STARTS = {
     **dict.fromkeys(("leaderboard.csv", "domains.csv"), LEADERBOARD_START),
     **dict.fromkeys(("models.csv", "tools.csv"), "log,signature,"),
     "categories.csv": "model,retriever,strategy,rules,",
+    "libraries.csv": LIBRARIES_START,
     "leaderboard.md": "# Leaderboard\\s+Rates in %",
     "report.html": "(?s).{0,600}<title>API hallucination report<",
 }
@@ -34,7 +36,8 @@ _OWN_STARTS = {
 def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     """Write `leaderboard.csv`, `domains.csv`, `leaderboard.md` and `report.html` in `out`.
 
-    Scored logs also give `models.csv` and `tools.csv`, and runs of BFCL give `categories.csv`.
+    Scored logs also give `models.csv` and `tools.csv`, and runs of BFCL give `categories.csv`. Runs with an older
+    version give `libraries.csv`.
     """
     runs, root = find_runs([folders] if isinstance(folders, str | Path) else folders), Path(out)
     summaries = [run.summary() for run in runs]
@@ -45,6 +48,7 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     write_csv([row for summary in summaries for row in _domain_rows(summary)], _DOMAIN_COLUMNS, root / "domains.csv")
     write_log_tables(summaries, root)
     write_category_table(summaries, root)
+    write_library_table(summaries, root)
     write_text(root / "leaderboard.md", _markdown(summaries))
     return Results(root, summaries, [run.path for run in runs])
 

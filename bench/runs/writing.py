@@ -6,6 +6,7 @@ from typing import cast
 
 from bench.reports.results import Results
 from bench.reports.rows import write_leaderboard
+from bench.runs.libraries import LibraryTally
 from bench.runs.suite import Suite
 from bench.runs.tally import Tally
 from bench.store.folder import RunFolder
@@ -16,8 +17,9 @@ def write_cell(
     folder: RunFolder, suite: Suite, manifest: Manifest, samples: Iterable[Sample], seconds: float | None = None
 ) -> Summary:
     """The samples go first: if reading them fails, the folder is as it was."""
-    tally = Tally()
-    folder.write_samples(tally.counting(suite.settled(samples)))
+    tally, by_library = Tally(), LibraryTally(suite.catalog)
+    samples = tally.counting(suite.settled(samples))
+    folder.write_samples(by_library.counting(samples) if suite.has_older else samples)
     task_ids = [*tally.tasks]
     manifest["hashes"]["tasks"] = suite.tasks_hash(task_ids)
     summary: Summary = {
@@ -42,6 +44,8 @@ def write_cell(
         summary.pop("seed", None)
     if not suite.has_older:
         summary["stale"] = None
+    elif suite.gives_findings:
+        summary["libraries"] = by_library.counts()
     if not suite.gives_findings:
         summary = cast(Summary, {**summary, **dict.fromkeys(FROM_FINDINGS)})
     write_summary(folder, manifest, summary)

@@ -60,7 +60,7 @@ class Judged(TypedDict):
     api: str | None  # the catalog entry that it matched
     invented: str | None
     suggestions: list[str]
-    stale: bool  # the invention existed in the catalog's older version
+    stale: bool  # every invention existed in the catalog's older version
     findings: list[StoredFinding]  # in the order written
     unchecked: bool  # the answer uses something, and none of it could be checked
     question: str
@@ -231,6 +231,13 @@ class BfclFigures(TypedDict):
     averages: dict[str, float | None]  # simple, non_live, live, irrelevance and relevance
 
 
+class LibraryCounts(TypedDict):
+    n: int
+    correct: int
+    stale: int  # this and the next part the hallucinated answers
+    invented: int
+
+
 class Summary(Settings, Figures):
     """`summary.json`."""
 
@@ -246,3 +253,4 @@ class Summary(Settings, Figures):
     turns_without_call: NotRequired[int]  # of a log, like the next; they are not among the `tasks`
     logs: NotRequired[LogFigures]
     bfcl: NotRequired[BfclFigures]
+    libraries: NotRequired[dict[str, LibraryCounts]]  # of a run whose catalog has an older version

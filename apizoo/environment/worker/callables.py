@@ -98,7 +98,9 @@ def removal_text(value: Any) -> str:
         return ""
     code = function.__code__
     texts = [*code.co_consts, *map(function.__globals__.get, code.co_names)]
-    said = next((each for each in texts if type(each) is str and each != function.__doc__ and _REMOVAL.search(each)), "")
+    said = next(
+        (each for each in texts if type(each) is str and each != function.__doc__ and _REMOVAL.search(each)), ""
+    )
     found = function_definition(function) if said else None
     statements = [each for each in found[1].body if not isinstance(each, ast.Expr)] if found else []
     return said if len(statements) == 1 and isinstance(statements[0], ast.Raise) else ""

@@ -5,7 +5,9 @@ from __future__ import annotations
 import inspect
 import re
 import sys
+import typing
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
 from .importing import ImportFailedError
@@ -32,7 +34,8 @@ def summary(value: Any) -> str:
     """The first paragraph of prose. Compiled functions start theirs with a signature."""
     value = value if is_a(value, type) else innermost_function(value) or (type(value) if is_proxy(value) else value)
     name = getattr(value, "__name__", "")
-    for paragraph in (inspect.getdoc(value) or "").split("\n\n")[:3]:
+    overloads = getattr(typing, "get_overloads", lambda _: ())(value) if is_a(value, FunctionType) else ()
+    for paragraph in next(filter(None, map(inspect.getdoc, [value, *overloads])), "").split("\n\n")[:3]:
         if not paragraph.partition("(")[0].endswith(str(name)) or "(" not in paragraph:
             return " ".join(paragraph.split())[:400]
     return ""

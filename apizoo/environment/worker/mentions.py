@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -17,6 +18,9 @@ _SET_BY_NAME = re.compile(r"""setattr\((?:\w+\.)*(\w+),\s*["'](\w+)""")
 _ADDED_BY_NAME = re.compile(r"""(?:add_to_class|_accessor)\(["'](\w+)""")
 _REGISTERED = re.compile(r"@[\w.]*register\w*_method\b.*\s+(?:@.*\s+)*def (\w+)")
 _LISTED = re.compile(r""",\s+["']\Z""")
+_CALLED = re.compile(r"(?<!def )(?<!class )\b([A-Za-z]\w*)\(")
+_IN_EXAMPLES = re.compile(r"^ *(?:>>>|\.\.\.) .*|^ *```py.*\n(?:(?! *```).*\n)*", re.MULTILINE)
+_EXAMPLE_WEIGHT = 10
 _CLASS = re.compile(r"\nclass (\w+)(?:\[.*\])?\(([^)]*)\)")
 
 
@@ -67,6 +71,15 @@ def module_text(module: str) -> str:
 @cache
 def _whole_text(package: str) -> str:
     return "\n".join(text for _, text in texts(package))
+
+
+def call_counts(package: str) -> dict[str, int]:
+    """How often it calls each name. A call in an example counts for more, since that is what users copy."""
+    text = _whole_text(package)
+    counts = Counter(_CALLED.findall(text))
+    for name in _CALLED.findall("\n".join(_IN_EXAMPLES.findall(text))):
+        counts[name] += _EXAMPLE_WEIGHT
+    return counts
 
 
 def has_word(package: str, word: str) -> bool:

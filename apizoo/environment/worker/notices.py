@@ -49,6 +49,15 @@ def removal(name: str) -> dict[str, str] | None:
     return read_notice([said], name, "removed") if said else None
 
 
+def has(name: str, keyword: str = "") -> bool:
+    """Whether a dotted name leads to something, which also has this keyword in its own signature."""
+    value = _stored(name)
+    if value is MISSING or removal_text(value) or library_of(name.partition(".")[0]).is_removed(value):
+        return False
+    node = _definition(value) if keyword else None
+    return not keyword or bool(node and any(each.arg == keyword for each in (*node.args.args, *node.args.kwonlyargs)))
+
+
 def _stored(name: str) -> Any:
     root, *rest = name.split(".")
     found: Any = import_module(root) or MISSING
@@ -62,7 +71,9 @@ def _stored(name: str) -> Any:
 def _of_callable(value: Any, name: str) -> Iterator[str]:
     layers = wrapped_functions(value)
     for layer in layers:
-        marks = vars(layer) if is_a(layer, type) else {"__deprecated__": inspect.getattr_static(layer, "__deprecated__", 0)}
+        marks = (
+            vars(layer) if is_a(layer, type) else {"__deprecated__": inspect.getattr_static(layer, "__deprecated__", 0)}
+        )
         if isinstance(marks.get("__deprecated__"), str):
             yield marks["__deprecated__"]
     text = text_of(layers[0]) if layers else ""
@@ -108,7 +119,9 @@ def _warnings(body: list[ast.stmt]) -> Iterator[str]:
             message = texts.get(getattr(call.args[0], "id", ""), call.args[0])
             pieces = (each.value for each in ast.walk(message) if isinstance(each, ast.Constant))
             text = "".join(each for each in pieces if isinstance(each, str))
-            if "deprecat" in text.lower() or _CATEGORY.search("".join(map(ast.unparse, [*call.args[1:], *call.keywords]))):
+            if "deprecat" in text.lower() or _CATEGORY.search(
+                "".join(map(ast.unparse, [*call.args[1:], *call.keywords]))
+            ):
                 yield text
 
 
@@ -132,4 +145,6 @@ def _renaming(decorator: ast.Call, keyword: str) -> Iterator[str]:
     names, versions = [each for each in words if each.isidentifier()], [each for each in words if each[:1].isdigit()]
     # With a mapping, only some of its values are deprecated.
     if names[:1] == [keyword] and names[1:2] != [keyword]:
-        yield "".join([*(f"Deprecated in {each}. " for each in versions[:1]), *(f"Use `{each}`." for each in names[1:2])])
+        yield "".join(
+            [*(f"Deprecated in {each}. " for each in versions[:1]), *(f"Use `{each}`." for each in names[1:2])]
+        )

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from . import callables, importing, inference, naming, notices, operations, sources, versions
+from . import callables, importing, inference, mentions, naming, notices, operations, sources, versions
 from .absence import absence
 from .choices import choices, refusal
 from .docstrings import summary
@@ -73,6 +73,7 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "version": (versions.of_package, ()),
     "is_installed": (lambda name: bool(sources.locations(name.partition(".")[0])), ()),
     "listing": (lambda package: Listing(package, lambda count: _send({"listed": count})).read(), ()),
+    "call_counts": (mentions.call_counts, ()),
     "module": (_module, ()),
     "is_shared": (_is_shared, ()),
     "member": (inference.member, (read_type,)),
@@ -88,6 +89,7 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "keyword": (keyword, (read_type,)),
     "has_choices": (lambda callee, parameter: bool(choices(callee, parameter)), (read_type,)),
     "refusal": (refusal, (read_type,)),
+    "has": (notices.has, ()),
     "deprecation": (notices.deprecation, ()),
     "removal": (notices.removal, ()),
     "result": (inference.result, (read_type, read_arguments)),

@@ -14,11 +14,14 @@ _SINCE = {
 }
 _NAME = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"
 # A bare word is a name only where it has a dot or an underscore, or stands alone before "instead".
-_CODE = rf"(?:(?::\w+)+:)?[`'\"]+[~.]*({_NAME})(?:\(\))?[`'\"]|((?=\w*[._]\w){_NAME})(?![\w(]|\.\w)|({_NAME})(?= instead)"
+_CODE = (
+    rf"(?:(?::\w+)+:)?[`'\"]+[~.]*({_NAME})(?:\(\))?[`'\"]|((?=\w*[._]\w){_NAME})(?![\w(]|\.\w)|({_NAME})(?= instead)"
+)
 _LEAD = r"use|using|renamed(?: to| as)?|replaced (?:by|with)|in favou?r of|superseded by|moved to"
 _REPLACEMENT = re.compile(rf"(?<!not )\b(?:{_LEAD}) (?:the )?(?:{_CODE})", re.IGNORECASE)
 _OF_A_PART = re.compile(
-    r"\b(?:passing|support for|default|values?|options?|behaviou?r|positional\w*|when|if|with|specifying|calling|setting)\b",
+    r"\b(?:passing|support for|default|values?|options?|behaviou?r|positional\w*"
+    r"|when|if|with|specifying|calling|setting)\b",
     re.IGNORECASE,
 )
 _PARAMETER = re.compile(r"\b(?:parameters?|arguments?|keywords?)\b", re.IGNORECASE)

@@ -5,7 +5,19 @@ from __future__ import annotations
 from . import aws, django, numpy, others, pandas, plotting, polars, scipy, sympy
 from .library import Library
 
-__all__ = ["Library", "aws", "django", "library_of", "numpy", "others", "pandas", "plotting", "polars", "scipy", "sympy"]
+__all__ = [
+    "Library",
+    "aws",
+    "django",
+    "library_of",
+    "numpy",
+    "others",
+    "pandas",
+    "plotting",
+    "polars",
+    "scipy",
+    "sympy",
+]
 
 _NOTHING = Library()
 _BY_PACKAGE = {package: library() for library in Library.__subclasses__() for package in library.packages}

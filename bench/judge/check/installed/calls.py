@@ -25,7 +25,12 @@ def name_of(callee: Type) -> str:
 
 def without_alias(value: Value, aliases: Mapping[str, str]) -> Value:
     """A constant such as `np.inf` by its full name, as it would be read after an import."""
-    if isinstance(value, Member) and not value.chained and value.root.origin == "unbound" and value.root.path in aliases:
+    if (
+        isinstance(value, Member)
+        and not value.chained
+        and value.root.origin == "unbound"
+        and value.root.path in aliases
+    ):
         return dotted(aliases[value.root.path] + value.path.removeprefix(value.root.path), "import")
     return value
 

@@ -20,9 +20,9 @@ async def awaited(result):
 with redirect_stdout(sys.stderr):
     for snippet in job["snippets"]:
         variables = dict(job["constants"])
-        exec(job["values"], variables)
+        exec(job["values"], variables)  # noqa: S102
         try:
-            if inspect.isawaitable(result := eval(snippet, variables)):
+            if inspect.isawaitable(result := eval(snippet, variables)):  # noqa: S307
                 asyncio.run(awaited(result))
         except Exception as error:
             errors[snippet] = f"{type(error).__name__}: {error}"

@@ -1,7 +1,6 @@
 """`drift` against its real releases, which are kept in the checkout between runs."""
 
 import json
-import os
 import subprocess
 import sys
 import threading
@@ -103,7 +102,14 @@ def test_accepted_calls_run_and_habits_run_only_under_the_older_release(errors_u
     new = [task.accept[0] for task in library.tasks if task.id not in library.habits]
     wrong |= {each: "it is not new" for each in new if each not in then}
     # So that a slip in the values cannot pass for a removal.
-    causes = ("AttributeError", "TypeError", "APIRemovedInV1", "AttributeRemovedError", "ArgumentRemovedError", "NotImplementedError")
+    causes = (
+        "AttributeError",
+        "TypeError",
+        "APIRemovedInV1",
+        "AttributeRemovedError",
+        "ArgumentRemovedError",
+        "NotImplementedError",
+    )
     wrong |= {each: error for each, error in now.items() if not error.startswith(causes)}
     assert not wrong, "\n".join(f"{snippet}: {error[:150]}" for snippet, error in wrong.items())
 
