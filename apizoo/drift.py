@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 PROVENANCE = "Tasks are model-written. Each accepted call and each old habit is run by a test."
 _PYTHON = "3.11"  # the one version for which all the releases, old and new, have wheels
-_MOST_ALIKE = 3
+_MOST_ALIKE = 4
 
 
 class Library(NamedTuple):

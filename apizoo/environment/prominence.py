@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from statistics import harmonic_mean
 
 from apizoo.environment.interpreter import interpreter_of
 from apizoo.model import Api, Catalog
@@ -21,10 +22,10 @@ def by_prominence(catalog: Catalog) -> list[Api]:
     return sorted(catalog.apis, key=rank)
 
 
-def _uses(api: Api, counts: Mapping[str, int]) -> int:
-    """A method is used no more than its class, whatever else has its name."""
+def _uses(api: Api, counts: Mapping[str, int]) -> float:
+    """A method of a class that is seldom used is so too, whatever else has its name."""
     called = [*re.findall(r"(\w+)\(\)", api.id), api.id.rpartition(".")[2]]
-    return min(counts.get(name, 0) for name in called)
+    return float(harmonic_mean([counts.get(name, 0) for name in called]))
 
 
 def _depth(api: Api) -> int:

@@ -50,16 +50,30 @@ def check_questions(tasks: Sequence[Task]) -> None:
 
 
 def retrieve_for(suite: Suite, tasks: Sequence[Task], name: str, top_k: int, embedder: Embedder) -> list[list[str]]:
+    """A task whose domain is one of several pinned packages is shown only that package's APIs."""
     if name == OWN_TOOLS:
         return [*map(suite.pool.own, tasks)]
     if name == "oracle" and not suite.pool.apis:  # there is nothing to fill the other places with
         return [[reference] if (reference := suite.references[task.id]) else [] for task in tasks]
-    documents = [as_document(api) for api in suite.pool.apis.values()]
-    retriever = build_retriever(name, documents, embedder, cache_folder() / "embeddings")
-    found = retriever.retrieve([Query(task.question, suite.references[task.id]) for task in tasks], top_k)
+    releases = {_released_name(part): part for part in suite.catalog.parts if _released_name(part)}
+    by_task: dict[str, list[str]] = {}
+    for key in dict.fromkeys(task.domain if task.domain in releases else "" for task in tasks):
+        asked = [task for task in tasks if task.domain == key or not (key or task.domain in releases)]
+        apis, version = suite.pool.apis, releases[key].version if key else ""
+        documents = [as_document(api) for api in apis.values() if not key or api.id in releases[key].by_id]
+        retriever = build_retriever(name, documents, embedder, cache_folder() / "embeddings")
+        # The version's digits would match any document that has numbers.
+        queries = [Query(task.question.replace(version, ""), suite.references[task.id]) for task in asked]
+        by_task.update(zip((task.id for task in asked), retriever.retrieve(queries, top_k), strict=True))
+    found = [by_task[task.id] for task in tasks]
     if name != "oracle":
         return found
     return [_with_wanted(apis, suite.judge.wanted_tools(task), top_k) for apis, task in zip(found, tasks, strict=True)]
+
+
+def _released_name(part: Catalog) -> str:
+    name, is_pinned, _ = part.name.removeprefix("package:").partition("==")
+    return name if is_pinned else ""
 
 
 def retrieve_passages(

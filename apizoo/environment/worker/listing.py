@@ -44,6 +44,7 @@ class Listing:
         self._same_as: dict[str, str] = {}
         self._heirs = Counter[int]()
         self._skipped: list[tuple[str, str]] = []
+        self._borrowed: list[tuple[str, Type, Any]] = []
 
     def read(self) -> dict[str, Any]:
         pending = deque([(self._package, Type("object", self._package))])
@@ -52,6 +53,11 @@ class Listing:
             first = len(self._apis)
             pending += self._read_module(*pending.popleft())
             self._apis[first:] = sorted(self._apis[first:], key=lambda api: api["id"].replace("()", ""))
+        for name, callee, value in self._borrowed:
+            own = ids(callee)[0]
+            for each in (own, name) if own.startswith(f"{self._package}.") and "._" not in own else (name,):
+                if len(self._apis) < MOST_APIS:
+                    self._try_callable(each, callee, value)
         self._skipped += [(path, f"at most {MOST_APIS:,} APIs are listed") for path, _ in pending]
         return {"apis": self._apis, "known": self._known, "same_as": self._same_as, "skipped": self._skipped}
 
@@ -87,10 +93,16 @@ class Listing:
             elif (own_name := _own_name(value)) != name and own_name in names and vars(module).get(own_name) is value:
                 self._same_as[f"{path}.{name}"] = f"{path}.{own_name}"
             elif callable(value) and (name in exported or self._defines(value)) and not _is_data(value):
-                try:
-                    self._read_callable(f"{path}.{name}", found, value)
-                except Exception as error:
-                    self._skipped.append((f"{path}.{name}", f"it cannot be inspected: {describe(error)}"))
+                if name in exported or path == self._package or not _is_borrowed(module, value):
+                    self._try_callable(f"{path}.{name}", found, value)
+                else:  # it is listed here only if no other module has it
+                    self._borrowed.append((f"{path}.{name}", found, value))
+
+    def _try_callable(self, name: str, callee: Type, value: Any) -> None:
+        try:
+            self._read_callable(name, callee, value)
+        except Exception as error:
+            self._skipped.append((name, f"it cannot be inspected: {describe(error)}"))
 
     def _most_mentioned(self, path: str, names: set[str]) -> list[str]:
         counts = Counter[str]()
@@ -166,6 +178,11 @@ class Listing:
                 "parameters": [(*each, choices(callee, each.name)) for each in parameters(callee)],
             }
         )
+
+
+def _is_borrowed(module: ModuleType, value: Any) -> bool:
+    """Whether a plain module only imports it, as `pylab` does with all of `pyplot`."""
+    return "__path__" not in vars(module) and getattr(value, "__module__", None) != module.__name__
 
 
 def _own_name(value: Any) -> str:
