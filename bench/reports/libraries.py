@@ -25,7 +25,7 @@ def library_boards(summary: Summary) -> list[Board]:
 def write_library_table(summaries: Sequence[Summary], folder: Path) -> None:
     """Write `libraries.csv`, if any of the runs has an older version."""
     if rows := [{**summary, **row} for summary in summaries for row in _rows(summary)]:
-        write_csv(rows, _COLUMNS, folder / "libraries.csv", light=True)
+        write_csv(rows, _COLUMNS, folder / "libraries.csv")
 
 
 def _rows(summary: Summary) -> list[Row]:
