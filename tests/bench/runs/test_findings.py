@@ -14,7 +14,7 @@ ANSWERS = [{"task_id": number, "response": text} for number, text in enumerate(S
 
 def test_findings_are_stored_and_the_unchecked_share_is_shown(cli):
     answers = write_lines(
-        Path("a.jsonl"), [*ANSWERS[:3], {"task_id": 4, "response": "```js\nlog.event('login');\n```"}]
+        Path("a.jsonl"), [*ANSWERS[:3], {"task_id": 4, "response": "```ruby\nlog.event('login');\n```"}]
     )
     outcome = cli("score", *TOOLS, "--responses", answers, "--out", "out")
     samples = read_lines("out/samples.jsonl")
@@ -24,11 +24,11 @@ def test_findings_are_stored_and_the_unchecked_share_is_shown(cli):
         {
             "status": "unchecked",
             "reason": "unread_language",
-            "name": "js",
+            "name": "ruby",
             "line": 2,
             "column": 1,
             "suggestions": [],
-            "explanation": "there is no reader for js",
+            "explanation": "there is no reader for ruby",
             "api": None,
         }
     ]
