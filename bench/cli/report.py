@@ -11,7 +11,7 @@ def command(
     out: Annotated[Path, Option(help="Where to write.")] = Path("results/runs/report"),
     as_json: JsonOption = False,
 ) -> None:
-    """Write leaderboard.csv, domains.csv, leaderboard.md and report.html over runs."""
+    """Write leaderboard.csv, domains.csv, mistakes.csv, leaderboard.md and report.html over runs."""
     from bench.reports.report import report
 
     show_results(report(folders, out), as_json, incomplete_fails=False)

@@ -1,10 +1,11 @@
 """The leaderboard for reading: one table for each signature, with the columns that tell its rows apart."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
-from bench.reports.rows import SETTINGS, leaderboard_rows
+from bench.reports.names import label_columns, short_name
+from bench.reports.rows import leaderboard_rows
 from bench.reports.tables import Row, percent, with_interval
 from bench.store.format import Summary
 
@@ -29,6 +30,8 @@ _LOG_NOTE = (
 _RATES = {"no call": "no_call", "syntax": "syntax_error", "unchecked": "unchecked"}
 _RATES_IF_ANY = {"abstained": "abstained", "cut off": "cut_off", "recall": "retriever_recall"}
 
+Filter = dict[str, str]  # the tags that the page finds answers by
+
 
 @dataclass(frozen=True)
 class Board:
@@ -37,6 +40,7 @@ class Board:
     labels: int  # how many of the columns, from the left, are text
     cells: list[list[str]]
     notes: list[str]
+    links: list[list[Filter | None]] = field(default_factory=list)  # for each cell, the answers behind it
 
 
 def boards(summaries: Iterable[Summary], *, clustered: bool = False) -> list[Board]:
@@ -46,17 +50,14 @@ def boards(summaries: Iterable[Summary], *, clustered: bool = False) -> list[Boa
     ]
 
 
-def differing(runs: list[Row], names: Iterable[str]) -> list[str]:
-    return [name for name in names if len({str(row[name]) for row in runs if row[name] is not None}) > 1]
-
-
 def _board(rows: list[Row], clustered: bool) -> Board:
     runs = [row for row in rows if row["status"] != "baseline"]
-    variants = [name for name in ("language", "docs") if any(row[name] for row in runs)]
-    labels = [*dict.fromkeys(["model", "retriever", *variants, *differing(runs, ("strategy", *SETTINGS))])]
     columns = {"#": [str(row["rank"] or "") for row in rows]}
-    columns |= {name: ["" if row[name] is None else str(row[name]) for row in rows] for name in labels}
-    columns["model"] = [_short_name(name, columns["model"]) for name in columns["model"]]
+    columns |= {name: ["" if row[name] is None else str(row[name]) for row in rows] for name in label_columns(runs)}
+    marks = {note: f"note {n}" for n, note in enumerate(dict.fromkeys(row["note"] for row in runs if row["note"]), 1)}
+    columns["model"] = [
+        short_name(row["model"], columns["model"]) + (f" ({marks[row['note']]})" if row["note"] else "") for row in rows
+    ]
     if any(row["status"] != "complete" and row["rank"] is None for row in runs):
         columns["status"] = [row["status"] if row in runs else "" for row in rows]
     label_count = len(columns)
@@ -83,13 +84,15 @@ def _board(rows: list[Row], clustered: bool) -> Board:
     columns |= {title: [percent(row[name]) for row in rows] for title, name in shown.items()}
     if all(row["turns_without_call"] is not None for row in runs):
         columns["no call"] = [f"{row['turns_without_call']} more" for row in rows]
+    if any(row["prompt_cut"] for row in runs):
+        columns["prompts cut"] = ["" if row["prompt_cut"] is None else str(row["prompt_cut"]) for row in rows]
     if any(row["stale"] is not None for row in runs):
         columns["stale"] = ["" if row["stale"] is None else str(row["stale"]) for row in rows]
     first = runs[0]
     title = f"{first['catalog']}{', a subset' if 'subset' in first['status'] else ''} [{first['signature']}]"
-    return Board(
-        title, list(columns), label_count, [*map(list, zip(*columns.values(), strict=True))], _notes(runs, clustered)
-    )
+    notes = [f"{mark.capitalize()}: {' '.join(note.split())}" for note, mark in marks.items()]
+    notes += [*open_ended_notes(runs), *warnings(runs, clustered=clustered)]
+    return Board(title, list(columns), label_count, [*map(list, zip(*columns.values(), strict=True))], notes)
 
 
 def open_ended_notes(runs: list[Row]) -> list[str]:
@@ -114,13 +117,9 @@ def _decimal(number: float | None, places: int) -> str:
     return "" if number is None else f"{number:.{places}f}"
 
 
-def _short_name(name: str, names: list[str]) -> str:
-    short = name.rpartition("/")[2]
-    return short if short and len({other for other in names if other.rpartition("/")[2] == short}) == 1 else name
-
-
-def _notes(runs: list[Row], clustered: bool) -> list[str]:
-    notes = open_ended_notes(runs)
+def warnings(runs: list[Row], *, clustered: bool) -> list[str]:
+    """Why the figures of these runs may mislead. `clustered` says that their table shows those intervals."""
+    notes = []
     if "smoke test" in runs[0]["status"]:
         notes.append("Smoke test, not ranked: its questions are the APIs' own summaries.")
     if few := [row["effective_clusters"] for row in runs if row["few_clusters"]]:
@@ -128,4 +127,6 @@ def _notes(runs: list[Row], clustered: bool) -> list[str]:
         notes.append(
             f"Warning: only about {min(few):.0f} effective clusters of reference APIs. {interval} may be too narrow."
         )
+    if cut := sum(row["prompt_cut"] or 0 for row in runs):
+        notes.append(f"Warning: a server cut {cut} prompt(s) short, so its model did not read all that it was sent.")
     return notes

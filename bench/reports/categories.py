@@ -8,6 +8,7 @@ from bench.reports.tables import Row, percent, write_csv
 from bench.store.format import Summary
 
 _COLUMNS = ("model", "retriever", "strategy", "rules", "signature", "category", "n", "accuracy", "hallucination")
+_BEHIND_THE_FIGURES = ({"is": "judged"}, {"verdict": "correct"}, {"verdict": "hallucinated"})
 
 
 def category_boards(summary: Summary) -> list[Board]:
@@ -20,7 +21,10 @@ def category_boards(summary: Summary) -> list[Board]:
     ]
     title = f"{summary['model']}, {summary['retriever']}, {summary['strategy']}: by category [{summary['signature']}]"
     notes = ["BFCL's multi-turn and agentic parts are not covered, so this is not its overall score."]
-    return [Board(title, ["category", "n", "accuracy", "hallucination"], 1, cells, notes)]
+    links = [
+        [None, *({"domain": name} | each for each in _BEHIND_THE_FIGURES)] for name in summary["bfcl"]["categories"]
+    ]
+    return [Board(title, ["category", "n", "accuracy", "hallucination"], 1, cells, notes, links)]
 
 
 def write_category_table(summaries: Sequence[Summary], folder: Path) -> None:

@@ -4,87 +4,115 @@ import base64
 import gzip
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from apizoo.io.files import write_text
-from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, differing, open_ended_notes
+from bench.reports.answers import MAX_ANSWERS, KeptAnswers
+from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, open_ended_notes, warnings
+from bench.reports.compare import SIGNIFICANT, task_answers
+from bench.reports.counts import TagCounts
 from bench.reports.coverage import coverage_curve
 from bench.reports.details import detail_boards
-from bench.reports.rows import SETTINGS, leaderboard_rows, row_of
+from bench.reports.mistakes import MistakeFinder
+from bench.reports.names import group_name, label_columns, run_names, short_name
+from bench.reports.pairs import judgings, paired_tasks
+from bench.reports.rows import leaderboard_rows, row_of
+from bench.reports.tables import Row, printable
+from bench.reports.tags import Tag, answer_tags, call_tags
 from bench.store.folder import RunFolder
 from bench.store.format import Sample, Summary
 
 _PAGE = Path(__file__).with_name("page")
-_MAX_ANSWERS = 60_000  # in all, shared evenly among the runs: a browser must hold them
-_MAX_TEXT = 20_000
-_FIELDS = (
-    "task_id",
-    "verdict",
-    "reason",
-    "question",
-    "response",
-    "call",
-    "explanation",
-    "api",
-    "reference",
-    "suggestions",
-    "faults",
-    "prompt",
+_STYLES = ("base", "tables", "charts", "answers")
+_SCRIPTS = (
+    *("elements", "data", "address", "leaderboard", "mistakes", "bars", "plot", "charts"),
+    *("statistics", "compare", "code", "answer", "answers", "main"),
 )
 
 
-def write_html(runs: Sequence[RunFolder], summaries: Sequence[Summary], path: Path) -> None:
-    texts: dict[str, int] = {}  # questions, calls and prompts recur, so each is stored once
-    answers = []
-    for number, run in enumerate(runs):
-        # A logged turn with no call is no answer.
-        samples = (each for each in run.samples() if each["verdict"] or each["reason"] != "no_call")
-        for _, sample in zip(range(_MAX_ANSWERS // len(runs)), samples, strict=False):
-            answers.append([number, *(texts.setdefault(text, len(texts)) for text in _texts(sample))])
-    rows = [row_of(summary) for summary in summaries]
+def write_html(
+    runs: Sequence[RunFolder], summaries: Sequence[Summary], finders: dict[str, MistakeFinder], path: Path
+) -> None:
+    judged = judgings(runs)
+    described = _described(runs, summaries, judged)
+    counts, kept = TagCounts(), KeptAnswers(summaries)
+    for number, (run, summary) in enumerate(zip(runs, summaries, strict=True)):
+        own = [("run", described[number]["key"]), ("show", described[number]["group"])]
+        for row, (sample, tags) in enumerate(_tagged(run, summary, finders[summary["catalog"]]), 1):
+            kept.offer(sample, number, row, counts.add([*own, *tags]))
     overview = {
-        "rows": leaderboard_rows(summaries, baselines=True),
-        "runs": [
-            row
-            | {key: summary.get(key) for key in ("correct", "inaccurate", "hallucinated", "tasks", "most_invented")}
-            | {"coverage": coverage_curve(run) if summary["strategy"] == "abstain" else []}
-            | {"tables": [*map(asdict, detail_boards(summary))]}
-            for row, summary, run in zip(rows, summaries, runs, strict=True)
-        ],
-        "settings": differing(rows, ("strategy", *SETTINGS)),
-        "notes": {
-            signature: open_ended_notes([row for row in rows if row["signature"] == signature])
-            for signature in dict.fromkeys(row["signature"] for row in rows)
-        },
+        "runs": described,
+        "groups": _groups(summaries),
         "footnotes": [*FOOTNOTE.splitlines(), CLUSTERED_FOOTNOTE],
+        "limit": MAX_ANSWERS,
+        "significant": SIGNIFICANT,
     }
-    packed = gzip.compress(
-        json.dumps({"fields": _FIELDS, "texts": list(texts), "answers": answers}).encode(), 6, mtime=0
-    )
-    script = (_PAGE / "report.js").read_text("utf-8")
+    script = _joined(_SCRIPTS, "js")
     parts = {
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "style": (_PAGE / "report.css").read_text("utf-8"),
+        "style": _joined(_STYLES, "css"),
         "overview": json.dumps(overview).replace("<", "\\u003c"),
-        "answers": base64.b64encode(packed).decode(),
+        "counts": _packed(counts.content()),
+        "answers": _packed(kept.content()),
+        "pairs": _packed(paired_tasks(runs, judged)),
         "script": script,
     }
     write_text(path, (_PAGE / "report.html").read_text("utf-8").format(**parts))
 
 
-def _texts(sample: Sample) -> list[str]:
-    calls = [json.dumps(call) for call in sample["tool_calls"]]
-    faults = [each for each in sample["findings"] if each["status"] in ("invented", "misused")]
-    shown: dict[str, object] = {
-        **sample,
-        "verdict": sample["verdict"] or "error",
-        "explanation": sample["explanation"] or sample["error"],
-        "response": "\n".join(filter(None, [sample["response"], *calls])),
-        "suggestions": "\n".join(sample["suggestions"]),
-        "faults": "\n".join(f"line {each['line']}: {each['explanation']}" for each in faults) if faults[1:] else "",
-        "prompt": "\n".join(f"[{message['role']}]\n{message['content']}" for message in sample["prompt"] or ()),
-    }
-    texts = [str(shown[name] or "") for name in _FIELDS]
-    return [text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}\n[the rest is in samples.jsonl]" for text in texts]
+def _described(runs: Sequence[RunFolder], summaries: Sequence[Summary], judged: Sequence[str | None]) -> list[Row]:
+    """Each run's row of the leaderboard, with what else the page says of it. Its `key` is unique in the page."""
+    rows = [*map(row_of, summaries)]
+    ranked = leaderboard_rows(summaries)
+    places = [*range(len(ranked))]
+    described = []
+    for row, name, run, summary, judging in zip(
+        rows, run_names(rows, [run.path for run in runs]), runs, summaries, judged, strict=True
+    ):
+        place = next(place for place in places if ranked[place] | {"rank": None} == row)
+        places.remove(place)
+        namesakes = [other for other in rows if other["catalog"] == row["catalog"]]
+        is_alone = len({other["signature"] for other in namesakes}) == 1
+        described.append(
+            ranked[place]
+            | {verdict: summary.get(verdict) for verdict in ("correct", "inaccurate", "hallucinated")}
+            | {"place": place, "name": name, "group": group_name(row), "judging": judging}
+            | {"key": f"{printable(row['catalog']) if is_alone else group_name(row)}: {name}"}
+            | {"short_model": short_name(row["model"], (other["model"] for other in namesakes))}
+            | {"coverage": coverage_curve(run) if summary["strategy"] == "abstain" else []}
+            | {"tables": [*map(asdict, detail_boards(summary))]}
+        )
+    return described
+
+
+def _groups(summaries: Sequence[Summary]) -> list[Row]:
+    rows = leaderboard_rows(summaries, baselines=True)
+    groups = []
+    for name in dict.fromkeys(map(group_name, rows)):
+        members = [row for row in rows if group_name(row) == name]
+        runs = [row for row in members if row["status"] != "baseline"]
+        groups.append(
+            {"name": name, "labels": label_columns(runs), "baselines": members[len(runs) :]}
+            | {"notes": open_ended_notes(runs), "warnings": warnings(runs, clustered=True)}
+        )
+    return groups
+
+
+def _tagged(run: RunFolder, summary: Summary, finder: MistakeFinder) -> Iterator[tuple[Sample, list[Tag]]]:
+    repeated = task_answers(run) if summary["samples"] > 1 else {}
+    always = {task_id for task_id, task in repeated.items() if task.share("hallucinated") == 1}
+    for sample in run.samples():
+        tags = [("model", sample.get("model") or summary["model"]), *answer_tags(sample, finder.of(sample))]
+        if sample["verdict"] == "hallucinated" and (not repeated or sample["task_id"] in always):
+            tags.append(("is", "always hallucinated"))
+        yield sample, [*tags, *call_tags(sample)] if "logs" in summary else tags
+
+
+def _joined(names: Iterable[str], ending: str) -> str:
+    return "\n".join((_PAGE / f"{name}.{ending}").read_text("utf-8") for name in names)
+
+
+def _packed(content: object) -> str:
+    return base64.b64encode(gzip.compress(json.dumps(content, separators=(",", ":")).encode(), 6, mtime=0)).decode()

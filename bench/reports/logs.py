@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench.reports.boards import Board
+from bench.reports.boards import Board, Filter
 from bench.reports.tables import Row, percent, write_csv
 from bench.store.format import CallFigures, LogFigures, Summary, TurnFigures
 
 _MOST_TOOLS = 30
 _CALL_HEADER = ["calls", "real", "misused", "invented", "unchecked"]
 _TURN_HEADER = ["turns with a call", "exists", "hallucination", "unchecked", "no call", "unreadable"]
+_BEHIND_THE_TURNS = (
+    *({"is": "judged"}, {"verdict": "correct"}, {"verdict": "hallucinated"}),
+    *({"is": "unchecked"}, {"verdict": "no call"}, {"verdict": "error"}),
+)
+_BEHIND_THE_CALLS = [{"call": status} for status in ("any", *_CALL_HEADER[1:])]
 
 
 def log_boards(summary: Summary) -> list[Board]:
@@ -26,10 +31,17 @@ def log_boards(summary: Summary) -> list[Board]:
     turns = [[model, *_turn_cells(each["turns"])] for model, each in models]
     calls = [[model, *_call_cells(each["calls"])] for model, each in models]
     by_tool = [[tool, *_call_cells(each)] for tool, each in tools[:_MOST_TOOLS]]
+    of_models: list[Filter] = [{"model": model} if model in logs["by_model"] else {} for model, _ in models]
+    turn_links = [[None, *(model | each for each in _BEHIND_THE_TURNS)] for model in of_models]
+    call_links = [[None, *(model | each for each in _BEHIND_THE_CALLS)] for model in of_models]
+    tool_links = [
+        [None, {"tool": tool}, *({f"{status} tool": tool} for status in _CALL_HEADER[1:])]
+        for tool, _ in tools[:_MOST_TOOLS]
+    ]
     return [
-        Board(f"{logs['file']}: turns by model", ["model", *_TURN_HEADER], 1, turns, _notes(logs)),
-        Board(f"{logs['file']}: calls by model", ["model", *_CALL_HEADER], 1, calls, []),
-        Board(f"{logs['file']}: calls by tool", ["tool", *_CALL_HEADER], 1, by_tool, more),
+        Board(f"{logs['file']}: turns by model", ["model", *_TURN_HEADER], 1, turns, _notes(logs), turn_links),
+        Board(f"{logs['file']}: calls by model", ["model", *_CALL_HEADER], 1, calls, [], call_links),
+        Board(f"{logs['file']}: calls by tool", ["tool", *_CALL_HEADER], 1, by_tool, more, tool_links),
     ]
 
 

@@ -11,6 +11,7 @@ from bench.reports.details import detail_boards
 from bench.reports.html import write_html
 from bench.reports.libraries import LIBRARIES_START, write_library_table
 from bench.reports.logs import write_log_tables
+from bench.reports.mistakes import mistake_finders, write_mistakes
 from bench.reports.results import Results
 from bench.reports.rows import LABELS, row_of, write_leaderboard
 from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
@@ -28,13 +29,14 @@ _OWN_STARTS = {
     **dict.fromkeys(("models.csv", "tools.csv"), "log,signature,"),
     "categories.csv": "model,retriever,strategy,rules,",
     "libraries.csv": LIBRARIES_START,
+    "mistakes.csv": "catalog,model,api,name,reason,count",
     "leaderboard.md": "# Leaderboard\\s+Rates in %",
     "report.html": "(?s).{0,600}<title>API hallucination report<",
 }
 
 
 def report(folders: Iterable[str | Path], out: str | Path) -> Results:
-    """Write `leaderboard.csv`, `domains.csv`, `leaderboard.md` and `report.html` in `out`.
+    """Write `leaderboard.csv`, `domains.csv`, `mistakes.csv`, `leaderboard.md` and `report.html` in `out`.
 
     Scored logs also give `models.csv` and `tools.csv`, and runs of BFCL give `categories.csv`. Runs with an older
     version give `libraries.csv`.
@@ -43,7 +45,9 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     summaries = [run.summary() for run in runs]
     for name, start in _OWN_STARTS.items():
         refuse_foreign(root / name, start)
-    write_html(runs, summaries, root / "report.html")
+    finders = mistake_finders(runs, summaries)
+    write_html(runs, summaries, finders, root / "report.html")
+    write_mistakes(runs, summaries, finders, root / "mistakes.csv")
     write_leaderboard(summaries, root / "leaderboard.csv", baselines=True)
     write_csv([row for summary in summaries for row in _domain_rows(summary)], _DOMAIN_COLUMNS, root / "domains.csv")
     write_log_tables(summaries, root)
@@ -74,5 +78,5 @@ def _markdown(summaries: list[Summary]) -> str:
     sections = ["# Leaderboard\n", f"{FOOTNOTE}\n{CLUSTERED_FOOTNOTE}\n"]
     for board in [*boards(summaries, clustered=True), *chain.from_iterable(map(detail_boards, summaries))]:
         sections += [f"## {markdown_text(board.title)}\n", markdown_table(board.header, board.cells)]
-        sections += [f"{note}\n" for note in board.notes]
+        sections += [f"{markdown_text(note)}\n" for note in board.notes]
     return "\n".join(sections)

@@ -1,0 +1,126 @@
+"""The answers that the page shows: which of them it has room for, and their texts."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from apizoo.reading.limits import TooComplexError
+from apizoo.reading.tools import read_native
+from bench.reports.tables import printable
+from bench.reports.tags import outcome_of
+from bench.store.format import Attempt, Sample, Summary
+
+MAX_ANSWERS = 60_000  # a browser must hold them
+_MAX_TEXT = 20_000
+_KEPT_FIRST = ("hallucinated", "inaccurate", "error", "correct", "no call")
+_SEARCHED = ("task", "question", "response", "calls", "explanation", "faults")
+_FIELDS = (*_SEARCHED, "sample", "call", "api", "suggestions", "reference", "findings", "rounds", "reasoning", "prompt")
+
+
+class KeptAnswers:
+    """Every answer, up to the limit. Past it mistakes come first, and each run has an equal claim."""
+
+    def __init__(self, summaries: Sequence[Summary]) -> None:
+        self._room = _room(summaries)
+        self._texts: dict[str, int] = {}  # questions, calls and prompts recur, so each is stored once
+        self._rows: list[list[int]] = []
+
+    def offer(self, sample: Sample, run: int, row: int, tag_set: int) -> None:
+        """`row` is its place in the run's `samples.jsonl`, from 1."""
+        if self._room[run, outcome_of(sample)] > 0:
+            self._room[run, outcome_of(sample)] -= 1
+            shown = _shown(sample)
+            texts = (self._texts.setdefault(shown[name], len(self._texts)) for name in _FIELDS)
+            self._rows.append([run, row, tag_set, *texts])
+
+    def content(self) -> dict[str, object]:
+        return {"fields": _FIELDS, "searched": _SEARCHED, "texts": [*self._texts], "rows": self._rows}
+
+
+def _room(summaries: Sequence[Summary]) -> Counter[tuple[int, str]]:
+    """For how many answers of each run and outcome. What a small run does not need goes to the larger ones."""
+    room: Counter[tuple[int, str]] = Counter()
+    left = MAX_ANSWERS
+    for outcome in _KEPT_FIRST:
+        key = {"error": "errors", "no call": "turns_without_call"}.get(outcome, outcome)
+        counts: list[Any] = [summary.get(key, 0) for summary in summaries]
+        for place, run in enumerate(sorted(range(len(counts)), key=counts.__getitem__)):
+            room[run, outcome] = min(counts[run], left // (len(counts) - place))
+            left -= room[run, outcome]
+    return room
+
+
+def _shown(sample: Sample) -> dict[str, str]:
+    faults = [each for each in sample["findings"] if each["status"] in ("invented", "misused")]
+    texts = {
+        "task": printable(sample["task_id"]),
+        "question": sample["question"],
+        "response": sample["response"],
+        "calls": _call_lines(sample["tool_calls"]),
+        "explanation": sample["explanation"] or sample["error"],
+        "faults": "\n".join(f"{each['name']} {each['explanation']}" for each in faults),
+        "sample": sample["sample"],
+        "call": sample["call"],
+        "api": sample["api"],
+        "suggestions": ", ".join(sample["suggestions"]),
+        "reference": sample.get("reference_call") or sample["reference"],
+        "reasoning": sample.get("reasoning"),
+        "prompt": "\n\n".join(map(_turn, sample["prompt"] or ())),
+    }
+    records = {"findings": _findings(sample["findings"]), "rounds": [*map(_round, sample.get("rounds") or ())]}
+    return {name: _cut(text) for name, text in texts.items()} | {
+        name: json.dumps(each, separators=(",", ":")) for name, each in records.items()
+    }
+
+
+def _round(attempt: Attempt) -> dict[str, object]:
+    stored: dict[str, Any] = {**attempt}
+    return {
+        **{name: stored.get(name) for name in ("verdict", "reason", "repeated", "doubt")},
+        "response": _cut(attempt["response"]),
+        "calls": _cut(_call_lines(attempt["tool_calls"])),
+        "feedback": _cut(attempt["feedback"]),
+        "findings": _findings(stored.get("findings", ())),
+    }
+
+
+def _findings(findings: Sequence[Any]) -> list[dict[str, object]]:
+    """Without their empty fields, and with no explanation of what is plainly real."""
+    return [
+        {name: value for name, value in each.items() if value and (name != "explanation" or _needs_words(each))}
+        for each in findings
+    ]
+
+
+def _needs_words(finding: Any) -> bool:
+    return bool(finding["status"] != "real" or finding.get("deprecated"))
+
+
+def _call_lines(tool_calls: Sequence[Any]) -> str:
+    """Native calls, one a line, so that a finding's line is its call's number. A broken one stays as it came."""
+    lines = []
+    for stored in tool_calls:
+        try:
+            calls = read_native([stored])
+        except TooComplexError:
+            lines.append(_json(stored))
+            continue
+        for call in calls:
+            is_whole = call.name is not None and call.arguments is not None
+            lines.append(f"{_json(call.name)[1:-1]}({_json(call.arguments)})" if is_whole else _json(stored))
+    return "\n".join(lines)
+
+
+def _turn(message: Any) -> str:
+    parts = [f"[{message['role']}]", message["content"], _call_lines(message.get("tool_calls") or ())]
+    return "\n".join(map(str, filter(None, parts)))
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _cut(value: object) -> str:
+    text = "" if value is None else str(value)
+    return text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}\n[the rest is in samples.jsonl]"

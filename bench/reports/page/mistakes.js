@@ -1,0 +1,92 @@
+// What goes wrong: rankings of the answers by their tags.
+
+// A ranking has a row for each value of its first column's key. A further column is shown if it has a count.
+const RANKINGS = [
+  {
+    title: "APIs", label: "API", columns: { api: "wrong", reference: "asked" },
+    about: "The API that the task wanted; where it names none, the one that was misused.",
+  },
+  {
+    title: "Invented names", label: "name", columns: { invented: "answers", stale: "stale" },
+    about: "Not in the catalog. Some exist outside it.",
+  },
+  {
+    title: "Invented arguments and values", label: "name", columns: { "invented argument": "answers", stale: "stale" },
+    about: "Each after the API that it was given to.",
+  },
+  {
+    title: "Wrong or missing arguments", label: "API", columns: { misused: "answers" },
+    about: "Against the API's signature, or against what the task asks.",
+  },
+  {
+    title: "One API taken for another", label: "wanted \u2192 used", columns: { swap: "answers" },
+    about: "Both are real.",
+  },
+  {
+    title: "Libraries", label: "library", columns: { library: "wrong", "invented in": "invented", "stale in": "stale" },
+    about: "The first part of the dotted name that was invented, misused or called in error.",
+  },
+  {
+    title: "Deprecated", label: "name", columns: { deprecated: "answers" }, isOfAll: true,
+    about: "These exist, so they are no mistakes, and correct answers count too.",
+  },
+  {
+    title: "Reasons", label: "reason", columns: { reason: "answers" },
+    about: "The reason of each wrong answer's verdict.",
+  },
+];
+
+/** The choices of what to count in: each has its `tags`, and its `value` in the address. */
+function scopes() {
+  const countOf = counts.within(shownFilter());
+  const models = counts.values("model").filter((model) => countOf("model", model));
+  return [
+    { value: "", title: "all these runs", tags: {} },
+    ...(models.length > 1 ? models.map((model) => ({ value: `model ${model}`, tags: { model } })) : []),
+    ...shownRuns().map((run) => ({ value: `run ${run.key}`, tags: { run: run.key } })),
+  ];
+}
+
+function ranking({ title, label, columns, about, isOfAll }, scope, all, wrong) {
+  // Correct answers have a reference and a reason too, and only the first of those is to count them.
+  const isOverAll = (key) => isOfAll || key === "reference";
+  const count = (key, value) => (isOverAll(key) ? all : wrong)(key, value);
+  const [ranked] = Object.keys(columns);
+  const values = counts.values(ranked).filter((value) => count(ranked, value));
+  if (!values.length) return null;
+  values.sort((a, b) => count(ranked, b) - count(ranked, a) || (a < b ? -1 : 1));
+  const keys = Object.keys(columns).filter((key) => values.some((value) => count(key, value)));
+  const cell = (key, value) => {
+    const tags = { ...scope.tags, ...(key === "reason" && { is: "wrong" }), [key]: value };
+    return count(key, value) ? answersLink(tags, whole(count(key, value))) : key === "reference" ? "" : "0";
+  };
+  const cellsOf = (value) => [element("code", {}, value), ...keys.map((key) => cell(key, value))];
+  const stale = keys.some((key) => key.startsWith("stale")) && " Stale ones were in its older version.";
+  return element(
+    "div", { class: "ranking", "data-key": ranked },
+    element("h3", {}, title), note(about, stale),
+    growingTable([label, ...keys.map((key) => columns[key])], values, cellsOf),
+  );
+}
+
+function showMistakes() {
+  const choices = scopes();
+  const scope = choices.find((each) => each.value === setting("in")) ?? choices[0];
+  fill(byId("scope"), choices.map((each) => option(each.value, each.title))).value = scope.value;
+  const filter = [...shownFilter(), ...Object.entries(scope.tags)];
+  const [all, wrong] = [counts.within(filter), counts.within([...filter, ["is", "wrong"]])];
+  const total = (mark) => answersLink({ ...scope.tags, is: mark }, whole(all("is", mark)));
+  const runs = shownRuns().filter((run) => all("run", run.key));
+  const isJudgedTwice = runs.some((a) => runs.some((b) => a.catalog === b.catalog && a.rules !== b.rules));
+  fill(
+    byId("wrong"),
+    element(
+      "p", {}, total("wrong"), " of ", total("judged"), " answers are inaccurate or hallucinated. ",
+      "Each figure below counts answers, so one with several mistakes is in several rows.",
+    ),
+    runs.some((run) => run.n && run.unchecked == null) &&
+      element("p", {}, "Some of these runs have no findings, so each of their answers counts for its deciding mistake alone."),
+    isJudgedTwice && warning("These runs were judged under different rules: an answer scored under two counts twice."),
+  );
+  fill(byId("mistakes"), RANKINGS.map((each) => ranking(each, scope, all, wrong)));
+}

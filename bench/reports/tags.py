@@ -1,0 +1,84 @@
+"""An answer's tags. The page counts and lists answers by their tags alone, so a count and its list cannot differ."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bench.judge.reasons import INVENTIONS, Reason
+from bench.reports.mistakes import INVENTED_ARGUMENTS, Mistake
+from bench.store.format import Sample
+
+Tag = tuple[str, str]  # a key and a value, as in the page's address
+
+_DOTTED = re.compile(r"([^\W\d]\w*)(\.[^\W\d]\w*)+")
+_MISUSES = (Reason.WRONG_ARGUMENT, Reason.MISSING_ARGUMENT)
+
+
+def outcome_of(sample: Sample) -> str:
+    """Its verdict; or `error`; or, of a logged turn, `no call`."""
+    return sample["verdict"] or ("no call" if sample["reason"] == Reason.NO_CALL else "error")
+
+
+def answer_tags(sample: Sample, mistakes: Sequence[Mistake]) -> Iterator[Tag]:
+    yield "verdict", outcome_of(sample)
+    if not sample["verdict"]:
+        return
+    yield "reason", sample["reason"] or ""
+    yield from ((key, value) for key, value in _about_the_task(sample) if value)
+    marks = {
+        "judged": True,
+        "wrong": bool(mistakes),
+        "unchecked": sample["unchecked"],
+        "stale": sample["stale"],
+        "cut off": sample["finish_reason"] == "length",
+        "prompt cut": sample.get("prompt_cut"),
+        "retrieved": sample.get("retrieved_reference"),
+    }
+    yield from (("is", mark) for mark, holds in marks.items() if holds)
+    yield from (("deprecated", each["name"]) for each in sample["findings"] if each.get("deprecated"))
+    for mistake in mistakes:
+        yield from ((key, value) for key, value in _about_a_mistake(mistake) if value)
+
+
+def call_tags(sample: Sample) -> Iterator[Tag]:
+    """Of a logged turn, with tools named as in its summary."""
+    for finding in sample["findings"]:
+        if finding["reason"] not in (Reason.BUILTIN, Reason.OWN):
+            is_absent = finding["reason"] == Reason.UNKNOWN_FUNCTION
+            tool = "(no such tool)" if is_absent else finding["api"] or finding["name"] or "(no name)"
+            yield from (
+                ("call", "any"),
+                ("call", finding["status"]),
+                ("tool", tool),
+                (f"{finding['status']} tool", tool),
+            )
+
+
+def _about_the_task(sample: Sample) -> Iterator[Tag]:
+    yield "kind", "names no answer" if sample["open_ended"] else "names an answer"
+    yield "domain", sample["domain"]
+    yield "reference", sample["reference"]
+
+
+def _about_a_mistake(mistake: Mistake) -> Iterator[Tag]:
+    api, name, reason, is_stale, used = mistake
+    yield "api", api
+    if reason in INVENTIONS:
+        yield "invented argument" if reason in INVENTED_ARGUMENTS else "invented", name
+    elif reason in _MISUSES:
+        yield "misused", name
+    elif reason == Reason.WRONG_API and api and name:
+        yield "swap", f"{api} → {name}"
+    library = _library(used or name, reason)
+    yield "library", library
+    if reason in INVENTIONS:
+        yield "invented in", library
+    if is_stale:
+        yield from (("stale", name), ("stale in", library))
+
+
+def _library(name: str, reason: str) -> str:
+    """The first part of a dotted name, unless that is a hub's model."""
+    if reason == Reason.UNKNOWN_PACKAGE:
+        return name.partition(".")[0]
+    dotted = _DOTTED.fullmatch(name) if reason != Reason.UNKNOWN_RESOURCE else None
+    return dotted[1] if dotted else ""
