@@ -2,46 +2,64 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import read_native
+from bench.reports.mistakes import faulty_findings
 from bench.reports.tables import printable
 from bench.reports.tags import outcome_of
 from bench.store.format import Attempt, Sample, Summary
 
 MAX_ANSWERS = 60_000  # a browser must hold them
 _MAX_TEXT = 20_000
+_ROOM_FOR_PROMPTS = 100_000_000  # characters in all, after which prompts and reasoning are left out
 _KEPT_FIRST = ("hallucinated", "inaccurate", "error", "correct", "no call")
-_SEARCHED = ("task", "question", "response", "calls", "explanation", "faults")
-_FIELDS = (*_SEARCHED, "sample", "call", "api", "suggestions", "reference", "findings", "rounds", "reasoning", "prompt")
+
+
+class _Table:
+    """Rows in which a text is a number: questions, calls and prompts recur, so each is stored once."""
+
+    def __init__(self) -> None:
+        self.characters = 0
+        self._fields: dict[str, bool] = {}  # whether each is text
+        self._texts: dict[str, int] = {}
+        self._rows: list[list[int]] = []
+
+    def add(self, row: Mapping[str, str | int]) -> None:
+        self._fields = self._fields or {name: isinstance(value, str) for name, value in row.items()}
+        self._rows.append([self._number(value) if isinstance(value, str) else value for value in row.values()])
+
+    def _number(self, text: str) -> int:
+        self.characters += 0 if text in self._texts else len(text)
+        return self._texts.setdefault(text, len(self._texts))
+
+    def content(self) -> dict[str, object]:
+        return {"fields": self._fields, "texts": [*self._texts], "rows": self._rows}
 
 
 class KeptAnswers:
     """Every answer, up to the limit. Past it mistakes come first, and each run has an equal claim."""
 
     def __init__(self, summaries: Sequence[Summary]) -> None:
-        self._room = _room(summaries)
-        self._texts: dict[str, int] = {}  # questions, calls and prompts recur, so each is stored once
-        self._rows: list[list[int]] = []
+        self.limit = MAX_ANSWERS
+        self._room = _room(summaries, self.limit)
+        self.listed = _Table()  # what the list shows, which is all that the page waits for as it opens
+        self.details = _Table()
 
     def offer(self, sample: Sample, run: int, row: int, tag_set: int) -> None:
         """`row` is its place in the run's `samples.jsonl`, from 1."""
         if self._room[run, outcome_of(sample)] > 0:
             self._room[run, outcome_of(sample)] -= 1
-            shown = _shown(sample)
-            texts = (self._texts.setdefault(shown[name], len(self._texts)) for name in _FIELDS)
-            self._rows.append([run, row, tag_set, *texts])
-
-    def content(self) -> dict[str, object]:
-        return {"fields": _FIELDS, "searched": _SEARCHED, "texts": [*self._texts], "rows": self._rows}
+            texts = {"task": printable(sample["task_id"]), "question": _cut(sample["question"])}
+            self.listed.add({"run": run, "row": row, "tags": tag_set, "sample": sample["sample"], **texts})
+            self.details.add(_details(sample, has_room=self.details.characters < _ROOM_FOR_PROMPTS))
 
 
-def _room(summaries: Sequence[Summary]) -> Counter[tuple[int, str]]:
+def _room(summaries: Sequence[Summary], left: int) -> Counter[tuple[int, str]]:
     """For how many answers of each run and outcome. What a small run does not need goes to the larger ones."""
     room: Counter[tuple[int, str]] = Counter()
-    left = MAX_ANSWERS
     for outcome in _KEPT_FIRST:
         key = {"error": "errors", "no call": "turns_without_call"}.get(outcome, outcome)
         counts: list[Any] = [summary.get(key, 0) for summary in summaries]
@@ -51,23 +69,19 @@ def _room(summaries: Sequence[Summary]) -> Counter[tuple[int, str]]:
     return room
 
 
-def _shown(sample: Sample) -> dict[str, str]:
-    faults = [each for each in sample["findings"] if each["status"] in ("invented", "misused")]
+def _details(sample: Sample, *, has_room: bool) -> dict[str, str]:
     texts = {
-        "task": printable(sample["task_id"]),
-        "question": sample["question"],
         "response": sample["response"],
         "calls": _call_lines(sample["tool_calls"]),
         "explanation": sample["explanation"] or sample["error"],
-        "faults": "\n".join(f"{each['name']} {each['explanation']}" for each in faults),
-        "sample": sample["sample"],
+        "faults": "\n".join(f"{each['name']} {each['explanation']}" for each in faulty_findings(sample)),
         "call": sample["call"],
         "api": sample["api"],
         "suggestions": ", ".join(sample["suggestions"]),
         "reference": sample.get("reference_call") or sample["reference"],
-        "reasoning": sample.get("reasoning"),
-        "prompt": "\n\n".join(map(_turn, sample["prompt"] or ())),
     }
+    longest = {"reasoning": sample.get("reasoning"), "prompt": "\n\n".join(map(_turn, sample["prompt"] or ()))}
+    texts |= {name: text if has_room else text and "[in samples.jsonl]" for name, text in longest.items()}
     records = {"findings": _findings(sample["findings"]), "rounds": [*map(_round, sample.get("rounds") or ())]}
     return {name: _cut(text) for name, text in texts.items()} | {
         name: json.dumps(each, separators=(",", ":")) for name, each in records.items()

@@ -7,7 +7,10 @@ from bench.reports.boards import Board
 from bench.reports.tables import Row, percent, write_csv
 from bench.store.format import Summary
 
-_COLUMNS = ("model", "retriever", "strategy", "rules", "signature", "category", "n", "accuracy", "hallucination")
+_COLUMNS = (
+    *("model", "retriever", "strategy", "rules", "signature"),
+    *("category", "n", "accuracy", "hallucination", "note"),
+)
 _BEHIND_THE_FIGURES = ({"is": "judged"}, {"verdict": "correct"}, {"verdict": "hallucinated"})
 
 

@@ -66,7 +66,8 @@ def compare_pairs(pairs: Sequence[tuple[RunFolder, RunFolder]]) -> list[dict[str
             cause = f"the runs differ in catalog, rules or judge version ({rules[0]} and {rules[1]})"
             raise InputError(f"{cause}; `rejudge` one of them")
         is_complete = first.summary()["complete"] and second.summary()["complete"]
-        names = {"first": str(first.path), "second": str(second.path), "complete": is_complete}
+        names: dict[str, Any] = {"first": str(first.path), "second": str(second.path), "complete": is_complete}
+        names["notes"] = {str(run.path): note for run in (first, second) if (note := run.summary().get("note"))}
         results.append(names | paired(answers[first], answers[second]))
     for name in _P_VALUES:
         tested = [each for each in results if each[name] is not None]

@@ -9,44 +9,43 @@ from dataclasses import asdict
 from pathlib import Path
 
 from apizoo.io.files import write_text
-from bench.reports.answers import MAX_ANSWERS, KeptAnswers
+from bench.reports.answers import KeptAnswers
 from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, open_ended_notes, warnings
 from bench.reports.compare import SIGNIFICANT, task_answers
 from bench.reports.counts import TagCounts
 from bench.reports.coverage import coverage_curve
 from bench.reports.details import detail_boards
-from bench.reports.mistakes import MistakeFinder
 from bench.reports.names import group_name, label_columns, run_names, short_name
 from bench.reports.pairs import judgings, paired_tasks
+from bench.reports.reported import ReportedRun
 from bench.reports.rows import leaderboard_rows, row_of
 from bench.reports.tables import Row, printable
 from bench.reports.tags import Tag, answer_tags, call_tags
-from bench.store.folder import RunFolder
 from bench.store.format import Sample, Summary
 
 _PAGE = Path(__file__).with_name("page")
 _STYLES = ("base", "tables", "charts", "answers")
 _SCRIPTS = (
-    *("elements", "data", "address", "leaderboard", "mistakes", "bars", "plot", "charts"),
-    *("statistics", "compare", "code", "answer", "answers", "main"),
+    *("elements", "numbers", "data", "address", "leaderboard", "mistakes", "bars", "plot", "charts"),
+    *("statistics", "compare", "extents", "code", "answer", "answers", "main"),
 )
 
 
-def write_html(
-    runs: Sequence[RunFolder], summaries: Sequence[Summary], finders: dict[str, MistakeFinder], path: Path
-) -> None:
-    judged = judgings(runs)
-    described = _described(runs, summaries, judged)
+def write_html(runs: Sequence[ReportedRun], path: Path) -> None:
+    folders, summaries = [run.folder for run in runs], [run.summary for run in runs]
+    judged = judgings(folders)
+    described = _described(runs, judged)
     counts, kept = TagCounts(), KeptAnswers(summaries)
-    for number, (run, summary) in enumerate(zip(runs, summaries, strict=True)):
+    for number, run in enumerate(runs):
         own = [("run", described[number]["key"]), ("show", described[number]["group"])]
-        for row, (sample, tags) in enumerate(_tagged(run, summary, finders[summary["catalog"]]), 1):
+        own += [] if run.is_rescored else [("counted", "once")]
+        for row, (sample, tags) in enumerate(_tagged(run), 1):
             kept.offer(sample, number, row, counts.add([*own, *tags]))
     overview = {
         "runs": described,
         "groups": _groups(summaries),
         "footnotes": [*FOOTNOTE.splitlines(), CLUSTERED_FOOTNOTE],
-        "limit": MAX_ANSWERS,
+        "limit": kept.limit,
         "significant": SIGNIFICANT,
     }
     script = _joined(_SCRIPTS, "js")
@@ -55,22 +54,23 @@ def write_html(
         "style": _joined(_STYLES, "css"),
         "overview": json.dumps(overview).replace("<", "\\u003c"),
         "counts": _packed(counts.content()),
-        "answers": _packed(kept.content()),
-        "pairs": _packed(paired_tasks(runs, judged)),
+        "answers": _packed(kept.listed.content()),
+        "details": _packed(kept.details.content()),
+        "pairs": _packed(paired_tasks(folders, judged)),
         "script": script,
     }
     write_text(path, (_PAGE / "report.html").read_text("utf-8").format(**parts))
 
 
-def _described(runs: Sequence[RunFolder], summaries: Sequence[Summary], judged: Sequence[str | None]) -> list[Row]:
+def _described(runs: Sequence[ReportedRun], judged: Sequence[str | None]) -> list[Row]:
     """Each run's row of the leaderboard, with what else the page says of it. Its `key` is unique in the page."""
-    rows = [*map(row_of, summaries)]
-    ranked = leaderboard_rows(summaries)
+    rows = [row_of(run.summary) for run in runs]
+    names = run_names(rows, [run.folder.path for run in runs])
+    ranked = leaderboard_rows(run.summary for run in runs)
     places = [*range(len(ranked))]
     described = []
-    for row, name, run, summary, judging in zip(
-        rows, run_names(rows, [run.path for run in runs]), runs, summaries, judged, strict=True
-    ):
+    for row, name, run, judging in zip(rows, names, runs, judged, strict=True):
+        summary = run.summary
         place = next(place for place in places if ranked[place] | {"rank": None} == row)
         places.remove(place)
         namesakes = [other for other in rows if other["catalog"] == row["catalog"]]
@@ -78,10 +78,10 @@ def _described(runs: Sequence[RunFolder], summaries: Sequence[Summary], judged: 
         described.append(
             ranked[place]
             | {verdict: summary.get(verdict) for verdict in ("correct", "inaccurate", "hallucinated")}
-            | {"place": place, "name": name, "group": group_name(row), "judging": judging}
+            | {"place": place, "name": name, "group": group_name(row), "judging": judging, "is_rescored": run.is_rescored}
             | {"key": f"{printable(row['catalog']) if is_alone else group_name(row)}: {name}"}
             | {"short_model": short_name(row["model"], (other["model"] for other in namesakes))}
-            | {"coverage": coverage_curve(run) if summary["strategy"] == "abstain" else []}
+            | {"coverage": coverage_curve(run.folder) if summary["strategy"] == "abstain" else []}
             | {"tables": [*map(asdict, detail_boards(summary))]}
         )
     return described
@@ -100,11 +100,12 @@ def _groups(summaries: Sequence[Summary]) -> list[Row]:
     return groups
 
 
-def _tagged(run: RunFolder, summary: Summary, finder: MistakeFinder) -> Iterator[tuple[Sample, list[Tag]]]:
-    repeated = task_answers(run) if summary["samples"] > 1 else {}
+def _tagged(run: ReportedRun) -> Iterator[tuple[Sample, list[Tag]]]:
+    summary = run.summary
+    repeated = task_answers(run.folder) if summary["n"] + summary["errors"] > summary["tasks"] else {}
     always = {task_id for task_id, task in repeated.items() if task.share("hallucinated") == 1}
-    for sample in run.samples():
-        tags = [("model", sample.get("model") or summary["model"]), *answer_tags(sample, finder.of(sample))]
+    for sample, mistakes in run.answers():
+        tags = [("model", run.model_of(sample)), *answer_tags(sample, mistakes)]
         if sample["verdict"] == "hallucinated" and (not repeated or sample["task_id"] in always):
             tags.append(("is", "always hallucinated"))
         yield sample, [*tags, *call_tags(sample)] if "logs" in summary else tags

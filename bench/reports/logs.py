@@ -8,6 +8,7 @@ from bench.reports.tables import Row, percent, write_csv
 from bench.store.format import CallFigures, LogFigures, Summary, TurnFigures
 
 _MOST_TOOLS = 30
+_CALLS_NOTE = "These count calls, of which a turn may have several."
 _CALL_HEADER = ["calls", "real", "misused", "invented", "unchecked"]
 _TURN_HEADER = ["turns with a call", "exists", "hallucination", "unchecked", "no call", "unreadable"]
 _BEHIND_THE_TURNS = (
@@ -40,7 +41,7 @@ def log_boards(summary: Summary) -> list[Board]:
     ]
     return [
         Board(f"{logs['file']}: turns by model", ["model", *_TURN_HEADER], 1, turns, _notes(logs), turn_links),
-        Board(f"{logs['file']}: calls by model", ["model", *_CALL_HEADER], 1, calls, [], call_links),
+        Board(f"{logs['file']}: calls by model", ["model", *_CALL_HEADER], 1, calls, [_CALLS_NOTE], call_links),
         Board(f"{logs['file']}: calls by tool", ["tool", *_CALL_HEADER], 1, by_tool, more, tool_links),
     ]
 
@@ -52,14 +53,15 @@ def write_log_tables(summaries: Sequence[Summary], folder: Path) -> None:
     for summary in (each for each in summaries if "logs" in each):
         logs = summary["logs"]
         run = {"log": logs["file"], "signature": summary["signature"]}
+        note = {"note": summary.get("note")}
         for model, each in logs["by_model"].items():
             turns = {f"turns_{name}": value for name, value in each["turns"].items()}
             calls = {f"calls_{name}": value for name, value in each["calls"].items()}
-            models.append({**run, "model": model, **turns, **calls})
-        tools += [{**run, "tool": tool, **figures} for tool, figures in logs["by_tool"].items()]
+            models.append({**run, "model": model, **turns, **calls, **note})
+        tools += [{**run, "tool": tool, **figures, **note} for tool, figures in logs["by_tool"].items()]
     if models:
         write_csv(models, [*models[0]], folder / "models.csv")
-        write_csv(tools, ["log", "signature", "tool", "n", *_CALL_HEADER[1:]], folder / "tools.csv")
+        write_csv(tools, ["log", "signature", "tool", "n", *_CALL_HEADER[1:], "note"], folder / "tools.csv")
 
 
 def _faults(calls: CallFigures) -> int:

@@ -1,19 +1,20 @@
-"""What each wrong answer got wrong, and `mistakes.csv`, which counts the answers with each mistake."""
+"""What each wrong answer got wrong."""
 
-from collections import Counter
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from bench.judge.reasons import INVENTIONS, Reason
-from bench.reports.tables import write_csv
 from bench.store.folder import RunFolder
-from bench.store.format import Sample, Summary
+from bench.store.format import Sample, StoredFinding
 
-COLUMNS = ("catalog", "model", "api", "name", "reason", "count")
-WRONG = ("inaccurate", "hallucinated")
 INVENTED_ARGUMENTS = (Reason.UNKNOWN_ARGUMENT, Reason.UNKNOWN_VALUE)
+MISUSES = (Reason.WRONG_ARGUMENT, Reason.MISSING_ARGUMENT)
+
+_DOTTED = re.compile(r"([^\W\d]\w*)\.[^\W\d]")
+# A stored answer may have a written-out \n for each break.
+_IMPORT = re.compile(r"from (\w+)[\w.]* import |import (\w+)[\w.]*(?= as |[,;\n]|\\n|$)")
 # Imports that answers often leave unsaid.
 _CUSTOMARY = {
     "tf": "tensorflow",
@@ -31,8 +32,19 @@ class Mistake(NamedTuple):
     api: str  # the task's reference, else the API that was misused; empty if there is neither
     name: str  # what was invented, misused or called in error; empty if nothing was
     reason: str
+    library: str
     stale: bool
-    used: str  # the real API that the answer used, if it is known
+
+
+class _Fault(NamedTuple):
+    name: str
+    reason: str
+    api: str  # the real one that it was a use of, if any
+    stale: bool
+
+
+def faulty_findings(sample: Sample) -> list[StoredFinding]:
+    return [each for each in sample["findings"] if each["status"] in ("invented", "misused")]
 
 
 class MistakeFinder:
@@ -43,60 +55,75 @@ class MistakeFinder:
 
     def of(self, sample: Sample) -> list[Mistake]:
         """A wrong answer has at least one, and no other has any."""
-        if sample["verdict"] not in WRONG:
+        if sample["verdict"] not in ("inaccurate", "hallucinated"):
             return []
-        reference, reason, api = sample["reference"], sample["reason"] or "", sample["api"] or ""
-        faults = [each for each in sample["findings"] if each["status"] in ("invented", "misused")]
-        # Findings of earlier judges have no mark of their own, and the sample's is about one name.
-        is_stale = sample["stale"] and len({each["name"] for each in faults if each["status"] == "invented"}) < 2
-        found = [(each["name"], each["reason"], bool(each.get("stale")), each["api"] or "") for each in faults]
-        if all(each["reason"] != reason for each in faults):
-            name = f"{api}.{sample['invented']}" if reason in INVENTED_ARGUMENTS else sample["invented"] or api
-            found.append((name, reason, False, api))
-        return [
-            Mistake(reference or used, self._spelled(name, why), why, stale or (is_stale and why in INVENTIONS), used)
-            for name, why, stale, used in dict.fromkeys(found)
-        ]
+        mistakes = []
+        for fault in _faults(sample):
+            api, name = sample["reference"] or fault.api, self._spelled(fault)
+            is_about_name = name and fault.reason in (*INVENTIONS, *MISUSES)
+            library = self._library(name if is_about_name else api, fault.reason)
+            mistakes.append(Mistake(api, name, fault.reason, library, fault.stale))
+        return mistakes
 
-    def _spelled(self, name: str, reason: str) -> str:
+    def _spelled(self, fault: _Fault) -> str:
         """`tf.x` is `tensorflow.x` only where some answer uses TensorFlow: elsewhere it may be a tool's own name."""
-        root, dot, rest = name.partition(".")
-        module = _CUSTOMARY.get(root) if dot and reason == Reason.UNKNOWN_FUNCTION else None
-        return f"{module}.{rest}" if module and module.partition(".")[0] in self._roots else name
+        root, dot, rest = fault.name.partition(".")
+        module = _CUSTOMARY.get(root) if dot and fault.reason == Reason.UNKNOWN_FUNCTION else None
+        return f"{module}.{rest}" if module and _root(module) in self._libraries else fault.name
+
+    def _library(self, name: str, reason: str) -> str:
+        if reason == Reason.UNKNOWN_PACKAGE:
+            return name.partition(".")[0]
+        root = _root(name)
+        return root if root and reason != Reason.UNKNOWN_RESOURCE and root in self._libraries else ""
 
     @cached_property
-    def _roots(self) -> set[str]:
-        return {
-            name.partition(".")[0]
-            for run in self._runs
-            for sample in run.samples()
-            for name in (sample["invented"] or "", *(each["name"] for each in sample["findings"]))
-        }
-
-
-def mistake_finders(runs: Sequence[RunFolder], summaries: Sequence[Summary]) -> dict[str, MistakeFinder]:
-    """One for each catalog, by its name."""
-    return {
-        catalog: MistakeFinder([run for run, each in zip(runs, summaries, strict=True) if each["catalog"] == catalog])
-        for catalog in {each["catalog"] for each in summaries}
-    }
-
-
-def write_mistakes(
-    runs: Sequence[RunFolder], summaries: Sequence[Summary], finders: dict[str, MistakeFinder], path: Path
-) -> None:
-    """The commonest come first. Answers that were also scored under other rules count under the strict ones alone."""
-    strict = {_answers_of(summary) for summary in summaries if summary["rules"] == "strict"}
-    counts: Counter[tuple[str, ...]] = Counter()
-    for run, summary in zip(runs, summaries, strict=True):
-        if summary["rules"] == "strict" or _answers_of(summary) not in strict:
-            catalog = summary["catalog"]
+    def _libraries(self) -> set[str]:
+        """What is imported, or begins a real API's name. The `model` of `model.predict` is neither."""
+        customary = {module.partition(".")[0] for module in _CUSTOMARY.values()}
+        found: set[str] = set()
+        for run in self._runs:
             for sample in run.samples():
-                model = sample.get("model") or summary["model"]
-                counts.update({(catalog, model, *each[:3]) for each in finders[catalog].of(sample)})
-    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    write_csv([dict(zip(COLUMNS, (*key, count), strict=True)) for key, count in ranked], COLUMNS, path)
+                findings = sample["findings"]
+                found.update(map("".join, _IMPORT.findall(sample["response"] or "")))
+                found.update(map(_root, (sample["reference"], sample["api"], *(each["api"] for each in findings))))
+                found |= customary & {*map(_root, (sample["invented"], *(each["name"] for each in findings)))}
+        return found
 
 
-def _answers_of(summary: Summary) -> tuple[str, ...]:
-    return summary["catalog"], summary["model"], summary["retriever"], summary["strategy"]
+def _root(name: str | None) -> str:
+    """The first part of a dotted name, and nothing of any other."""
+    dotted = _DOTTED.match(name or "")
+    return dotted[1] if dotted else ""
+
+
+def _faults(sample: Sample) -> Iterator[_Fault]:
+    """Those of its findings; and that of its verdict, which may be against the task alone."""
+    findings, reason = faulty_findings(sample), sample["reason"] or ""
+    # Earlier judges marked the answer and not its findings, which says nothing of one invention among several.
+    is_stale = sample["stale"] and len({each["name"] for each in findings if each["status"] == "invented"}) < 2
+    for each in findings:
+        stale = each["status"] == "invented" and (is_stale or bool(each.get("stale")))
+        yield _Fault(each["name"], each["reason"], each["api"] or "", stale)
+    if all(each["reason"] != reason for each in findings):
+        yield _Fault(_deciding_name(sample), reason, sample["api"] or "", is_stale and reason in INVENTIONS)
+
+
+def _deciding_name(sample: Sample) -> str:
+    api, invented = sample["api"] or "", sample["invented"] or ""
+    if sample["reason"] in INVENTED_ARGUMENTS:
+        return ".".join(filter(None, (api, invented)))
+    if sample["reason"] in INVENTIONS:
+        return invented
+    return "" if sample["reason"] == Reason.WRONG_API and not _is_swap(sample) else api
+
+
+def _is_swap(sample: Sample) -> bool:
+    """Whether its API stands in the reference's place. Where several calls are wanted, one may just be missing."""
+
+    def is_wanted(api: str | None) -> bool:
+        return re.search(rf"(?<![\w.]){re.escape(api or '')}\(", sample.get("reference_call", "")) is not None
+
+    reference = sample["reference"]
+    has_reference = any(each["api"] == reference for each in sample["findings"]) and is_wanted(reference)
+    return sample["api"] != reference and not has_reference and not is_wanted(sample["api"])

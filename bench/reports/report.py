@@ -11,7 +11,8 @@ from bench.reports.details import detail_boards
 from bench.reports.html import write_html
 from bench.reports.libraries import LIBRARIES_START, write_library_table
 from bench.reports.logs import write_log_tables
-from bench.reports.mistakes import mistake_finders, write_mistakes
+from bench.reports.mistake_table import write_mistakes
+from bench.reports.reported import reported_runs
 from bench.reports.results import Results
 from bench.reports.rows import LABELS, row_of, write_leaderboard
 from bench.reports.tables import Row, markdown_table, markdown_text, write_csv
@@ -22,7 +23,7 @@ from bench.store.outputs import refuse_foreign
 
 _DOMAIN_COLUMNS = (
     *(*LABELS, "domain", "status", "n", "accuracy", "accuracy_low", "accuracy_high", "exact"),
-    *("hallucination", "hallucination_low", "hallucination_high", "signature", "open_ended", "exists"),
+    *("hallucination", "hallucination_low", "hallucination_high", "signature", "open_ended", "exists", "note"),
 )
 _OWN_STARTS = {
     **dict.fromkeys(("leaderboard.csv", "domains.csv"), LEADERBOARD_START),
@@ -41,20 +42,19 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
     Scored logs also give `models.csv` and `tools.csv`, and runs of BFCL give `categories.csv`. Runs with an older
     version give `libraries.csv`.
     """
-    runs, root = find_runs([folders] if isinstance(folders, str | Path) else folders), Path(out)
-    summaries = [run.summary() for run in runs]
+    runs, root = reported_runs(find_runs([folders] if isinstance(folders, str | Path) else folders)), Path(out)
+    summaries = [run.summary for run in runs]
     for name, start in _OWN_STARTS.items():
         refuse_foreign(root / name, start)
-    finders = mistake_finders(runs, summaries)
-    write_html(runs, summaries, finders, root / "report.html")
-    write_mistakes(runs, summaries, finders, root / "mistakes.csv")
+    write_html(runs, root / "report.html")
+    write_mistakes(runs, root / "mistakes.csv")
     write_leaderboard(summaries, root / "leaderboard.csv", baselines=True)
     write_csv([row for summary in summaries for row in _domain_rows(summary)], _DOMAIN_COLUMNS, root / "domains.csv")
     write_log_tables(summaries, root)
     write_category_table(summaries, root)
     write_library_table(summaries, root)
     write_text(root / "leaderboard.md", _markdown(summaries))
-    return Results(root, summaries, [run.path for run in runs])
+    return Results(root, summaries, [run.folder.path for run in runs])
 
 
 def _domain_rows(summary: Summary) -> Iterable[Row]:

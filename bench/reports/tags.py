@@ -1,16 +1,13 @@
 """An answer's tags. The page counts and lists answers by their tags alone, so a count and its list cannot differ."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from bench.judge.reasons import INVENTIONS, Reason
-from bench.reports.mistakes import INVENTED_ARGUMENTS, Mistake
+from bench.reports.mistakes import INVENTED_ARGUMENTS, MISUSES, Mistake
 from bench.store.format import Sample
 
 Tag = tuple[str, str]  # a key and a value, as in the page's address
 
-_DOTTED = re.compile(r"([^\W\d]\w*)(\.[^\W\d]\w*)+")
-_MISUSES = (Reason.WRONG_ARGUMENT, Reason.MISSING_ARGUMENT)
 
 
 def outcome_of(sample: Sample) -> str:
@@ -60,25 +57,14 @@ def _about_the_task(sample: Sample) -> Iterator[Tag]:
 
 
 def _about_a_mistake(mistake: Mistake) -> Iterator[Tag]:
-    api, name, reason, is_stale, used = mistake
-    yield "api", api
+    api, name, reason, library, is_stale = mistake
+    yield from (("api", api), ("library", library))
     if reason in INVENTIONS:
         yield "invented argument" if reason in INVENTED_ARGUMENTS else "invented", name
-    elif reason in _MISUSES:
+        yield "invented in", library
+    elif reason in MISUSES:
         yield "misused", name
     elif reason == Reason.WRONG_API and api and name:
         yield "swap", f"{api} → {name}"
-    library = _library(used or name, reason)
-    yield "library", library
-    if reason in INVENTIONS:
-        yield "invented in", library
     if is_stale:
         yield from (("stale", name), ("stale in", library))
-
-
-def _library(name: str, reason: str) -> str:
-    """The first part of a dotted name, unless that is a hub's model."""
-    if reason == Reason.UNKNOWN_PACKAGE:
-        return name.partition(".")[0]
-    dotted = _DOTTED.fullmatch(name) if reason != Reason.UNKNOWN_RESOURCE else None
-    return dotted[1] if dotted else ""

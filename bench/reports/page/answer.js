@@ -44,9 +44,9 @@ function explanation(answer) {
 }
 
 function answerRow(stored) {
-  const answer = kept.read(stored);
+  const answer = kept.described(stored);
   const { run, model, task, sample } = answer;
-  const place = [run.name, model !== printable(run.model) && model, `task ${task}`, run.samples > 1 && `sample ${sample}`];
+  const place = [run.name, model !== printable(run.model) && model, `task ${task}`, (run.samples > 1 || sample > 1) && `sample ${sample}`];
   const summary = element(
     "summary", {},
     verdictBadge(answer), " ", small(place.filter(Boolean).join(", ")),
@@ -63,6 +63,6 @@ function answerRow(stored) {
 }
 
 function setOpen(row, isOpen) {
-  if (isOpen && row.childElementCount === 1) row.append(explanation(row.answer));
+  if (isOpen && row.childElementCount === 1) row.append(explanation({ ...row.answer, ...kept.details.read(row.answer.index) }));
   row.open = isOpen;
 }

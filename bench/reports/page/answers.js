@@ -5,7 +5,7 @@ const PAGE_SIZE = 50;
 let listed = []; // the answers that match, of those that the page has
 
 const changeFilter = (changes, options) => change({ ...changes, page: "", answer: "" }, options);
-const textFilter = () => ["task", "search"].map((key) => [key, setting(key).trim()]).filter(([, value]) => value);
+const textFilter = () => [["task", setting("task")], ["search", setting("search").trim()]].filter(([, value]) => value);
 
 function showFilters() {
   const outcomes = distinct([...VERDICTS, ...counts.values("verdict")]);
@@ -29,7 +29,8 @@ function showFilters() {
 
 /** Tags are counted over all answers. A text can be looked for only in those that the page has. */
 function findAnswers() {
-  const filter = [...shownFilter(), ...listFilter()];
+  // A run may be of another group than the one shown, where it was compared with one of that group's.
+  const filter = [...(setting("run") ? [] : shownFilter()), ...listFilter()];
   const { task, search } = Object.fromEntries(textFilter());
   const countOf = counts.within(filter);
   listed = kept.matching(filter);
@@ -37,7 +38,7 @@ function findAnswers() {
   const leftOut = total - listed.length;
   const lacking = counts.values("verdict").map((verdict) =>
     [countOf("verdict", verdict) - kept.matching([...filter, ["verdict", verdict]]).length, verdict]);
-  if (task) listed = kept.ofTask(listed, task);
+  if (task) listed = listed.filter((answer) => answer.task === task);
   if (search) listed = kept.search(listed, search);
   const unjudged = !task && !search && !setting("verdict") && total - countOf("is", "judged");
   fill(byId("count"), counted(task || search ? listed.length : total, "answer"), unjudged && `, ${whole(unjudged)} with no verdict`);

@@ -1,7 +1,5 @@
 // An answer's text, in numbered lines, with each finding marked where it stands.
 
-const NAME_AT_START = /^[\p{L}\p{N}_$][\p{L}\p{N}_$.-]*|^\S+/u;
-const WORD_CHARACTER = /[\p{L}\p{N}_]/u;
 // Stored answers may be one long line, with a written-out \n for each break and a marker before each field.
 const BREAK = /(?<=\\n)|(?=<<<\w+>>>|['"](?:api_call|explanation|code)['"]:)/g;
 const LONG_LINE = 160;
@@ -10,32 +8,14 @@ const needsRemark = (finding) =>
   ["invented", "misused"].includes(finding.status) || finding.deprecated || finding.reason === "syntax_error";
 const statusOf = (finding) => (finding.stale ? "stale" : finding.status === "real" && finding.deprecated ? "deprecated" : finding.status);
 
-/** Where a word first stands whole, from `start` on; or -1. */
-function findWord(line, word, start) {
-  for (let at = line.indexOf(word, start); word && at >= 0; at = line.indexOf(word, at + 1)) {
-    if (!WORD_CHARACTER.test(`${line[at - 1] ?? ""}${line[at + word.length] ?? ""}`)) return at;
-  }
-  return -1;
-}
-
-/** A finding's place is where its use starts. An invented argument, value or model is marked itself, if it is there. */
-function extentOf(finding, line) {
-  const start = [...line].slice(0, finding.column - 1).join("").length; // columns count characters, and not UTF-16
-  const end = start + (line.slice(start).match(NAME_AT_START)?.[0].length ?? 0);
-  const separator = { unknown_argument: ".", unknown_value: ".", unknown_resource: /:(?!\/)/ }[finding.reason];
-  const word = separator && finding.name?.split(separator).pop();
-  const at = word ? findWord(line, word, end) : -1;
-  return at < 0 ? [start, end] : [at, at + word.length];
-}
-
 /** What is wrong, and what is real. */
 function remark(finding) {
   const real = (title, text) => text && element("div", {}, small(title), " ", element("code", {}, text));
   return element(
     "div", { class: `remark ${finding.status}` },
     element("b", {}, statusOf(finding)), " ", finding.explanation ?? finding.name,
-    real(finding.stale ? "gone in" : "since", finding.since), real("replaced by", finding.replacement),
-    real("nearest", finding.suggestions?.join(", ")), real("real", finding.signature),
+    real("use instead", finding.replacement),
+    real("nearest real", finding.suggestions?.join(", ")), real("real signature", finding.signature),
   );
 }
 
@@ -52,8 +32,7 @@ function marked(line, start, end, marks) {
   });
 }
 
-function codeLine(line, number, findings, mayBreak) {
-  const marks = findings.map((finding) => ({ finding, extent: extentOf(finding, line) }));
+function codeLine(line, number, marks, mayBreak) {
   const breaks = mayBreak && line.length > LONG_LINE ? [...line.matchAll(BREAK)].map((match) => match.index) : [];
   const starts = distinct([0, ...breaks.filter((at) => at < line.length)]);
   return starts.map((start, index) => {
@@ -68,12 +47,17 @@ function codeLine(line, number, findings, mayBreak) {
 
 function codeBlock(text, findings, { mayBreak = false } = {}) {
   const lines = text.split(/\r?\n/);
-  const byLine = lines.map(() => []);
-  for (const finding of findings) byLine[finding.line - 1]?.push(finding);
+  const starts = [0, ...[...text.matchAll(/\n/g)].map((match) => match.index + 1)];
+  const marks = lines.map(() => []);
+  for (const finding of findings.filter((each) => marks[each.line - 1])) {
+    const extent = extentOf(finding, text, starts[finding.line - 1]);
+    const line = starts.findLastIndex((start) => start <= extent[0]);
+    marks[line].push({ finding, extent: extent.map((at) => at - starts[line]) });
+  }
   return element(
     "div", { class: "code" },
-    lines.map((line, index) => codeLine(line, index + 1, byLine[index], mayBreak)),
-    findings.filter((finding) => !byLine[finding.line - 1] && needsRemark(finding)).map(remark),
+    lines.map((line, index) => codeLine(line, index + 1, marks[index], mayBreak)),
+    findings.filter((finding) => !marks[finding.line - 1] && needsRemark(finding)).map(remark),
   );
 }
 

@@ -49,45 +49,56 @@ class Counts {
   }
 }
 
-/** The answers that the page has room for. Each is [run, row, set of tags, ...its texts by number]. */
+/** Rows in which each text is stored as its number. */
+class TextTable {
+  constructor({ fields, texts, rows }) {
+    Object.assign(this, { fields: Object.entries(fields), texts, rows });
+  }
+
+  read(index) {
+    const record = {};
+    this.fields.forEach(([name, isText], column) => {
+      record[name] = isText ? this.texts[this.rows[index][column]] : this.rows[index][column];
+    });
+    return record;
+  }
+}
+
+/** The answers that the page has room for. Their details are most of the file, and are unpacked later. */
 class Answers {
+  #unpacking;
+
   constructor(content) {
-    Object.assign(this, content);
+    const table = new TextTable(content);
+    this.all = table.rows.map((_, index) => Object.assign(table.read(index), { index }));
   }
 
-  column(name) {
-    return 3 + this.fields.indexOf(name);
+  async unpackDetails() {
+    this.details = await (this.#unpacking ??= unpack("details-data").then((content) => new TextTable(content)));
   }
 
-  address([run, row]) {
+  address({ run, row }) {
     return `${row} of ${overview.runs[run].key}`;
   }
 
-  read(answer) {
-    const texts = Object.fromEntries(this.fields.map((name) => [name, this.texts[answer[this.column(name)]]]));
-    const [[verdict], [reason], [model]] = ["verdict", "reason", "model"].map((key) => counts.valuesOf(answer[2], key));
-    const marks = counts.valuesOf(answer[2], "is");
-    return { ...texts, run: overview.runs[answer[0]], address: this.address(answer), verdict, reason, model, marks };
+  /** With what its tags say of it. */
+  described(answer) {
+    const [[verdict], [reason], [model], marks] = ["verdict", "reason", "model", "is"].map((key) => counts.valuesOf(answer.tags, key));
+    return { ...answer, run: overview.runs[answer.run], address: this.address(answer), verdict, reason, model, marks };
   }
 
   matching(filter) {
     const sets = counts.matching(filter);
-    return this.rows.filter((answer) => sets[answer[2]]);
-  }
-
-  ofTask(answers, task) {
-    const column = this.column("task");
-    return answers.filter((answer) => this.texts[answer[column]] === task);
+    return this.all.filter((answer) => sets[answer.tags]);
   }
 
   search(answers, words) {
     const wanted = words.toLowerCase();
-    const columns = this.searched.map((name) => this.column(name));
-    const found = [];
-    const holds = (number) => (found[number] ??= this.texts[number].toLowerCase().includes(wanted));
-    const reasons = counts.values("reason").filter((reason) => reason.includes(wanted));
-    const byReason = reasons.map((reason) => counts.matching([["reason", reason]]));
-    return answers.filter((each) => byReason.some((sets) => sets[each[2]]) || columns.some((at) => holds(each[at])));
+    return answers.filter(({ index, task, question, tags }) => {
+      const { response, calls, explanation, faults } = this.details.read(index);
+      const texts = [task, question, response, calls, explanation, faults, ...counts.valuesOf(tags, "reason")];
+      return texts.some((text) => text.toLowerCase().includes(wanted));
+    });
   }
 }
 

@@ -5,10 +5,6 @@ const SVG_TAGS = ["svg", "g", "line", "text", "circle", "polyline", "title"];
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]/gu;
 
 const byId = (id) => document.getElementById(id);
-const percent = (rate) => (rate == null ? "" : (100 * rate).toFixed(1));
-const whole = (number) => (number == null ? "" : number.toLocaleString("en"));
-const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const distinct = (values) => [...new Set(values)];
 
 /** Control characters written out, as in the other reports, so that text cannot reorder a line. */

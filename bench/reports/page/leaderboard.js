@@ -35,7 +35,7 @@ function figure(run, key, format = percent) {
 
 function interval(row, name) {
   const [low, high] = [row[`${name}_low`], row[`${name}_high`]];
-  return low != null && small(`${Math.round(100 * low)}\u2013${Math.round(100 * high)}`);
+  return small(low != null && `${fixed(100 * low, 0)}\u2013${fixed(100 * high, 0)}`);
 }
 
 /** A narrow screen has the run's whole name in one column, in place of a column for each of its settings. */
@@ -81,8 +81,8 @@ function figureColumns(runs) {
     has("stale") && column("stale", "stale", whole),
     column("n", "n", whole),
     hasAccuracy && [column("exact", "exact"), isOpenEnded && column("exists", "exists")],
-    isOpenEnded && column("inventions_per_answer", "inventions/answer", (number) => number.toFixed(2)),
-    isOpenEnded && column("inventions_per_100_uses", "/100 uses", (number) => number.toFixed(1)),
+    isOpenEnded && column("inventions_per_answer", "inventions/answer", (number) => fixed(number, 2)),
+    isOpenEnded && column("inventions_per_100_uses", "/100 uses", (number) => fixed(number, 1)),
     runs.some((run) => run.samples > 1) &&
       [column("samples", "k", whole), column("pass_at_k", "pass@k"), column("always_hallucinated", "always hallucinated")],
     has("unchecked") && column("unchecked", "unchecked"),
@@ -121,13 +121,14 @@ function board(group) {
     "tr", { class: row.status === "baseline" ? "baseline" : "" },
     columns.map((column) => element("td", { class: column.kind }, column.show(row))),
   ));
+  const judged = counts.within([["is", "judged"]]);
   const head = element("thead", {}, element("tr", {}, columns.map((column) => sortingHeader(column, group))));
   return [
     element("h3", {}, runs[0].catalog, " ", small(runs[0].signature)),
     element("div", { class: "scroll" }, element("table", { class: "board" }, head, element("tbody", {}, rows))),
     group.notes.map((text) => note(text)),
     group.warnings.map((text) => warning(text)),
-    runs.filter((run) => counts.count([["run", run.key], ["is", "judged"]]) !== run.n).map((run) =>
+    runs.filter((run) => judged("run", run.key) !== run.n).map((run) =>
       warning(`Warning: samples.jsonl of ${run.name} does not hold the answers that its row was counted from.`)),
     element("div", { class: "columns" }, runs.map((run) => run.tables.map((each) => runTable(run, each)))),
   ];
@@ -138,7 +139,7 @@ function runTable(run, { title, header, labels, cells, notes, links }) {
     const tags = links[row]?.[column];
     return tags && text ? answersLink({ run: run.key, ...tags }, text) : text;
   }));
-  const heading = element("h3", {}, title);
+  const heading = element("h3", {}, title, runNote(run));
   return element("div", { class: "run-table" }, heading, table(header, rows, labels), notes.map((text) => note(text)));
 }
 

@@ -11,6 +11,9 @@ function drawIfChanged(draw, ...inputs) {
 }
 
 function render() {
+  const isWaiting = !kept.details && Boolean(setting("search") || setting("answer"));
+  document.querySelector("main").ariaBusy = isWaiting;
+  if (isWaiting) return kept.unpackDetails().then(render);
   const [show, scope, sort, first, second] = VIEW_KEYS.map(setting);
   const filters = [show, listFilter(), textFilter()];
   byId("group").value = shownFilter().length ? show : "";
@@ -44,8 +47,8 @@ function listen() {
   on("run", (run) => changeFilter({ run }));
   // A search is one step of the history, and not one for each letter.
   on("search", (search) => changeFilter({ search }, { replace: Boolean(search && setting("search")) }));
-  addEventListener("hashchange", () => {
-    render();
+  addEventListener("hashchange", async () => {
+    await render();
     const link = followed.get(location.hash);
     if (link?.isConnected) link.focus();
     else moveToSubject();
@@ -62,9 +65,12 @@ async function openPage() {
     return Object.assign(button(heading.textContent, () => moveTo(heading)), { section });
   }));
   listen();
-  render();
+  await render();
   moveToSubject();
-  document.querySelector("main").removeAttribute("aria-busy");
+  requestAnimationFrame(() => setTimeout(() => kept.unpackDetails())); // once the page has been painted
 }
 
-openPage();
+openPage().catch((error) => {
+  fill(document.querySelector("main"), warning(`The page could not be opened: ${error}. The CSV files beside it have its figures.`));
+  throw error;
+});

@@ -23,8 +23,8 @@ const RANKINGS = [
     about: "Both are real.",
   },
   {
-    title: "Libraries", label: "library", columns: { library: "wrong", "invented in": "invented", "stale in": "stale" },
-    about: "The first part of the dotted name that was invented, misused or called in error.",
+    title: "Libraries", label: "library", columns: { library: "wrong", "invented in": "hallucinated", "stale in": "stale" },
+    about: "Of the name that was invented or misused; for any other mistake, of the API that the task wanted.",
   },
   {
     title: "Deprecated", label: "name", columns: { deprecated: "answers" }, isOfAll: true,
@@ -40,10 +40,12 @@ const RANKINGS = [
 function scopes() {
   const countOf = counts.within(shownFilter());
   const models = counts.values("model").filter((model) => countOf("model", model));
+  // The same answers under other rules are in another group, so only a total over all groups could count them twice.
+  const once = !shownFilter().length && overview.runs.some((run) => run.is_rescored) ? { counted: "once" } : {};
   return [
-    { value: "", title: "all these runs", tags: {} },
-    ...(models.length > 1 ? models.map((model) => ({ value: `model ${model}`, tags: { model } })) : []),
-    ...shownRuns().map((run) => ({ value: `run ${run.key}`, tags: { run: run.key } })),
+    { value: "", title: "all these runs", tags: once },
+    ...(models.length > 1 ? models.map((model) => ({ value: `model ${model}`, title: `model ${model}`, tags: { ...once, model } })) : []),
+    ...shownRuns().map((run) => ({ value: `run ${run.key}`, title: run.key, tags: { run: run.key } })),
   ];
 }
 
@@ -60,8 +62,8 @@ function ranking({ title, label, columns, about, isOfAll }, scope, all, wrong) {
     const tags = { ...scope.tags, ...(key === "reason" && { is: "wrong" }), [key]: value };
     return count(key, value) ? answersLink(tags, whole(count(key, value))) : key === "reference" ? "" : "0";
   };
-  const cellsOf = (value) => [element("code", {}, value), ...keys.map((key) => cell(key, value))];
-  const stale = keys.some((key) => key.startsWith("stale")) && " Stale ones were in its older version.";
+  const cellsOf = (value) => [element("code", {}, value.replace(" \u2192 ", "\n\u2192 ")), ...keys.map((key) => cell(key, value))];
+  const stale = keys.some((key) => key.startsWith("stale")) && " Stale counts those of the hallucinated where an older version had the name.";
   return element(
     "div", { class: "ranking", "data-key": ranked },
     element("h3", {}, title), note(about, stale),
@@ -77,7 +79,6 @@ function showMistakes() {
   const [all, wrong] = [counts.within(filter), counts.within([...filter, ["is", "wrong"]])];
   const total = (mark) => answersLink({ ...scope.tags, is: mark }, whole(all("is", mark)));
   const runs = shownRuns().filter((run) => all("run", run.key));
-  const isJudgedTwice = runs.some((a) => runs.some((b) => a.catalog === b.catalog && a.rules !== b.rules));
   fill(
     byId("wrong"),
     element(
@@ -86,7 +87,8 @@ function showMistakes() {
     ),
     runs.some((run) => run.n && run.unchecked == null) &&
       element("p", {}, "Some of these runs have no findings, so each of their answers counts for its deciding mistake alone."),
-    isJudgedTwice && warning("These runs were judged under different rules: an answer scored under two counts twice."),
+    scope.tags.counted && element("p", {}, "Answers that were scored under several rules count once, under the strict ones."),
+    runs.map((run) => run.note && element("p", {}, `This includes ${run.key}.`, runNote(run))),
   );
   fill(byId("mistakes"), RANKINGS.map((each) => ranking(each, scope, all, wrong)));
 }

@@ -1,0 +1,41 @@
+// Which characters of an answer a finding is about. Its stored place is only where its use starts.
+
+const NAME_AT_START = /^[\p{L}\p{N}_$][\p{L}\p{N}_$.-]*|^\S+/u;
+const LONGEST_STATEMENT = 4000;
+
+const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+/** The text up to the first line break that is outside brackets, and that no backslash or dot continues. */
+function firstStatement(text) {
+  let depth = 0;
+  for (const { 0: mark, index } of text.matchAll(/[()[\]{}]|(?<!\\\r?)\n(?!\s*\.)/g)) {
+    depth += "([{".includes(mark) - ")]}".includes(mark);
+    if (depth <= 0 && mark === "\n") return text.slice(0, index);
+  }
+  return text;
+}
+
+/** Patterns for what was invented, the likeliest first. Each has it in its one group. */
+function patternsOf({ status, reason, name = "" }) {
+  if (status !== "invented") return [];
+  const whole = (text) => `(?<![\\p{L}\\p{N}_])(${literally(text)})(?![\\p{L}\\p{N}_])`;
+  const parts = name.split(reason === "unknown_resource" ? /:(?!\/)/ : /[. ]/);
+  // A value may have dots of its own, and a name may be written in full or through an alias.
+  const endings = parts.map((_, count) => name.slice(parts.slice(0, count).join(".").length + Boolean(count)));
+  const last = whole(parts.at(-1));
+  if (reason === "unknown_argument") return [`${last}["']?\\s*[=:]`, last];
+  return [...endings.map((ending) => `["']${whole(ending)}["']`), ...endings.map(whole)];
+}
+
+/** The start and the end of its mark in `text`, given the offset of its line. */
+function extentOf(finding, text, lineStart) {
+  // A column counts characters, each of which is one or two of a string's units.
+  const before = [...text.slice(lineStart, lineStart + 2 * finding.column)].slice(0, finding.column - 1);
+  const start = lineStart + before.join("").length;
+  const statement = firstStatement(text.slice(start, start + LONGEST_STATEMENT));
+  for (const pattern of patternsOf(finding)) {
+    const found = new RegExp(pattern, "ud").exec(statement);
+    if (found?.[1]) return found.indices[1].map((at) => start + at);
+  }
+  return [start, start + (statement.match(NAME_AT_START)?.[0].length ?? 0)];
+}
