@@ -40,7 +40,7 @@ def recorded_report(folder: Path) -> Path:
     for hub in ("torchhub", "huggingface", "tensorflowhub"):
         bench.score(f"apibench/{hub}", recorded_answers(hub), out=folder / hub)
     bench.rejudge(folder / "huggingface" / _MISLABELLED, note=_NOTE)
-    return bench.report(folder, folder / "report").folder / "report.html"
+    return bench.report([folder], folder / "report").folder / "report.html"
 
 
 def time_until(browser: Browser, address: str, selector: str) -> str:

@@ -76,7 +76,7 @@ def _details(sample: Sample, *, has_room: bool) -> dict[str, str]:
         "explanation": sample["explanation"] or sample["error"],
         "faults": "\n".join(f"{each['name']} {each['explanation']}" for each in faulty_findings(sample)),
         "call": sample["call"],
-        "api": sample["api"],
+        "api": None if sample["api"] == sample["reference"] else sample["api"],
         "suggestions": ", ".join(sample["suggestions"]),
         "reference": sample.get("reference_call") or sample["reference"],
     }

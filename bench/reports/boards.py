@@ -41,6 +41,7 @@ class Board:
     cells: list[list[str]]
     notes: list[str]
     links: list[list[Filter | None]] = field(default_factory=list)  # for each cell, the answers behind it
+    subject: str = ""  # the title without its run, for the page, which has its own name for that
 
 
 def boards(summaries: Iterable[Summary], *, clustered: bool = False) -> list[Board]:
@@ -102,8 +103,9 @@ def open_ended_notes(runs: list[Row]) -> list[str]:
         return []
     if all(row["turns_without_call"] is not None for row in runs):
         return [_LOG_NOTE]
+    unit = "samples of tasks" if most["samples"] > 1 else "tasks"
     mixed = (
-        f"Accuracy and exact are over the {most['n'] - most['open_ended']} tasks that name an answer, exists is over "
+        f"Accuracy and exact are over the {most['n'] - most['open_ended']} {unit} that name an answer, exists is over "
         f"the {most['open_ended']} that do not, and the other rates are over all."
     )
     return [*_OPEN_ENDED_NOTES, *[mixed] * _has_accuracy(runs)]

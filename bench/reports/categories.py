@@ -27,7 +27,7 @@ def category_boards(summary: Summary) -> list[Board]:
     links = [
         [None, *({"domain": name} | each for each in _BEHIND_THE_FIGURES)] for name in summary["bfcl"]["categories"]
     ]
-    return [Board(title, ["category", "n", "accuracy", "hallucination"], 1, cells, notes, links)]
+    return [Board(title, ["category", "n", "accuracy", "hallucination"], 1, cells, notes, links, "by category")]
 
 
 def write_category_table(summaries: Sequence[Summary], folder: Path) -> None:

@@ -78,7 +78,13 @@ def _described(runs: Sequence[ReportedRun], judged: Sequence[str | None]) -> lis
         described.append(
             ranked[place]
             | {verdict: summary.get(verdict) for verdict in ("correct", "inaccurate", "hallucinated")}
-            | {"place": place, "name": name, "group": group_name(row), "judging": judging, "is_rescored": run.is_rescored}
+            | {
+                "place": place,
+                "name": name,
+                "group": group_name(row),
+                "judging": judging,
+                "is_rescored": run.is_rescored,
+            }
             | {"key": f"{printable(row['catalog']) if is_alone else group_name(row)}: {name}"}
             | {"short_model": short_name(row["model"], (other["model"] for other in namesakes))}
             | {"coverage": coverage_curve(run.folder) if summary["strategy"] == "abstain" else []}

@@ -39,10 +39,14 @@ def log_boards(summary: Summary) -> list[Board]:
         [None, {"tool": tool}, *({f"{status} tool": tool} for status in _CALL_HEADER[1:])]
         for tool, _ in tools[:_MOST_TOOLS]
     ]
+    tables = {
+        "turns by model": (["model", *_TURN_HEADER], turns, _notes(logs), turn_links),
+        "calls by model": (["model", *_CALL_HEADER], calls, [_CALLS_NOTE], call_links),
+        "calls by tool": (["tool", *_CALL_HEADER], by_tool, more, tool_links),
+    }
     return [
-        Board(f"{logs['file']}: turns by model", ["model", *_TURN_HEADER], 1, turns, _notes(logs), turn_links),
-        Board(f"{logs['file']}: calls by model", ["model", *_CALL_HEADER], 1, calls, [_CALLS_NOTE], call_links),
-        Board(f"{logs['file']}: calls by tool", ["tool", *_CALL_HEADER], 1, by_tool, more, tool_links),
+        Board(f"{logs['file']}: {subject}", header, 1, cells, notes, links, subject)
+        for subject, (header, cells, notes, links) in tables.items()
     ]
 
 

@@ -69,7 +69,7 @@ class MistakeFinder:
         """`tf.x` is `tensorflow.x` only where some answer uses TensorFlow: elsewhere it may be a tool's own name."""
         root, dot, rest = fault.name.partition(".")
         module = _CUSTOMARY.get(root) if dot and fault.reason == Reason.UNKNOWN_FUNCTION else None
-        return f"{module}.{rest}" if module and _root(module) in self._libraries else fault.name
+        return f"{module}.{rest}" if module and module.partition(".")[0] in self._libraries else fault.name
 
     def _library(self, name: str, reason: str) -> str:
         if reason == Reason.UNKNOWN_PACKAGE:
@@ -79,15 +79,16 @@ class MistakeFinder:
 
     @cached_property
     def _libraries(self) -> set[str]:
-        """What is imported, or begins a real API's name. The `model` of `model.predict` is neither."""
+        """What is imported, or begins a real function's name: not a variable, nor a hub's `model.joblib`."""
         customary = {module.partition(".")[0] for module in _CUSTOMARY.values()}
         found: set[str] = set()
         for run in self._runs:
             for sample in run.samples():
-                findings = sample["findings"]
+                names = sample["invented"], *(each["name"] for each in sample["findings"])
+                apis = (sample["reference"], sample.get("reference_call")), (sample["api"], sample["call"])
                 found.update(map("".join, _IMPORT.findall(sample["response"] or "")))
-                found.update(map(_root, (sample["reference"], sample["api"], *(each["api"] for each in findings))))
-                found |= customary & {*map(_root, (sample["invented"], *(each["name"] for each in findings)))}
+                found.update(_root(api) for api, call in apis if api and f"{api.rpartition('.')[2]}(" in (call or ""))
+                found |= customary & {*map(_root, names)}
         return found
 
 

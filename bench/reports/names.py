@@ -47,7 +47,7 @@ def run_names(runs: Sequence[Row], folders: Sequence[Path]) -> list[str]:
 
 
 def _name(row: Row, peers: Sequence[Row]) -> str:
-    settings = [name for name in ("retriever", *_differing(peers)) if row[name] not in (None, "")]
+    settings = [name for name in ("retriever", *_differing(peers)) if row[name] not in (None, "", "unknown")]
     values = {name: row[name] if isinstance(row[name], str) else json.dumps(row[name]) for name in settings}
     parts = [value if name in _SPEAK_FOR_THEMSELVES else f"{name} {value}" for name, value in values.items()]
     return ", ".join([short_name(row["model"], (each["model"] for each in peers)), *parts])

@@ -9,7 +9,6 @@ from bench.store.format import Sample
 Tag = tuple[str, str]  # a key and a value, as in the page's address
 
 
-
 def outcome_of(sample: Sample) -> str:
     """Its verdict; or `error`; or, of a logged turn, `no call`."""
     return sample["verdict"] or ("no call" if sample["reason"] == Reason.NO_CALL else "error")
@@ -32,6 +31,8 @@ def answer_tags(sample: Sample, mistakes: Sequence[Mistake]) -> Iterator[Tag]:
     }
     yield from (("is", mark) for mark, holds in marks.items() if holds)
     yield from (("deprecated", each["name"]) for each in sample["findings"] if each.get("deprecated"))
+    if mistakes and sample["reference"]:
+        yield "missed", sample["reference"]
     for mistake in mistakes:
         yield from ((key, value) for key, value in _about_a_mistake(mistake) if value)
 

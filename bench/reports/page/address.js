@@ -28,7 +28,8 @@ function change(changes, options) {
   go(parameters, options);
 }
 
-const viewWith = (filter) => new URLSearchParams([...[...address()].filter(([key]) => VIEW_KEYS.includes(key)), ...filter]);
+const viewWith = (filter) =>
+  new URLSearchParams([...[...address()].filter(([key]) => VIEW_KEYS.includes(key)), ...filter]);
 
 // The link that was followed from each address, which gets the focus back after Back.
 const followed = new Map();

@@ -3,14 +3,18 @@
 const VERDICTS = ["correct", "inaccurate", "hallucinated"];
 
 function barRow(run) {
-  const link = (verdict, text, attributes) => answersLink({ run: run.key, verdict }, text, {
-    title: `${verdict}: ${whole(run[verdict])} of ${whole(run.n)}`, ...attributes,
-  });
+  const link = (verdict, text, attributes) =>
+    answersLink({ run: run.key, verdict }, text, {
+      title: `${verdict}: ${whole(run[verdict])} of ${whole(run.n)}`,
+      ...attributes,
+    });
   // The keyboard has the figures, which lead to the same answers.
   const segments = VERDICTS.filter((verdict) => run[verdict]).map((verdict) =>
-    link(verdict, "", { class: verdict, style: `flex: ${run[verdict]}`, tabindex: -1, "aria-hidden": true }));
+    link(verdict, "", { class: verdict, style: `flex: ${run[verdict]}`, tabindex: -1, "aria-hidden": true }),
+  );
   return element(
-    "div", { class: "bar-row" },
+    "div",
+    { class: "bar-row" },
     element("span", { class: "bar-name" }, run.name, runNote(run)),
     element("div", { class: "bar" }, segments),
     VERDICTS.map((verdict) => link(verdict, percent(run[verdict] / run.n), { class: "share" })),
@@ -22,12 +26,22 @@ function bars(group) {
   if (!runs.length) return null;
   const key = VERDICTS.map((verdict) => element("span", { class: "share" }, swatch(verdict)));
   return element(
-    "figure", {},
+    "figure",
+    {},
     element("h3", {}, "Verdicts ", small(group.name)),
-    note("In % of answers: ", VERDICTS.map((verdict) => element("span", { class: "key" }, swatch(verdict), verdict))),
+    note(
+      "In % of answers: ",
+      VERDICTS.map((verdict) => element("span", { class: "key" }, swatch(verdict), verdict)),
+    ),
     runs.some((run) => run.open_ended) &&
       note("Where a task names no answer, correct means only that nothing is invented or misused."),
-    element("div", { class: "bar-row", "aria-hidden": true }, element("span", { class: "bar-name" }), element("span"), key),
+    element(
+      "div",
+      { class: "bar-row", "aria-hidden": true },
+      element("span", { class: "bar-name" }),
+      element("span"),
+      key,
+    ),
     runs.map(barRow),
   );
 }

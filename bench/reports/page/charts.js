@@ -4,14 +4,23 @@ function recallChart(group) {
   const points = runsOf(group)
     .filter((run) => run.n && (run.retriever_recall != null || run.retriever === "none"))
     .map((run) => ({
-      run, across: run.retriever_recall ?? 0, up: run.hallucination,
+      run,
+      across: run.retriever_recall ?? 0,
+      up: run.hallucination,
       cells: [figure(run, "retriever_recall") || percent(0), figure(run, "hallucination")],
     }));
-  return distinct(points.map((point) => point.across)).length > 1 && plot({
-    title: "Hallucination against retriever recall", group, points, header: ["recall", "hallucination"],
-    about: "A point is a run. With no retriever, recall is zero.",
-    acrossTitle: "the right API was retrieved, % of tasks", upTitle: "hallucinated, %",
-  });
+  return (
+    distinct(points.map((point) => point.across)).length > 1 &&
+    plot({
+      title: "Hallucination against retriever recall",
+      group,
+      points,
+      header: ["recall", "hallucination"],
+      about: "A point is a run. With no retriever, recall is zero.",
+      acrossTitle: "the right API was retrieved, % of tasks",
+      upTitle: "hallucinated, %",
+    })
+  );
 }
 
 function coverageChart(group) {
@@ -21,11 +30,18 @@ function coverageChart(group) {
     const correct = answersLink({ run: run.key, verdict: "correct" }, percent(up));
     return { run, across, up, line: run.coverage, cells: [figure(run, "abstained"), correct] };
   });
-  return runs.some((run) => run.abstained || run.coverage.length > 1) && plot({
-    title: "Accuracy against the share answered", group, points, header: ["abstained", "correct, of the rest"],
-    about: "A point is a run. A line is what an abstaining run's first answers give at each threshold.",
-    acrossTitle: "answered, % of tasks", upTitle: "correct, % of those answered",
-  });
+  return (
+    runs.some((run) => run.abstained || run.coverage.length > 1) &&
+    plot({
+      title: "Accuracy against the share answered",
+      group,
+      points,
+      header: ["abstained", "correct, of the rest"],
+      about: "A point is a run. A line is what an abstaining run's first answers give at each threshold.",
+      acrossTitle: "answered, % of tasks",
+      upTitle: "correct, % of those answered",
+    })
+  );
 }
 
 function showCharts() {

@@ -6,30 +6,38 @@ const LONG_LINE = 160;
 
 const needsRemark = (finding) =>
   ["invented", "misused"].includes(finding.status) || finding.deprecated || finding.reason === "syntax_error";
-const statusOf = (finding) => (finding.stale ? "stale" : finding.status === "real" && finding.deprecated ? "deprecated" : finding.status);
+const statusOf = (finding) =>
+  finding.stale ? "stale" : finding.status === "real" && finding.deprecated ? "deprecated" : finding.status;
 
 /** What is wrong, and what is real. */
 function remark(finding) {
   const real = (title, text) => text && element("div", {}, small(title), " ", element("code", {}, text));
   return element(
-    "div", { class: `remark ${finding.status}` },
-    element("b", {}, statusOf(finding)), " ", finding.explanation ?? finding.name,
+    "div",
+    { class: `remark ${finding.status}` },
+    element("b", {}, statusOf(finding)),
+    " ",
+    finding.explanation ?? finding.name,
     real("use instead", finding.replacement),
-    real("nearest real", finding.suggestions?.join(", ")), real("real signature", finding.signature),
+    real("nearest real", finding.suggestions?.join(", ")),
+    real("real signature", finding.signature),
   );
 }
 
 /** The text from `start` to `end`. Of marks that overlap, a fault's is the one that shows. */
 function marked(line, start, end, marks) {
   const cuts = distinct([start, end, ...marks.flatMap((mark) => mark.extent.map((at) => Math.min(at, end)))]);
-  return cuts.sort((a, b) => a - b).slice(0, -1).map((from, index) => {
-    const covering = marks.filter(({ extent }) => extent[0] <= from && from < extent[1]).map((mark) => mark.finding);
-    const finding = covering.find(needsRemark) ?? covering.pop();
-    const text = line.slice(from, cuts[index + 1]);
-    if (!finding) return text;
-    const title = `${statusOf(finding)}: ${finding.explanation ?? finding.name}`;
-    return element("mark", { class: needsRemark(finding) ? "fault" : finding.status, title }, text);
-  });
+  return cuts
+    .sort((a, b) => a - b)
+    .slice(0, -1)
+    .map((from, index) => {
+      const covering = marks.filter(({ extent }) => extent[0] <= from && from < extent[1]).map((mark) => mark.finding);
+      const finding = covering.find(needsRemark) ?? covering.pop();
+      const text = line.slice(from, cuts[index + 1]);
+      if (!finding) return text;
+      const title = `${statusOf(finding)}: ${finding.explanation ?? finding.name}`;
+      return element("mark", { class: needsRemark(finding) ? "fault" : finding.status, title }, text);
+    });
 }
 
 function codeLine(line, number, marks, mayBreak) {
@@ -40,7 +48,10 @@ function codeLine(line, number, marks, mayBreak) {
     const own = marks.filter(({ extent: [at] }) => at >= start && (at < end || end === line.length));
     return [
       element("div", { class: "line", "data-number": index ? "" : number }, marked(line, start, end, own)),
-      own.map((mark) => mark.finding).filter(needsRemark).map(remark),
+      own
+        .map((mark) => mark.finding)
+        .filter(needsRemark)
+        .map(remark),
     ];
   });
 }
@@ -55,7 +66,8 @@ function codeBlock(text, findings, { mayBreak = false } = {}) {
     marks[line].push({ finding, extent: extent.map((at) => at - starts[line]) });
   }
   return element(
-    "div", { class: "code" },
+    "div",
+    { class: "code" },
     lines.map((line, index) => codeLine(line, index + 1, marks[index], mayBreak)),
     findings.filter((finding) => !marks[finding.line - 1] && needsRemark(finding)).map(remark),
   );

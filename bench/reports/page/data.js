@@ -45,7 +45,10 @@ class Counts {
   }
 
   valuesOf(set, key) {
-    return this.sets[set].map((number) => this.tags[number]).filter((tag) => tag[0] === key).map((tag) => tag[1]);
+    return this.sets[set]
+      .map((number) => this.tags[number])
+      .filter((tag) => tag[0] === key)
+      .map((tag) => tag[1]);
   }
 }
 
@@ -83,7 +86,9 @@ class Answers {
 
   /** With what its tags say of it. */
   described(answer) {
-    const [[verdict], [reason], [model], marks] = ["verdict", "reason", "model", "is"].map((key) => counts.valuesOf(answer.tags, key));
+    const [[verdict], [reason], [model], marks] = ["verdict", "reason", "model", "is"].map((key) =>
+      counts.valuesOf(answer.tags, key),
+    );
     return { ...answer, run: overview.runs[answer.run], address: this.address(answer), verdict, reason, model, marks };
   }
 

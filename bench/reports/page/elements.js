@@ -46,8 +46,16 @@ function button(text, onClick, attributes = {}) {
 /** The first `labels` columns are text, and the rest numbers. */
 function table(header, rows, labels = 1) {
   const row = (tag, cells) =>
-    element("tr", {}, cells.map((cell, index) => element(tag, { class: index < labels ? "text" : "" }, cell)));
-  const body = element("tbody", {}, rows.map((cells) => row("td", cells)));
+    element(
+      "tr",
+      {},
+      cells.map((cell, index) => element(tag, { class: index < labels ? "text" : "" }, cell)),
+    );
+  const body = element(
+    "tbody",
+    {},
+    rows.map((cells) => row("td", cells)),
+  );
   return element("div", { class: "scroll" }, element("table", {}, element("thead", {}, row("th", header)), body));
 }
 

@@ -24,7 +24,10 @@ function patternsOf({ status, reason, name = "" }) {
   const endings = parts.map((_, count) => name.slice(parts.slice(0, count).join(".").length + Boolean(count)));
   const last = whole(parts.at(-1));
   if (reason === "unknown_argument") return [`${last}["']?\\s*[=:]`, last];
-  return [...endings.map((ending) => `["']${whole(ending)}["']`), ...endings.map(whole)];
+  const isQuoted = ["unknown_value", "unknown_resource"].includes(reason);
+  // A function is not the column of the same name in `table["name"]`.
+  const likeliest = (ending) => (isQuoted ? `["']${whole(ending)}["']` : `${whole(ending)}(?!["']\\])`);
+  return [...endings.map(likeliest), ...endings.map(whole)];
 }
 
 /** The start and the end of its mark in `text`, given the offset of its line. */

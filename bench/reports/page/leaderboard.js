@@ -46,7 +46,7 @@ function labelColumns(group, runs) {
   const settings = (row) => JSON.stringify(group.labels.map((key) => row[key]));
   const isTwin = (row) => runs.some((other) => other !== row && settings(other) === settings(row));
   const name = (row) => [
-    element("span", { class: "wide", title: row.model }, isTwin(row) ? row.name : row.short_model ?? row.model),
+    element("span", { class: "wide", title: row.model }, isTwin(row) ? row.name : (row.short_model ?? row.model)),
     element("span", { class: "narrow" }, row.name ?? row.model, isMarked(row) && ` (${row.status})`),
     runNote(row),
   ];
@@ -63,31 +63,43 @@ function figureColumns(runs) {
   const has = (key) => runs.some((run) => run[key] != null);
   const withIntervals = (key) => [
     { key, title: key, kind: "rate", show: (row) => [figure(row, key), " ", interval(row, key)] },
-    has(`${key}_clustered_low`) &&
-      { key: `${key}_clustered_low`, title: "clustered", kind: "wide", show: (row) => interval(row, `${key}_clustered`) },
+    has(`${key}_clustered_low`) && {
+      key: `${key}_clustered_low`,
+      title: "clustered",
+      kind: "wide",
+      show: (row) => interval(row, `${key}_clustered`),
+    },
   ];
   const isOpenEnded = runs.some((run) => run.open_ended);
   const hasAccuracy = has("accuracy") || !isOpenEnded;
-  const ifAny = [
-    column("no_call", "no call"), column("syntax_error", "syntax"), column("abstained", "abstained"),
-    column("cut_off", "cut off"), column("retriever_recall", "recall"), column("prompt_cut", "prompts cut", whole),
-    column("turns_without_call", "turns with no call", whole), column("errors", "errors", whole),
-    column("prompt_tokens", "tokens in", whole), column("completion_tokens", "tokens out", whole),
-    column("seconds", "seconds", whole),
-  ];
+  const ifAny = (...columns) => columns.filter(({ key }) => runs.some((run) => run[key]));
   return [
     hasAccuracy ? withIntervals("accuracy") : column("exists", "exists"),
     withIntervals("hallucination"),
     has("stale") && column("stale", "stale", whole),
-    column("n", "n", whole),
-    hasAccuracy && [column("exact", "exact"), isOpenEnded && column("exists", "exists")],
-    isOpenEnded && column("inventions_per_answer", "inventions/answer", (number) => fixed(number, 2)),
-    isOpenEnded && column("inventions_per_100_uses", "/100 uses", (number) => fixed(number, 1)),
-    runs.some((run) => run.samples > 1) &&
-      [column("samples", "k", whole), column("pass_at_k", "pass@k"), column("always_hallucinated", "always hallucinated")],
+    // The ways to a low rate without a right answer stand beside it.
     has("unchecked") && column("unchecked", "unchecked"),
-    ifAny.filter(({ key }) => runs.some((run) => run[key])),
-  ].flat().filter(Boolean);
+    ifAny(column("no_call", "no call"), column("syntax_error", "syntax"), column("abstained", "abstained")),
+    column("n", "n", whole),
+    ifAny(column("turns_without_call", "turns with no call", whole), column("errors", "errors", whole)),
+    hasAccuracy && [column("exact", "exact"), isOpenEnded && column("exists", "exists")],
+    isOpenEnded && column("inventions_per_answer", "inventions per answer", (number) => fixed(number, 2)),
+    isOpenEnded && column("inventions_per_100_uses", "per 100 uses", (number) => fixed(number, 1)),
+    runs.some((run) => run.samples > 1) && [
+      column("samples", "k", whole),
+      column("pass_at_k", "pass@k"),
+      column("always_hallucinated", "always hallucinated"),
+    ],
+    ifAny(
+      column("cut_off", "cut off"),
+      column("retriever_recall", "recall"),
+      column("prompt_cut", "prompts cut", whole),
+    ),
+    ifAny(column("prompt_tokens", "tokens in", whole), column("completion_tokens", "tokens out", whole)),
+    ifAny(column("seconds", "seconds", whole)),
+  ]
+    .flat()
+    .filter(Boolean);
 }
 
 /** The address has a column's key, after a minus for a descending order. */
@@ -99,7 +111,9 @@ function sorted(rows, column) {
   if (!column) return rows;
   const sign = sortOrder(column) === "ascending" ? 1 : -1;
   const compare = column.kind.includes("text") ? (a, b) => asText(a).localeCompare(asText(b)) : (a, b) => a - b;
-  return [...rows].sort(({ [column.key]: a }, { [column.key]: b }) => (a == null) - (b == null) || sign * compare(a, b));
+  return [...rows].sort(
+    ({ [column.key]: a }, { [column.key]: b }) => (a == null) - (b == null) || sign * compare(a, b),
+  );
 }
 
 function sortingHeader(column, group) {
@@ -117,30 +131,56 @@ function sortingHeader(column, group) {
 function board(group) {
   const runs = runsOf(group);
   const columns = [...labelColumns(group, runs), ...figureColumns(runs)];
-  const rows = sorted([...runs, ...group.baselines], columns.find(sortOrder)).map((row) => element(
-    "tr", { class: row.status === "baseline" ? "baseline" : "" },
-    columns.map((column) => element("td", { class: column.kind }, column.show(row))),
-  ));
+  const rows = sorted([...runs, ...group.baselines], columns.find(sortOrder)).map((row) =>
+    element(
+      "tr",
+      { class: row.status === "baseline" ? "baseline" : "" },
+      columns.map((column) => element("td", { class: column.kind }, column.show(row))),
+    ),
+  );
   const judged = counts.within([["is", "judged"]]);
-  const head = element("thead", {}, element("tr", {}, columns.map((column) => sortingHeader(column, group))));
+  const head = element(
+    "thead",
+    {},
+    element(
+      "tr",
+      {},
+      columns.map((column) => sortingHeader(column, group)),
+    ),
+  );
   return [
     element("h3", {}, runs[0].catalog, " ", small(runs[0].signature)),
     element("div", { class: "scroll" }, element("table", { class: "board" }, head, element("tbody", {}, rows))),
     group.notes.map((text) => note(text)),
     group.warnings.map((text) => warning(text)),
-    runs.filter((run) => judged("run", run.key) !== run.n).map((run) =>
-      warning(`Warning: samples.jsonl of ${run.name} does not hold the answers that its row was counted from.`)),
-    element("div", { class: "columns" }, runs.map((run) => run.tables.map((each) => runTable(run, each)))),
+    runs
+      .filter((run) => judged("run", run.key) !== run.n)
+      .map((run) =>
+        warning(`Warning: samples.jsonl of ${run.name} does not hold the answers that its row was counted from.`),
+      ),
+    element(
+      "div",
+      { class: "run-tables" },
+      runs.map((run) => run.tables.map((each) => runTable(run, each))),
+    ),
   ];
 }
 
-function runTable(run, { title, header, labels, cells, notes, links }) {
-  const rows = cells.map((texts, row) => texts.map((text, column) => {
-    const tags = links[row]?.[column];
-    return tags && text ? answersLink({ run: run.key, ...tags }, text) : text;
-  }));
-  const heading = element("h3", {}, title, runNote(run));
-  return element("div", { class: "run-table" }, heading, table(header, rows, labels), notes.map((text) => note(text)));
+function runTable(run, { title, subject, header, labels, cells, notes, links }) {
+  const rows = cells.map((texts, row) =>
+    texts.map((text, column) => {
+      const tags = links[row]?.[column];
+      return tags && text ? answersLink({ run: run.key, ...tags }, text) : text;
+    }),
+  );
+  const heading = element("h3", {}, subject ? `${run.name}: ${subject}` : title);
+  return element(
+    "div",
+    { class: "run-table" },
+    heading,
+    table(header, rows, labels),
+    notes.map((text) => note(text)),
+  );
 }
 
 function showLeaderboard() {

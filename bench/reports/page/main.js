@@ -58,12 +58,26 @@ function listen() {
 async function openPage() {
   const [ofCounts, ofAnswers] = await Promise.all([unpack("counts-data"), unpack("answers-data")]);
   [counts, kept] = [new Counts(ofCounts), new Answers(ofAnswers)];
-  fill(byId("group"), option("", "everything"), overview.groups.map((group) => option(group.name)));
-  fill(byId("footnotes"), overview.footnotes.map((text) => element("p", {}, text)));
-  fill(document.querySelector("nav"), [...document.querySelectorAll("section")].map((section) => {
-    const heading = section.firstElementChild;
-    return Object.assign(button(heading.textContent, () => moveTo(heading)), { section });
-  }));
+  fill(
+    byId("group"),
+    option("", "everything"),
+    overview.groups.map((group) => option(group.name)),
+  );
+  byId("group").parentElement.hidden = overview.groups.length < 2;
+  fill(
+    byId("footnotes"),
+    overview.footnotes.map((text) => element("p", {}, text)),
+  );
+  fill(
+    document.querySelector("nav"),
+    [...document.querySelectorAll("section")].map((section) => {
+      const heading = section.firstElementChild;
+      return Object.assign(
+        button(heading.textContent, () => moveTo(heading)),
+        { section },
+      );
+    }),
+  );
   listen();
   await render();
   moveToSubject();
@@ -71,6 +85,9 @@ async function openPage() {
 }
 
 openPage().catch((error) => {
-  fill(document.querySelector("main"), warning(`The page could not be opened: ${error}. The CSV files beside it have its figures.`));
+  fill(
+    document.querySelector("main"),
+    warning(`The page could not be opened: ${error}. The CSV files beside it have its figures.`),
+  );
   throw error;
 });

@@ -49,19 +49,33 @@ function plot({ title, group, about, points, header, acrossTitle, upTitle }) {
     const line = point.line?.map(([across, up]) => `${x(across)},${y(up)}`).join(" ");
     return [
       element(
-        "g", { class: colour(point) },
+        "g",
+        { class: colour(point) },
         line && element("polyline", { points: line }),
         place && element("line", { x1: cx, y1: cy, x2: place[0], y2: place[1] }),
         element("circle", { cx, cy, r: 4.5 }, element("title", {}, point.run.name)),
       ),
-      place && element("text", { class: "label", x: place[0], y: place[1] + 4, "text-anchor": "middle" }, `${index + 1}`),
+      place &&
+        element("text", { class: "label", x: place[0], y: place[1] + 4, "text-anchor": "middle" }, `${index + 1}`),
     ];
   });
   const picture = element(
-    "svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": `${title}, as in the table below` },
-    axes(x, y, top, acrossTitle, upTitle), marks.map(([mark]) => mark), marks.map(([, label]) => label),
+    "svg",
+    { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": `${title}, as in the table below` },
+    axes(x, y, top, acrossTitle, upTitle),
+    marks.map(([mark]) => mark),
+    marks.map(([, label]) => label),
   );
-  const rows = points.map((point, index) =>
-    [[swatch(colour(point)), element("b", {}, `${index + 1} `), point.run.name], ...point.cells]);
-  return element("figure", {}, element("h3", {}, title, " ", small(group.name)), note(about), picture, table(["run", ...header], rows));
+  const rows = points.map((point, index) => [
+    [swatch(colour(point)), element("b", {}, `${index + 1} `), point.run.name],
+    ...point.cells,
+  ]);
+  return element(
+    "figure",
+    {},
+    element("h3", {}, title, " ", small(group.name)),
+    note(about),
+    picture,
+    table(["run", ...header], rows),
+  );
 }

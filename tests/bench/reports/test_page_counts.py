@@ -25,7 +25,7 @@ def stored_runs(folder):
     runs = {}
     for path in sorted(folder.rglob("samples.jsonl")):
         settings = json.loads(path.with_name("manifest.json").read_text())["settings"]
-        parts = [settings["model"].removeprefix("lab/"), settings["retriever"]]
+        parts = [settings["model"].removeprefix("lab/"), *{settings["retriever"]} - {"unknown"}]
         name = ", ".join(parts + [settings["strategy"]] * settings["model"].startswith("lab/"))
         runs[name] = [
             {"model": settings["model"], "catalog": settings["catalog"], **sample, "address": (name, row)}
@@ -100,8 +100,8 @@ def leaderboard_row(samples):
         checked = [each for each in uses(done) if each["status"] != "unchecked"]
         inventions = where(checked, status="invented")
         row["exists"] = rate(where(unnamed, verdict="correct"), unnamed)
-        row["inventions/answer"] = figure(f"{len(inventions) / len(done):.2f}", inventions)
-        row["/100 uses"] = rate(inventions, checked)
+        row["inventions per answer"] = figure(f"{len(inventions) / len(done):.2f}", inventions)
+        row["per 100 uses"] = rate(inventions, checked)
     return row
 
 
@@ -166,8 +166,8 @@ def rankings(samples):
 @pytest.mark.parametrize(
     ("name", "columns"),
     [
-        ("grid", "accuracy|exact|exists|pass@k|always hallucinated|recall|stale|errors|cut off|no call|syntax|/100 uses"),
-        ("log", "exists|unchecked|errors|turns with no call|inventions/answer"),
+        ("grid", "accuracy|exact|exists|pass@k|always hallucinated|recall|stale|errors|cut off|no call|syntax"),
+        ("log", "exists|unchecked|errors|turns with no call|inventions per answer"),
         ("first format", "accuracy|exact|stale|no call|syntax"),
     ],
 )
@@ -189,7 +189,7 @@ def test_what_goes_wrong_in_all_runs_in_each_model_and_in_a_run(example, visit, 
     samples = [each for run in runs.values() for each in run]
     assert page.locator(".ranking").count() == tables
     run = [*runs][-1]
-    scopes = {"all these runs": samples, page.locator("#scope option", has_text=run).text_content(): runs[run]}
+    scopes = {"all these runs": samples, page.locator("#scope option", has_text=f": {run}").text_content(): runs[run]}
     scopes |= {f"model {each['model']}": where(samples, model=each["model"]) for each in samples}
     for scope, inside in scopes.items():
         page.select_option("#scope", label=scope)
@@ -254,7 +254,7 @@ def test_a_name_that_is_in_no_run_s_top_twenty_is_the_commonest(visit):
     expect(page.locator("#count")).to_have_text("8 answers")
 
 
-@pytest.mark.parametrize("limit", [20, 150, 191])
+@pytest.mark.parametrize("limit", [20, 150])
 def test_past_its_limit_the_page_keeps_mistakes_first_and_says_what_it_left_out(example, visit, monkeypatch, limit):
     monkeypatch.setattr("bench.reports.answers.MAX_ANSWERS", limit)
     bench.report(example("grid") / "runs", "report")

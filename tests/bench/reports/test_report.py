@@ -1,31 +1,16 @@
-import os
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from support.data import HUBS, needs_shared, read_csv, response_file, write_lines
+import bench
+from benchmarks.report_load import recorded_report
+from support.data import SHARED, needs_shared, read_csv, read_lines, write_lines
+from support.reports import NOTE, score_answers
 from support.running import SAID, TOOLS, as_scripted, run_arguments
 from support.server import doubting, part_to_check
 
 HOSTILE = "=cmd|</script><img src=x onerror='document.title=1'>\x1b[2J"
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-
-
-@pytest.fixture
-def page():
-    if not BROWSER:
-        pytest.skip("needs Chromium on the PATH")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=BROWSER, args=quiet, env=dict(os.environ))
-        opened, trouble = browser.new_page(offline=True), []
-        opened.on("pageerror", lambda error: trouble.append(error))
-        opened.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-        yield opened
-        browser.close()
-    assert trouble == []
 
 
 def test_compare_pairs_tasks_by_id(cli):
@@ -42,79 +27,130 @@ def test_compare_pairs_tasks_by_id(cli):
     assert "name one of its subfolders" in cli("compare", "out", "out/b").err
 
 
-def test_model_text_stays_text_everywhere(cli, serve, page):
+def test_model_text_stays_text_everywhere(cli, serve, visit):
     server = serve(lambda body: f"log.note({HOSTILE!r})\n{HOSTILE}" if "login" in str(body) else as_scripted(body))
-    cli(*run_arguments(server, "--model", HOSTILE.replace("/", "")))
+    cli(*run_arguments(server, "--model", HOSTILE.replace("/", ""), "--note", HOSTILE))
     outcome = cli("report", "out", "--out", "report")
     assert "\x1b" not in outcome.out + cli("check", f"json.x({HOSTILE!r})\n{HOSTILE}").out
-    assert [read_csv(f"report/{name}.csv")[0]["model"][:2] for name in ("leaderboard", "domains")] == ["'="] * 2
+    firsts = [read_csv(f"report/{name}.csv")[0] for name in ("leaderboard", "domains", "mistakes")]
+    assert {row[name][:2] for row in firsts for name in ("model", "note")} == {"'="}
     assert "<img" not in Path("report/leaderboard.md").read_text()
-    page.goto(Path("report/report.html").resolve().as_uri())
+    page = visit()
+    page.locator("[data-key=invented] a").click()
     page.locator("summary", has_text="unknown_function").click()
-    shown = page.locator("details[open]")
     for text in ("<img src=x", "[system]", "log.event", "log.note does not exist"):
-        expect(shown).to_contain_text(text)
-    assert (page.locator("img").count(), page.locator("#scatter circle").count(), page.title()) == (
-        0,
-        1,
-        "API hallucination report",
-    )
+        expect(page.locator(".answer[open]")).to_contain_text(text)
+    assert "\x1b" not in page.text_content("main")
+    assert (page.locator("img").count(), page.title()) == (0, "API hallucination report")
+    assert board_row(page)["unchecked"] == "0.0"
+    assert page.locator("svg").count() == 0  # one point says nothing
 
 
-def test_the_leaderboard_shows_the_unchecked_share_even_at_zero(cli, serve, page):
-    cli(*run_arguments(serve(as_scripted)))
-    cli("report", "out", "--out", "report")
-    page.goto(Path("report/report.html").resolve().as_uri())
-    column = page.locator("th").all_inner_texts().index("unchecked")
-    expect(page.locator(f"td:nth-child({column + 1})").first).to_have_text("0.0")
-
-
-def test_accuracy_is_drawn_against_the_share_answered(cli, serve, page):
+def test_accuracy_is_drawn_against_the_share_answered(cli, serve, visit):
     def respond(body):
         return doubting(0.9 if "note" in part_to_check(body) else 0.1) if body.get("logprobs") else as_scripted(body)
 
     cli(*run_arguments(serve(respond), "--strategy", "direct,abstain"))
     cli("report", "out", "--out", "report")
-    page.goto(Path("report/report.html").resolve().as_uri())
-    tips = sorted(tip.partition("\n")[2] for tip in page.locator("#coverage circle title").all_text_contents())
-    assert tips == ["answered 100.0, of which correct 50.0", "answered 75.0, of which correct 66.7"]
+    page = visit()
+    rows = [row.split("\t") for row in page.locator("#coverage tbody tr").all_inner_texts()]
+    assert rows == [["1 m, bm25, abstain", "25.0", "66.7"], ["2 m, bm25, direct", "0.0", "50.0"]]
     assert len(page.locator("#coverage polyline").get_attribute("points").split()) == 2
 
 
 @needs_shared
-def test_the_report_over_the_recorded_runs_sorts_filters_and_opens(cli, page):
-    for hub in HUBS:
-        files = sorted(response_file(hub, "", "").parent.iterdir())
-        cli("score", "--catalog", f"apibench/{hub}", "--responses", *files, "--out", f"runs/{hub}")
-    cli("report", "runs", "--out", "report")
+def test_the_report_over_the_recorded_runs_sorts_filters_and_opens(visit):
+    recorded_report(Path())
     rows = read_csv("report/leaderboard.csv")
     assert [sum(row["status"] == status for row in rows) for status in ("complete", "baseline")] == [24, 6]
+    assert [(row["catalog"], row["retriever"], row["rank"]) for row in rows if row["note"]] == [
+        ("apibench/huggingface", "0_shot", "1")
+    ]
     assert sum(int(row["n"]) for row in read_csv("report/domains.csv")) == 14_200
-    page.goto(Path("report/report.html").resolve().as_uri())
+    page = visit()
     expect(page.locator("#count")).to_have_text("14,200 answers")
+    assert "wrong name" in board_row(page)["model"]
+    spellings = {"tf.keras.Sequential", "tensorflow.keras.Sequential"}
+    inventing = [
+        {each["name"] for each in sample["findings"] if each["status"] == "invented"} & spellings
+        for path in Path().glob("*hub/*/samples.jsonl")
+        for sample in read_lines(path)
+    ]
+    assert set().union(*inventing) == spellings
+    commonest = page.locator("[data-key=invented] tbody tr").first.inner_text().split()
+    assert commonest == ["tensorflow.keras.Sequential", str(sum(map(bool, inventing)))]
+    assert "model" not in {row["library"] for row in read_csv("report/mistakes.csv")}
     page.select_option("#group", index=2)
     expect(page.locator("#boards .warning")).to_contain_text("about 6 effective clusters")
-    column = page.locator("th").all_inner_texts().index("hallucination")
     page.get_by_role("button", name="hallucination", exact=True).click()
-    rates = [float(text.split()[0]) for text in page.locator(f"td:nth-child({column + 1})").all_inner_texts()]
-    assert rates == sorted(rates, reverse=True)
+    rates = [*map(float, page.locator("[data-figure=hallucination]").all_inner_texts())]
+    assert (len(rates), rates) == (8, sorted(rates, reverse=True))
     page.select_option("#verdict", "hallucinated")
     page.fill("#search", "two-sentence-vgg")
     expect(page.locator("#count")).to_have_text("1 answer")
     page.locator("summary").click()
-    expect(page.locator("details[open]")).to_contain_text("two-frame-vgg")
+    expect(page.locator(".answer[open]")).to_contain_text("two-frame-vgg")
 
 
-def test_the_page_gives_no_accuracy_where_no_answer_is_named(cli, page):
-    tasks = write_lines(Path("tasks.jsonl"), [{"question": "Write a program."}])
-    answers = write_lines(Path("a.jsonl"), [{"id": 1, "response": "import os\nos.make_dirs('a')\nos.delete('b')"}])
-    cli("score", "--catalog", "starter", "--tasks", tasks, "--responses", answers, "--out", "out")
-    cli("report", "out", "--out", "report")
-    page.goto(Path("report/report.html").resolve().as_uri())
-    row = dict(zip(page.locator("th").all_inner_texts(), page.locator("td").all_inner_texts(), strict=True))
-    assert (row["exists"], row["inventions/answer"], row["/100 uses"]) == ("0.0", "2.00", "66.7")
+def test_the_page_gives_no_accuracy_where_no_answer_is_named(visit):
+    score_answers([(None, "import os\nos.make_dirs('a')\nos.delete('b')")], "out", "starter")
+    bench.report("out", "report")
+    page = visit()
+    row = board_row(page)
+    assert (row["exists"], row["inventions per answer"], row["per 100 uses"]) == ("0.0", "2.00", "66.7")
     assert not {"accuracy", "exact", "clustered"} & row.keys()
     expect(page.locator("#boards")).to_contain_text("has no accuracy")
-    assert page.locator("#coverage circle").count() == 0
-    page.locator("summary").click()
-    expect(page.locator("details[open]")).to_contain_text("line 3: os.delete does not exist")
+
+
+@pytest.mark.parametrize(("name", "tables"), [("grid", []), ("log", ["models", "tools"])])
+def test_every_report_shows_a_note(cli, example, name, tables):
+    assert NOTE in cli("report", example(name) / "runs", "--out", "report").out
+    assert "restarted &lt;b&gt;twice" in Path("report/leaderboard.md").read_text()
+    for table in ("leaderboard", "domains", "mistakes", *tables):
+        assert NOTE in {row["note"] for row in read_csv(f"report/{table}.csv")}
+
+
+def test_a_comparison_has_the_notes_of_its_runs(example):
+    [noted], [other] = (example("grid").glob(f"runs/{model}*oracle_direct") for model in ("large", "small"))
+    assert bench.compare(other, noted)["notes"] == {str(noted): NOTE}
+
+
+def test_a_mixed_run_says_that_it_counts_samples(example):
+    assert "over the 14 samples of tasks that name" in (example("grid") / "report/leaderboard.md").read_text()
+
+
+def test_runs_with_the_same_settings_are_named_by_their_folders(visit):
+    for folder in ("monday/a", "tuesday/a", "monday/b"):
+        score_answers([(None, "log.event()")], f"runs/{folder}")
+    bench.report("runs", "report")
+    page = visit()
+    assert page.locator("td.name .wide").all_inner_texts() == ["m (monday/a)", "m (b)", "m (tuesday/a)"]
+
+
+def test_the_page_warns_of_samples_that_are_not_those_of_the_row(visit):
+    score_answers([(None, "log.event()")] * 2, "out")
+    write_lines(Path("out/samples.jsonl"), read_lines("out/samples.jsonl")[:1])
+    bench.report("out", "report")
+    expect(visit().locator("#boards .warning")).to_contain_text("does not hold the answers")
+
+
+@needs_shared
+def test_bfcl_s_categories_lead_to_their_answers_and_other_rules_count_once(visit):
+    answers = read_lines(SHARED / "bfcl_answers/Llama-3.1-8B-Instruct.jsonl")
+    chosen = write_lines(Path("m.jsonl"), [each for each in answers if each["id"].startswith("parallel_")][::4])
+    for rules in ("strict", "bfcl"):
+        bench.score("bfcl", chosen, rules=rules, out=f"runs/{rules}", note=rules)
+    bench.report("runs", "report")
+    samples, page = read_lines("runs/strict/samples.jsonl"), visit()
+    wrong = [each for each in samples if each["verdict"] != "correct"]
+    assert page.locator("#wrong a").all_inner_texts() == [str(len(wrong)), str(len(samples))]
+    assert {row["note"] for row in read_csv("report/mistakes.csv")} == {"strict"}
+    assert {row["note"] for row in read_csv("report/categories.csv")} == {"strict", "bfcl"}
+    page.locator(".run-table tr", has_text="parallel_multiple").first.locator("a").nth(1).click()
+    right = [each for each in samples if each["domain"] == "parallel_multiple" and each not in wrong]
+    expect(page.locator("#count")).to_have_text(f"{len(right)} answers")
+
+
+def board_row(page):
+    titles, cells = (page.locator(".board").first.locator("tr").nth(row).locator("th, td") for row in (0, 1))
+    return dict(zip(titles.all_inner_texts(), cells.all_inner_texts(), strict=True))
