@@ -1,5 +1,7 @@
 """The tables that one run has besides its row."""
 
+from collections.abc import Collection
+
 from bench.reports.boards import Board
 from bench.reports.categories import category_boards
 from bench.reports.libraries import library_boards
@@ -7,5 +9,5 @@ from bench.reports.logs import log_boards
 from bench.store.format import Summary
 
 
-def detail_boards(summary: Summary) -> list[Board]:
-    return [*log_boards(summary), *category_boards(summary), *library_boards(summary)]
+def detail_boards(summary: Summary, linked_libraries: Collection[str] = ()) -> list[Board]:
+    return [*log_boards(summary), *category_boards(summary), *library_boards(summary, linked_libraries)]

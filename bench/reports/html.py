@@ -15,6 +15,7 @@ from bench.reports.compare import SIGNIFICANT, task_answers
 from bench.reports.counts import TagCounts
 from bench.reports.coverage import coverage_curve
 from bench.reports.details import detail_boards
+from bench.reports.libraries import library_of, traceable_libraries
 from bench.reports.names import group_name, label_columns, run_names, short_name
 from bench.reports.pairs import judgings, paired_tasks
 from bench.reports.reported import ReportedRun
@@ -73,6 +74,7 @@ def _described(runs: Sequence[ReportedRun], judged: Sequence[str | None]) -> lis
         summary = run.summary
         place = next(place for place in places if ranked[place] | {"rank": None} == row)
         places.remove(place)
+        tables = detail_boards(summary, traceable_libraries(run.folder.samples(), summary))
         namesakes = [other for other in rows if other["catalog"] == row["catalog"]]
         is_alone = len({other["signature"] for other in namesakes}) == 1
         described.append(
@@ -88,7 +90,7 @@ def _described(runs: Sequence[ReportedRun], judged: Sequence[str | None]) -> lis
             | {"key": f"{printable(row['catalog']) if is_alone else group_name(row)}: {name}"}
             | {"short_model": short_name(row["model"], (other["model"] for other in namesakes))}
             | {"coverage": coverage_curve(run.folder) if summary["strategy"] == "abstain" else []}
-            | {"tables": [*map(asdict, detail_boards(summary))]}
+            | {"tables": [*map(asdict, tables)]}
         )
     return described
 
@@ -112,6 +114,8 @@ def _tagged(run: ReportedRun) -> Iterator[tuple[Sample, list[Tag]]]:
     always = {task_id for task_id, task in repeated.items() if task.share("hallucinated") == 1}
     for sample, mistakes in run.answers():
         tags = [("model", run.model_of(sample)), *answer_tags(sample, mistakes)]
+        if library := library_of(sample, summary):
+            tags.append(("asked of", library))
         if sample["verdict"] == "hallucinated" and (not repeated or sample["task_id"] in always):
             tags.append(("is", "always hallucinated"))
         yield sample, [*tags, *call_tags(sample)] if "logs" in summary else tags

@@ -25,6 +25,7 @@ def answer_tags(sample: Sample, mistakes: Sequence[Mistake]) -> Iterator[Tag]:
         "wrong": bool(mistakes),
         "unchecked": sample["unchecked"],
         "stale": sample["stale"],
+        "invented, not stale": sample["verdict"] == "hallucinated" and not sample["stale"],
         "cut off": sample["finish_reason"] == "length",
         "prompt cut": sample.get("prompt_cut"),
         "retrieved": sample.get("retrieved_reference"),

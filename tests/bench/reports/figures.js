@@ -27,7 +27,7 @@
       : bar
         ? [label(bar.firstElementChild), link.title.split(":")[0] + (link.textContent ? "" : " bar")]
         : ["total", String(all(link.parentElement, "a").indexOf(link))];
-    const title = holder?.querySelector("h3").firstChild.textContent.trim().split(": ").pop() ?? "";
+    const title = holder?.querySelector("h3").firstChild.textContent.trim() ?? "";
     return { place: [title, ...place], text: link.textContent || link.style.flexGrow, ...listedBy(link) };
   });
 };

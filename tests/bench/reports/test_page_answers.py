@@ -1,12 +1,14 @@
 """An open answer, and the address that leads to it."""
 
 import json
+from pathlib import Path
 from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
 import bench
 from support.data import ROOT, read_lines
+from support.environments import toy_environment
 from support.reports import score_answers
 
 # For each remark, the number of the line above it and that line's marked faults.
@@ -132,3 +134,28 @@ def test_an_address_that_names_nothing_lists_nothing(example, visit):
     expect(page.locator("#count")).to_have_text("0 answers")
     page.get_by_role("button", name="Clear all").click()
     expect(page.locator("#count")).to_have_text("10 answers, 3 with no verdict")
+
+
+def test_stale_and_deprecated_names_are_marked_with_their_replacements(visit):
+    new = """
+        import warnings
+
+        def boil(water): ...
+
+        def heat(water):
+            warnings.warn("heat is deprecated since 2.0; use boil instead", DeprecationWarning)
+    """
+    old = "def boil(water): ...\ndef heat(water): ...\ndef warm(water): ..."
+    now, then = (toy_environment(Path(name), {"kettle.py": text}) for name, text in (("now", new), ("then", old)))
+    answers = [
+        ("import kettle\nkettle.boil(1)", f"import kettle\n{call}")
+        for call in ("kettle.heat(1)", "kettle.warm(1)\nkettle.stew(1)")
+    ]
+    score_answers(answers, "out", f"env:{now}", older=f"env:{then}")
+    bench.report("out", "report")
+    page = visit()
+    rows = {key: page.locator(f"[data-key={key}] tbody tr").all_inner_texts() for key in ("invented", "deprecated")}
+    assert rows == {"invented": ["kettle.stew\t1\t0", "kettle.warm\t1\t1"], "deprecated": ["kettle.heat\t1"]}
+    assert opened(page, 1).locator(".remark > b").all_inner_texts() == ["stale", "invented"]
+    remark = opened(page, 0).locator(".remark")
+    assert (remark.locator("b").inner_text(), remark.locator("code").inner_text()) == ("deprecated", "boil")

@@ -113,7 +113,7 @@ def log_tables(samples):
         row["unreadable"] = count([each for each in turns if each["error"]])
         if judged(turns):
             row |= {name: leaderboard_row(turns)[name] for name in ("exists", "hallucination", "unchecked")}
-        expected |= {("turns by model", model, name): each for name, each in row.items()}
+        expected |= {("chats: turns by model", model, name): each for name, each in row.items()}
         expected |= call_row("calls by model", model, uses(turns))
     by_tool = defaultdict(list)
     for call in calls:
@@ -123,22 +123,30 @@ def log_tables(samples):
     return expected
 
 
+def library_tables(runs):
+    expected = {}
+    for run, samples in runs.items():
+        asked = [each for each in judged(samples) if each["reference"]]
+        hallucinated = where(asked, verdict="hallucinated")
+        row = {"accuracy": where(asked, verdict="correct"), "hallucination": hallucinated}
+        row |= {"stale": where(hallucinated, stale=True), "invented": where(hallucinated, stale=False)}
+        expected |= {(f"{run}: by library", "tools", column): rate(each, asked) for column, each in row.items()}
+        expected[f"{run}: by library", "tools", "n"] = count(asked)
+    return expected
+
+
 def call_row(title, name, calls):
     statuses = ("real", "misused", "invented", "unchecked") if calls else ()
     row = {"calls": figure(len(calls), calls)} | {each: rate(where(calls, status=each), calls) for each in statuses}
-    return {(title, name, column): each for column, each in row.items()}
+    return {(f"chats: {title}", name, column): each for column, each in row.items()}
 
 
 def faults(sample):
     """Each as its name, its reason and whether it is stale."""
     found = [each for each in sample.get("findings", ()) if each["status"] in ("invented", "misused")]
     if found:
-        return {(each["name"], each["reason"], each["name"] == "log.note" and is_stale(sample, each)) for each in found}
+        return {(each["name"], each["reason"], each.get("stale", False)) for each in found}
     return {(".".join(filter(None, (sample["api"], sample["invented"]))), sample["reason"], sample["stale"])}
-
-
-def is_stale(sample, finding):
-    return finding.get("stale", sample["stale"])
 
 
 def rankings(samples):
@@ -180,7 +188,7 @@ def test_the_leaderboard(example, visit, name, columns):
     assert {(run, column) for run in runs for column in ("n", "hallucination")} <= board.keys()
     assert {column for (_, column), (_, listed) in board.items() if listed} >= {*columns.split("|")}
     tables = {place: each for place, each in shown.items() if place[0]}
-    assert tables == (log_tables(*runs.values()) if name == "log" else {})
+    assert tables == (log_tables(*runs.values()) if name == "log" else library_tables(runs) if name == "grid" else {})
 
 
 @pytest.mark.parametrize(("name", "tables"), [("grid", 7), ("log", 5), ("first format", 7)])

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,7 @@ from playwright.sync_api import expect
 
 import bench
 from benchmarks.report_load import recorded_report
-from support.data import SHARED, needs_shared, read_csv, read_lines, write_lines
+from support.data import FIXTURES, SHARED, needs_shared, read_csv, read_lines, write_json, write_lines
 from support.reports import NOTE, score_answers
 from support.running import SAID, TOOLS, as_scripted, run_arguments
 from support.server import doubting, part_to_check
@@ -102,7 +103,7 @@ def test_the_page_gives_no_accuracy_where_no_answer_is_named(visit):
     expect(page.locator("#boards")).to_contain_text("has no accuracy")
 
 
-@pytest.mark.parametrize(("name", "tables"), [("grid", []), ("log", ["models", "tools"])])
+@pytest.mark.parametrize(("name", "tables"), [("grid", ["libraries"]), ("log", ["models", "tools"])])
 def test_every_report_shows_a_note(cli, example, name, tables):
     assert NOTE in cli("report", example(name) / "runs", "--out", "report").out
     assert "restarted &lt;b&gt;twice" in Path("report/leaderboard.md").read_text()
@@ -154,3 +155,14 @@ def test_bfcl_s_categories_lead_to_their_answers_and_other_rules_count_once(visi
 def board_row(page):
     titles, cells = (page.locator(".board").first.locator("tr").nth(row).locator("th, td") for row in (0, 1))
     return dict(zip(titles.all_inner_texts(), cells.all_inner_texts(), strict=True))
+
+
+def test_a_library_s_row_has_no_links_if_its_answers_cannot_be_told(visit):
+    score_answers(
+        [("log.event('a')", "log.event('a')"), ("audio_trim('a')", "No.")], "out", older=FIXTURES / "tools.json"
+    )
+    summary = json.loads(Path("out/summary.json").read_text())
+    row = {"n": 1, "correct": 0, "stale": 0, "invented": 0}
+    write_json(Path("out/summary.json"), summary | {"libraries": {"log": row, "studio": row}})
+    bench.report("out", "report")
+    assert [row.locator("a").count() for row in visit().locator(".run-table tbody tr").all()] == [5, 0]
