@@ -154,9 +154,9 @@ def _all_of(shapes: list[Shape]) -> Shape:
         return shapes[0]
     fields: dict[tuple[str, str], Parameter] = {}
     for field in (field for shape in shapes for field in shape.fields):
-        earlier = fields.get((field.name, field.kind), field)
-        shape = field.shape if earlier is field else _any_of([earlier.shape, field.shape])
-        fields[field.name, field.kind] = replace(earlier, required=earlier.required or field.required, shape=shape)
+        if (earlier := fields.setdefault((field.name, field.kind), field)) is not field:
+            shape = _any_of([earlier.shape, field.shape])
+            fields[field.name, field.kind] = replace(earlier, required=earlier.required or field.required, shape=shape)
     choices = [shape.choices for shape in shapes if shape.choices]
     return Shape(
         types=next((shape.types for shape in shapes if shape.types), ()),
