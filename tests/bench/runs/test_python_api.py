@@ -1,12 +1,13 @@
 """Loaded catalogs in, data frames out."""
 
+import runpy
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import bench
-from support.data import FIXTURES, read_csv, write_lines
+from support.data import FIXTURES, ROOT, read_csv, write_lines
 from support.running import SAID, as_scripted
 
 TOOLS, TASKS = FIXTURES / "tools.json", FIXTURES / "tasks.jsonl"
@@ -63,3 +64,11 @@ def test_frames_hold_the_answers_of_these_results_alone(catalog, answers):
     assert bench.report("out", "report").samples_frame()["model"].nunique() == 3
     nothing = bench.score(catalog, silent).findings_frame()
     assert (len(nothing), "status" in nothing) == (0, True)
+
+
+def test_the_manuals_example_of_data_frames(catalog, answers, capsys):
+    bench.score(catalog, answers, out="runs/first")
+    section = (ROOT / "docs/python.md").read_text().partition("## Data frames")[2]
+    Path("example.py").write_text(section.partition("```python")[2].partition("```")[0])
+    runpy.run_path("example.py")
+    assert "a log.note 1" in " ".join(capsys.readouterr().out.split())
