@@ -20,6 +20,7 @@ from bench.judge.check.language import METHODS_OF_VALUES, is_foreign
 from bench.judge.reasons import Reason
 
 _ON_A_RESPONSE = ("json", "raise_for_status")
+_BUILTIN_TYPES = frozenset("bool int float complex str bytes object".split())
 
 
 class Wanted(NamedTuple):
@@ -165,7 +166,8 @@ class Expectations:
             for name in names
             if name.root.path in self._modules or name in real or (name.root.origin == "import" and real)
         )
-        return frozenset(path for name in known for path in (name.path, self._in_full(name)))
+        paths = frozenset(path for name in known for path in (name.path, self._in_full(name)))
+        return paths | _BUILTIN_TYPES if self._environment.installed else paths
 
     def _in_full(self, name: Expression) -> str:
         """As an installed library's checker spells a constant that is written with an alias."""

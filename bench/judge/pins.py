@@ -36,6 +36,8 @@ class Pins:
             if name not in given.given and (name not in defaults or not self._is_pinned(wanted)):
                 return Departure(Reason.MISSING_ARGUMENT, f"the task needs a value for {name}")
             value = given.given.get(name, defaults.get(name))
+            if value is None and name in defaults and defaults[name] is None and not self._is_pinned(wanted):
+                return Departure(Reason.MISSING_ARGUMENT, f"the task needs a value for {name}, and None is its default")
             if not self._serves(wanted, value):
                 return Departure(Reason.WRONG_ARGUMENT, f"the task needs {name}={show(wanted)}, not {show(value)}")
         for name, value in given.given.items():

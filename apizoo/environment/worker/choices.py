@@ -30,8 +30,14 @@ def choices(callee: Type, parameter: str) -> list[Any] | None:
     return [*dict.fromkeys(values)] if any(isinstance(each, str) for each in values) else None
 
 
+def has_choices(callee: Type, parameter: str) -> bool:
+    return parameter in library_for(callee).parsed_parameters or bool(choices(callee, parameter))
+
+
 def refusal(callee: Type, parameter: str, value: str) -> list[Any] | None:
     """The real choices, if `value` is certainly none of them. Some libraries take any case, or the start of a name."""
+    if declared := library_for(callee).refusal(callee, parameter, value):
+        return declared
     options = [choices(each, parameter) for each in overriding(callee)]
     may_be_one = any(not each or any(str(one).lower().startswith(value.lower()) for one in each) for each in options)
     return None if may_be_one or _is_spelled(callee, value) else options[0]

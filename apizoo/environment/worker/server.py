@@ -15,7 +15,7 @@ from typing import Any
 
 from . import callables, importing, inference, mentions, naming, notices, operations, sources, versions
 from .absence import absence
-from .choices import choices, refusal
+from .choices import has_choices, refusal
 from .docstrings import summary
 from .keywords import keyword
 from .listing import Listing
@@ -87,7 +87,7 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "signatures": (_signatures, (read_type,)),
     "summary": (lambda callee: summary(callables.function_of(callee)), (read_type,)),
     "keyword": (keyword, (read_type,)),
-    "has_choices": (lambda callee, parameter: bool(choices(callee, parameter)), (read_type,)),
+    "has_choices": (has_choices, (read_type,)),
     "refusal": (refusal, (read_type,)),
     "has": (notices.has, ()),
     "deprecation": (notices.deprecation, ()),

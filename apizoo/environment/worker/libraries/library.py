@@ -30,6 +30,7 @@ class Library:
     packages: tuple[str, ...] = ()
     subclassed_in: tuple[str, ...] = ()  # other packages that come with it
     unlisted_keywords: tuple[str, ...] = ()  # that many of its functions take, though nothing shows it
+    parsed_parameters: tuple[str, ...] = ()  # whose words `refusal` knows
 
     def member(self, owner: Type, name: str) -> Types | None:
         return None
@@ -79,6 +80,10 @@ class Library:
 
     def choices(self, callee: Type, parameter: str) -> list[str] | None:
         return None
+
+    def refusal(self, callee: Type, parameter: str, word: str) -> list[str]:
+        """Some words that one of `parsed_parameters` takes, if it certainly does not take this one."""
+        return []
 
     def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
         """Of a keyword that goes where the general rules cannot follow: its status, and the names that are taken."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from ..objects import class_of, load
 from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance
@@ -23,13 +24,25 @@ _PLAIN_MEMBERS = {
 _LIKE_NUMPY = REDUCTIONS | frozenset("cumsum cumprod cummin cummax round clip transpose take argmin argmax".split())
 _NUMPY_KEYWORDS = frozenset("axis axes dtype out keepdims initial overwrite_input mode".split())
 _APPLY = ("apply", "agg", "aggregate", "transform")
+_FREQUENCIES = "s min h D W M MS ME Q QE Y YE".split()
+# These may be dealing with periods, whose frequencies are spelled differently.
+_OF_DATES_OR_PERIODS = ("resample", "asfreq", "Grouper", "to_period", "period_range")
 
 
 class Pandas(Library):
     packages = ("pandas",)
+    parsed_parameters = ("freq", "rule")
 
     def is_self_contained(self, cls: type) -> bool:
         return True
+
+    def refusal(self, callee: Type, parameter: str, word: str) -> list[str]:
+        name = callee_name(callee)
+        if parameter not in self.parsed_parameters or name not in ("date_range", *_OF_DATES_OR_PERIODS):
+            return []
+        of_periods = name in _OF_DATES_OR_PERIODS
+        is_taken = _is_frequency(word, of_periods)
+        return [] if is_taken else [each for each in _FREQUENCIES if _is_frequency(each, False)]
 
     def fallback(self, owner: Type, cls: type) -> str | None:
         return COLUMN if cls.__name__ in ("NDFrame", "GroupBy", "BaseWindow", "Resampler") else None
@@ -87,3 +100,13 @@ class Pandas(Library):
             return Plotting().keyword(callee, name, returned)
         is_closed = kind in ("frame", "series") and callee_name(callee) in _LIKE_NUMPY
         return ABSENT if is_closed and name not in _NUMPY_KEYWORDS else POSSIBLE, []
+
+
+def _is_frequency(word: str, of_periods: bool) -> bool:
+    """By pandas' own parser. Before 2.2, it has one spelling for dates and periods."""
+    parse = load("pandas.tseries.frequencies:to_offset")
+    for options in ({}, {"is_period": True})[: 1 + of_periods]:
+        with suppress(ValueError, TypeError):
+            parse(word, **options)
+            return True
+    return False
