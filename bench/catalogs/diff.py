@@ -9,21 +9,27 @@ from apizoo.model import Operation, Shape
 from apizoo.reading.values import show
 from apizoo.routes import route_key
 from bench.catalogs.listing import require_apis
+from bench.catalogs.release_diff import ReleaseDiff, are_releases
 
 _UNORDERED = ("type", "enum", "required")
 
 
 def diff_catalogs(older: Catalog, newer: Catalog) -> dict[str, Any]:
-    """The APIs added, removed and changed. A change of wording alone is none."""
+    """The APIs added, removed and changed. A change of wording alone is none.
+
+    Two releases of a package also give what was `renamed`, `moved`, `replaced` and `deprecated`, and the names that
+    are no longer listed and could not be checked.
+    """
     for catalog in (older, newer):
         require_apis(catalog, "to compare")
     before, after = ({_key(api): api for api in catalog.apis} for catalog in (older, newer))
     changes = ((api.id, list(_changes(before[key], api))) for key, api in after.items() if key in before)
-    return {
+    listed = {
         "added": [api.id for key, api in after.items() if key not in before],
         "removed": [api.id for key, api in before.items() if key not in after],
         "changed": [{"api": api_id, "changes": found} for api_id, found in changes if found],
     }
+    return ReleaseDiff(older, newer).refine(listed) if are_releases(older, newer) else listed
 
 
 def _key(api: Api) -> str:

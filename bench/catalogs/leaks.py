@@ -7,12 +7,12 @@ from apizoo.entries import Entry, HubEntry, Route, entry_of
 from apizoo.reading.expressions import dotted_name
 
 
-def leaked_name(question: str, api: Api) -> str | None:
-    """A name of `api` that stands in the question as code. A plain English word such as "resize" does not count."""
-    for name in filter(None, _names(entry_of(api))):
+def leaked_name(question: str, api: Api, *others: str) -> str | None:
+    """A name of `api`, or one of `others`, that stands in the question as code. Plain "resize" does not count."""
+    for name in filter(None, [*_names(entry_of(api)), *others]):
         escaped = re.escape(name)
         is_code = bool(re.search(r"[._/-]\w|[a-z][A-Z]|[a-z]\d", name))
-        pattern = rf"(?<![\w]){escaped}(?![\w])" if is_code else rf"(?<!\w){escaped}\(|`{escaped}`"
+        pattern = rf"(?<![\w]){escaped}(?![\w])" if is_code else rf"(?<!\w){escaped}[(=]|`{escaped}`"
         if name.lower() in question.lower() and re.search(pattern, question, re.IGNORECASE):
             return name
     return None

@@ -17,10 +17,10 @@ def task_for(api: Api, task_id: str, question: str, origin: str) -> Task:
 
 
 def smoke_tasks(catalog: Catalog) -> tuple[Task, ...]:
-    return tuple(task_for(api, str(number), _question(api), "smoke") for number, api in enumerate(catalog.apis, 1))
+    return tuple(task_for(api, str(number), smoke_question(api), "smoke") for number, api in enumerate(catalog.apis, 1))
 
 
-def _question(api: Api) -> str:
+def smoke_question(api: Api) -> str:
     has_summary = isinstance(entry_of(api), Route) and api.title and api.id not in api.title
     summary = _FIRST_SENTENCE.match(api.title if has_summary else api.description)
     return summary.group().strip() if summary else in_words(next(iter(api.aliases), api.id)).capitalize() or api.id

@@ -14,6 +14,8 @@ from bench.cli.terminal import progress_bar
 
 Source = Annotated[str, Argument(help="A catalog's name, a file, env:PYTHON or package:NAME.")]
 _SHOWN_APIS = 5
+_OWN_TASKS_START = r'\{"id": "1", "question": .*"origin": "(?:model-written|smoke)"\}\n'
+_ANY_START = "(?s)."
 
 
 def list_catalogs(as_json: JsonOption = False) -> None:
@@ -70,8 +72,9 @@ def validate(
 
 
 def diff(older: Source, newer: Source, python: PythonOption = None, as_json: JsonOption = False) -> None:
-    """List what was added, removed and changed between two versions."""
+    """List what was added, removed and changed; in a package, also what was renamed, moved and deprecated."""
     from bench.catalogs.diff import diff_catalogs
+    from bench.catalogs.release_diff import FATES
 
     difference = diff_catalogs(load_catalog(older, python=python), load_catalog(newer, python=python))
     if as_json:
@@ -82,6 +85,16 @@ def diff(older: Source, newer: Source, python: PythonOption = None, as_json: Jso
             say(f"{section}: {api}")
     for entry in difference["changed"]:
         say(f"changed: {entry['api']}: {'; '.join(entry['changes'])}")
+    for section in FATES:
+        for fate in difference.get(section, ()):
+            name = f"{fate['name']}({fate['keyword']}=)" if fate["keyword"] else fate["name"]
+            version = f"{'since' if section == 'deprecated' else 'by'} {fate['since']}" if fate["since"] else ""
+            remarks = ", ".join(filter(None, [version, "" if fate["stated"] else "inferred"]))
+            say(
+                f"{section}: {' -> '.join(filter(None, [name, fate['replacement']]))}" + f" ({remarks})" * bool(remarks)
+            )
+    for name in difference.get("unchecked", ()):
+        say(f"unchecked: {name} is no longer listed, and may still exist")
     say(", ".join(f"{len(items)} {section}" for section, items in difference.items()))
 
 
@@ -92,17 +105,29 @@ def make_tasks(
     base_url: BaseUrlOption = None,
     engine_option: EngineOption = None,
     per_api: Annotated[int, Option(minimum=1, help="Questions to ask for, for each API.")] = 1,
-    limit: Annotated[int | None, Option(minimum=1, help="Only the first N APIs.")] = None,
+    limit: Annotated[int | None, Option(minimum=1, help="Only the N most prominent APIs.")] = None,
+    only: Annotated[
+        list[str] | None, Option(help="Only APIs whose names match, as in 'httpx.Client.*'.", many=True)
+    ] = None,
+    changed_since: Annotated[
+        str | None, Option(help="Only what has changed since this older version, in any spelling of a catalog.")
+    ] = None,
     out: Annotated[Path | None, Option(help="A task file to write. [default: into an added catalog]")] = None,
-    replace_old: Annotated[bool, Option("--replace", help="Replace the tasks that the catalog has.")] = False,
+    replace_old: Annotated[
+        bool, Option("--replace", help="Replace the catalog's tasks, or any file at --out.")
+    ] = False,
     python: PythonOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write tasks from each API's documentation."""
+    from bench.catalogs.choosing import choose
     from bench.catalogs.listing import require_apis
-    from bench.catalogs.smoke import smoke_tasks
-    from bench.catalogs.write_tasks import WrittenTasks, write_tasks
+    from bench.catalogs.smoke import smoke_question
+    from bench.catalogs.write_tasks import WrittenTasks, write_for
+    from bench.store.outputs import refuse_foreign
 
+    if out:
+        refuse_foreign(out, _ANY_START if replace_old else _OWN_TASKS_START, "--replace")
     loaded, stored = load_catalog(catalog, python=python), stored_path(catalog)
     require_apis(loaded, "to write tasks for")
     if out is None and not (stored and stored.is_file()):
@@ -111,11 +136,13 @@ def make_tasks(
         raise InputError(f"'{catalog}' has tasks already; give --replace, or --out for a separate file")
     if model is None and (backend or base_url):
         raise InputError("name the model that is to write the tasks with --model")
+    subjects = choose(loaded, only or (), load_catalog(changed_since, python=python) if changed_since else None, limit)
     if model is None:
-        written = WrittenTasks(list(smoke_tasks(loaded)[:limit]))
+        numbered = enumerate(subjects, 1)
+        written = WrittenTasks([each.task(str(number), smoke_question(each.api), "smoke") for number, each in numbered])
     else:
         with closing(open_model(model, backend, base_url, engine_option)) as writer, progress_bar() as progress:
-            written = write_tasks(loaded, writer, per_api=per_api, limit=limit, progress=progress)
+            written = write_for(subjects, loaded, writer, per_api, progress)
     if written.tasks and out:
         write_task_file(written.tasks, out)
     elif written.tasks and stored:

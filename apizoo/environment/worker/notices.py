@@ -5,16 +5,19 @@ from __future__ import annotations
 import ast
 import inspect
 import re
+import warnings
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from .callables import getter, is_descriptor, removal_text
+from .callables import getter, is_descriptor, is_method, removal_text
 from .docstrings import text_of
 from .importing import import_module
 from .libraries import library_of
-from .objects import MISSING, attribute, in_class, innermost_function, is_a, wrapped_functions
+from .mentions import module_text
+from .objects import MISSING, attribute, in_class, innermost_function, is_a, package_of, wrapped_functions
 from .sources import FunctionNode, function_definition, walked
+from .versions import of_package
 from .wording import is_about, read_notice
 
 _DIRECTIVE = r"^{0}\.\. deprecated::.*(?:\n(?:{0} +.*)?$)*"
@@ -26,6 +29,8 @@ _UNSET = re.compile(r"None|False|'deprecated'|'warn'|[\w.]*(?i:no_?default|no_?v
 
 def deprecation(name: str, keyword: str = "") -> dict[str, str] | None:
     """Of what a dotted name leads to, or of one of its keywords. None if the library does not call it deprecated."""
+    if not keyword and (warned := _on_being_read(name)):
+        return read_notice(warned, name, "deprecated")
     value = _stored(name)
     if value is MISSING or is_a(value, ModuleType):
         return None
@@ -33,7 +38,32 @@ def deprecation(name: str, keyword: str = "") -> dict[str, str] | None:
     if not callable(value) and not is_a(value, (classmethod, staticmethod)):
         return None
     said = [*(_of_keyword(value, keyword) if keyword else _of_callable(value, name.rpartition(".")[2]))]
-    return read_notice(said, keyword or name, "deprecated") if said else None
+    notice = read_notice(said, keyword or name, "deprecated")
+    return notice if said and not _is_later(notice["since"], of_package(name.partition(".")[0])) else None
+
+
+def _is_later(version: str, installed: str) -> bool:
+    """Some libraries announce the version that will deprecate a name."""
+    first, second = ([*map(int, re.findall(r"\d+", each)[:2])] for each in (version, installed))
+    return bool(second) and first > second
+
+
+def deprecations(names: list[str], keywords: list[str]) -> dict[str, dict[str, str]]:
+    """By keyword, with "" for the thing itself, under the first of its names that leads to it."""
+    name = next(filter(has, names), "")
+    return {keyword: notice for keyword in keywords if name and (notice := deprecation(name, keyword))}
+
+
+def attributes(name: str) -> list[str]:
+    """What a module exports or assigns, or the constants and properties of a class."""
+    owner = _stored(name)
+    if is_a(owner, ModuleType):
+        assigned = re.findall(r"^([A-Z]\w*) *(?::.*)?= (?!.*TypeVar\()", module_text(owner.__name__), re.MULTILINE)
+        found = [*vars(owner).get("__all__", assigned)]
+    else:
+        own = (base for base in getattr(owner, "__mro__", ()) if package_of(base) == package_of(owner))
+        found = [each for base in own for each, value in vars(base).items() if not is_method(value)]
+    return sorted({each for each in found if isinstance(each, str) and not each.startswith("_")})
 
 
 def removal(name: str) -> dict[str, str] | None:
@@ -66,6 +96,19 @@ def _stored(name: str) -> Any:
         if found is MISSING and is_a(owner, ModuleType) and "__path__" in vars(owner):
             found = import_module(f"{owner.__name__}.{part}") or MISSING
     return found
+
+
+def _on_being_read(name: str) -> list[str]:
+    """The deprecation warnings with which a module's `__getattr__` gives a name."""
+    owner_name, _, last = name.rpartition(".")
+    owner = _stored(owner_name) if owner_name else None
+    if not is_a(owner, ModuleType) or last in vars(owner) or attribute(owner, last) is MISSING:
+        return []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        getattr(owner, last, None)
+    said = (str(each.message) for each in caught if _CATEGORY.search(each.category.__name__))
+    return [text for text in said if last in text]
 
 
 def _of_callable(value: Any, name: str) -> Iterator[str]:

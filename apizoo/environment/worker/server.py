@@ -90,6 +90,8 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], tuple[Callable[[Any], Any], ...]
     "has_choices": (has_choices, (read_type,)),
     "refusal": (refusal, (read_type,)),
     "has": (notices.has, ()),
+    "attributes": (notices.attributes, ()),
+    "deprecations": (notices.deprecations, ()),
     "deprecation": (notices.deprecation, ()),
     "removal": (notices.removal, ()),
     "result": (inference.result, (read_type, read_arguments)),

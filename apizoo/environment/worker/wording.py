@@ -15,7 +15,8 @@ _SINCE = {
 _NAME = r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"
 # A bare word is a name only where it has a dot or an underscore, or stands alone before "instead".
 _CODE = (
-    rf"(?:(?::\w+)+:)?[`'\"]+[~.]*({_NAME})(?:\(\))?[`'\"]|((?=\w*[._]\w){_NAME})(?![\w(]|\.\w)|({_NAME})(?= instead)"
+    rf"(?:(?::\w+)+:)?[`'\"]+[~.]*({_NAME})(?:\(\))?[`'\"]|((?=\w*[._]\w){_NAME})(?!\w|\((?!\))|\.\w)"
+    rf"|\.?({_NAME})(?:\(\))?(?= instead)"
 )
 _LEAD = r"use|using|renamed(?: to| as)?|replaced (?:by|with)|in favou?r of|superseded by|moved to"
 _REPLACEMENT = re.compile(rf"(?<!not )\b(?:{_LEAD}) (?:the )?(?:{_CODE})", re.IGNORECASE)
@@ -33,7 +34,7 @@ def read_notice(texts: Sequence[str], name: str, event: str) -> dict[str, str]:
     text = " ".join(" ".join(texts).split())
     since = _SINCE[event].search(text)
     named = ("".join(groups) for groups in _REPLACEMENT.findall(text))
-    replacement = next((each for each in named if each not in (name, name.rpartition(".")[2])), "")
+    replacement = next((each for each in named if each not in (name, name.rpartition(".")[2], "e.g", "i.e")), "")
     return {"since": since[1] if since else "", "replacement": replacement}
 
 
