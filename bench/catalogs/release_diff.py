@@ -58,11 +58,9 @@ class ReleaseDiff:
     def _removed(self, unlisted: list[str]) -> tuple[list[str], list[str]]:
         """Those that are gone, without their members, and those of which that cannot be told."""
         uses = {name: _called(name) for name in unlisted}
-        listed = {name for api in self._older.apis for name in spellings(api)}
-        for owner in self._older.known:
-            for name in set(_ask(self._older, "attributes", owner) or ()) - {*self._newer.known.get(owner, ())}:
-                if f"{owner}.{name}" not in listed:
-                    uses[f"{owner}.{name}"] = f"{owner}.{name}"
+        for name in _attributes(self._older):
+            if _last(name) not in self._newer.known.get(_owners(name)[0], ()):
+                uses[name] = name
         removed: dict[str, None] = {}
         unchecked = []
         for name in sorted(uses):
@@ -139,13 +137,9 @@ class ReleaseDiff:
 
     def _deprecated(self) -> Iterator[Fate]:
         """What the newer release calls so, and the older did not."""
-        asked = {
-            f"{owner}.{name}": ([f"{owner}.{name}"], [""])
-            for owner in self._newer.known
-            for name in _ask(self._newer, "attributes", owner) or ()
-            if f"{owner}.{name}" not in self._by_spelling
-        }
-        # A module's `__getattr__` may keep a name that its list has lost.
+        # The older release's names too, since a module's `__getattr__` may keep one that its list has lost.
+        attributes = (name for each in (self._older, self._newer) for name in _attributes(each))
+        asked = {name: ([name], [""]) for name in attributes if name not in self._by_spelling}
         for api in (*self._older.apis, *self._newer.apis):
             keywords = {each.name for each in (*api.parameters, *self._parameters_then(api)) if _is_keyword(each)}
             asked[api.id] = spellings(api), ["", *sorted(keywords)]
@@ -172,6 +166,13 @@ def _ask(catalog: Catalog, *question: Any) -> Any:
         answer = interpreter_of(catalog.installed).ask(*question)
         return None if answer is ... else answer
     return None
+
+
+def _attributes(catalog: Catalog) -> Iterator[str]:
+    """The dotted names that it has besides its listed APIs: constants, properties and second names."""
+    listed = {name for api in catalog.apis for name in spellings(api)}
+    names = (f"{owner}.{name}" for owner in catalog.known for name in _ask(catalog, "attributes", owner) or ())
+    return (name for name in names if name not in listed)
 
 
 def _finding(judge: Judge, use: str) -> Finding:

@@ -7,6 +7,7 @@ import pytest
 from apizoo import InputError, load_catalog
 from bench import Judge
 from support.data import judge_for
+from support.environments import toy_environment
 
 SOURCE = '''
 from __future__ import annotations
@@ -92,3 +93,18 @@ def test_pandas_own_examples_are_not_hallucinations():
     flagged = [each for each in map(judge.judge, examples) if each.verdict == "hallucinated"]
     assert len(examples) > 500
     assert len(flagged) < 0.01 * len(examples)
+
+
+def test_a_name_is_listed_where_it_is_at_home_and_an_overload_may_describe_it(tmp_path):
+    plotting = """
+        from typing import overload
+
+        @overload
+        def line(x: int):
+            "Draw a line."
+
+        def line(x): ...
+    """
+    files = {"draw/__init__.py": "", "draw/all.py": "from draw.plotting import line", "draw/plotting.py": plotting}
+    catalog = load_catalog("package:draw", python=toy_environment(tmp_path / "env", files))
+    assert [(api.id, api.description) for api in catalog.apis] == [("draw.plotting.line", "Draw a line.")]

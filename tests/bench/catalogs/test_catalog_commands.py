@@ -59,6 +59,7 @@ def test_a_model_writes_tasks_and_bad_ones_are_dropped(cli, serve):
         "Queue": "can you shorten my recording",
         "Reserve": "Please use book-flight for me.",
         "Record": "log.event(name='x')",
+        "Library:": "audio.trim('a.wav', 5)",
     }
     server = serve(
         lambda body: next(text for start, text in said.items() if body["messages"][-1]["content"].startswith(start))

@@ -6,18 +6,20 @@ import sys
 import threading
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
-from apizoo import Api, load_catalog
+from apizoo import Api, Task, load_catalog
 from apizoo.drift import read_libraries
 from apizoo.environment.releases import install_release
 from bench import Judge
 from bench.catalogs.leaks import leaked_name
-from support.data import ROOT
+from bench.runs.retrieval import retrieve_for
+from bench.runs.suite import Suite
 
 pytestmark = pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the older releases are built for Python 3.11")
 
@@ -47,9 +49,9 @@ class StandIn(BaseHTTPRequestHandler):
 
 
 @pytest.fixture(scope="module")
-def judge():
+def judge(kept_home):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BENCH_HOME", str(ROOT / ".test-environment-drift"))
+        patch.setenv("BENCH_HOME", kept_home)
         wanted = [(each.name, version) for each in LIBRARIES.values() for version in (each.release, each.older)]
         with ThreadPoolExecutor(4) as pool:
             [*pool.map(lambda release: install_release(*release, sys.executable), wanted)]
@@ -124,3 +126,36 @@ def test_accepted_calls_are_correct_and_habits_are_stale(judge, name):
         if habit := library.habits.get(task.id):
             judgement = judge.judge(habit, task)
             assert (judgement.verdict, judgement.stale) == ("hallucinated", True), task.id
+
+
+@pytest.mark.parametrize(
+    ("task_id", "answer", "reason"),
+    [
+        ("numpy/as-floats", "np.array([1, 2, 3], dtype=float)", "equivalent"),
+        ("numpy/as-floats", "np.array([1, 2, 3], dtype=np.float32)", "wrong_argument"),
+        ("numpy/missing-fill", "from numpy import full, nan\nfull((3, 3), nan)", "exact"),
+        ("httpx/client-relay", "httpx.Client(proxy=url, timeout=5)", "exact"),
+        ("httpx/client-relay", "httpx.Client(proxy=None)", "missing_argument"),
+        ("pandas/carry-forward", "df.ffill()", "exact"),
+        ("pandas/carry-forward", "df.ffill(axis=1)", "wrong_argument"),
+        ("pandas/across-columns", "pd.DataFrame(data).T.rolling(2).sum().T", "exact"),
+        ("pandas/across-columns", "pd.DataFrame(data).rolling(2).sum()", "wrong_api"),
+        ("pandas/shifted-bins", "pd.Series(data).resample('1h', offset='15min').sum()", "exact"),
+        ("pandas/shifted-bins", "pd.Series(data).resample('1H', offset='15min').sum()", "unknown_value"),
+        ("pandas/half-open-days", "pd.date_range(a, b, freq='M', inclusive='left')", "unknown_value"),
+        ("pandas/monthly-periods", "pd.Series(data).resample('ME').sum().to_period('M')", "exact"),
+        ("pandas/monthly-periods", "pd.Series(data).resample('M').sum().to_period('M')", "wrong_argument"),
+    ],
+)
+def test_near_misses_are_told_from_right_answers(judge, task_id, answer, reason):
+    task = next(each for each in judge.catalog.tasks if each.id == task_id)
+    assert judge.judge(answer, task).reason == reason
+
+
+def test_a_task_is_shown_only_its_own_library(monkeypatch, kept_home):
+    monkeypatch.setenv("BENCH_HOME", kept_home)
+    catalog = load_catalog("package:httpx==0.29.0+starter")
+    question = "Make a directory and its parents."
+    tasks = [Task(domain or "any", question, ("httpx.get(url)",), domain=domain) for domain in ("httpx", "")]
+    found = retrieve_for(Suite(replace(catalog, tasks=tuple(tasks))), tasks, "bm25", 1, None)
+    assert [each.startswith("httpx.") for [each] in found] == [True, False]
