@@ -7,6 +7,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,8 +48,9 @@ def _read_library(file: Path) -> Library:
 
 
 def outline() -> Catalog:
-    """Its tasks, without the libraries that judge them."""
-    tasks = tuple(task for library in read_libraries() for task in library.tasks)
+    """Its tasks, without the libraries that judge them. The libraries take turns, so that a limit covers them all."""
+    turns = zip_longest(*(library.tasks for library in read_libraries()))
+    tasks = tuple(task for turn in turns for task in turn if task)
     return Catalog("drift", "signatures", "Python", (), tasks, provenance=PROVENANCE)
 
 
