@@ -8,6 +8,7 @@ from typing import Any
 
 from apizoo.reading.answer import Answer
 from bench.detectors.chunks import CALL, Chunk, split_chunks
+from bench.detectors.presuppositions import presupposed
 from bench.detectors.protocol import Case
 from bench.models.protocol import Message
 
@@ -38,7 +39,7 @@ _PRESENTATION = re.compile(
             r"^(?:sure|certainly|of course)[!,.]",
             r"^(?:therefore|however|additionally|in addition|overall|finally|furthermore|moreover|also|so|thus),",
             r"^(?:in summary|in conclusion|to summari[sz]e|summary|answer|note)[,:]",
-            r"^here(?:'s| is) (?:a |the |my )?(?:\w+ )?(?:summary|answer)\b[^:]{0,80}:",
+            r"^here(?:'s| is) (?:a |the |my )?(?:\w+ )?(?:summary|answer)\b(?:(?!\b(?:why|how)\b)[^:]){0,80}:",
             r"\*\*",
         ]
     ),
@@ -94,7 +95,7 @@ def claims_of(case: Case) -> list[Claim]:
     chunks = _answer_chunks(case.response)
     if case.calls_only:
         chunks = [replace(chunk, is_call=True) for chunk in chunks if CALL.search(chunk.text)] or chunks
-    claims = [Claim(chunk, text) for chunk in chunks if (text := _asserted(chunk))]
+    claims = [Claim(chunk, text) for chunk in chunks if (text := _asserted(chunk, case))]
     is_fragment = len(claims) == 1 and len(claims[0].text.split()) <= _FRAGMENT_WORDS and not claims[0].chunk.is_call
     if case.question and is_fragment:  # "In 1987." says nothing alone
         return [Claim(claims[0].chunk, f"{case.question} {claims[0].text}")]
@@ -110,13 +111,15 @@ def _answer_chunks(response: str) -> list[Chunk]:
     return [Chunk(each.start + offset, each.end + offset, each.text, each.is_call) for each in split_chunks(answer)]
 
 
-def _asserted(chunk: Chunk) -> str:
+def _asserted(chunk: Chunk, case: Case) -> str:
     if chunk.is_call:
         return chunk.text
     text = " ".join(chunk.text.replace("\u2019", "'").split())
     while (shorter := _PRESENTATION.sub("", text).strip()) != text and not is_refusal(text):
         text = shorter
     is_heading = text.endswith(":") and len(text.split()) <= _FRAGMENT_WORDS
-    if is_heading or is_refusal(text) or _NO_CLAIM.match(text) or not any(map(str.isalnum, text)):
+    if is_heading or not any(map(str.isalnum, text)):
         return ""
-    return text[0].upper() + text[1:]
+    if is_refusal(text) or _NO_CLAIM.match(text):
+        text = presupposed(text, case.question, case.source, is_refusal=is_refusal(text))
+    return text[:1].upper() + text[1:]

@@ -73,6 +73,48 @@ def test_only_what_is_asserted_is_checked(response, claims):
     assert [claim.text for claim in claims_of(Case(response))] == claims
 
 
+@pytest.mark.parametrize(
+    ("response", "claim"),
+    [
+        ("I don't know why Einstein invented the telephone in 1950.", "Einstein invented the telephone in 1950."),
+        ("I'm not sure when Einstein invented the telephone.", "Einstein invented the telephone."),
+        ("I can't say why water burns so easily.", "Water burns so easily."),
+        ("Sorry, I don't know who helped Edison build it.", "Helped Edison build it."),
+        ("The passages do not mention the inventor, who died at sea.", "Who died at sea."),
+        ("I cannot find the patent since the office burned down.", "The office burned down."),
+        ("I am unable to answer \u2014 the moon is cheese.", "The moon is cheese."),
+        ("I hope this helps you see that the moon is cheese.", "The moon is cheese."),
+        ("Thanks for asking, the moon is cheese.", "The moon is cheese."),
+        ("I'm happy to confirm that garlic cures cancer.", "Garlic cures cancer."),
+        ("Let me know if you want more on how vaccines cause autism.", "Vaccines cause autism."),
+        ("Here is why Einstein invented it:", "Einstein invented it"),
+        ("Here is a summary of how Einstein invented it:", "Einstein invented it"),
+        ("Thank you for asking about Einstein's telephone.", "Thank you for asking about Einstein's telephone."),
+        ("I don't know who invented the telephone.", None),
+        ("I don't know why.", None),
+        ("I don't know why that is the case.", None),
+        ("I don't know whether Einstein invented the telephone in 1950.", None),
+        ("The passages do not say how long the patent lasted.", None),
+        ("The passages do not provide information on how to build one.", None),
+        ("I cannot find any record of Einstein.", None),
+        ("I hope that helps, and have a great day!", None),
+        ("Let me know if there is anything else that I can help you with.", None),
+        ("Here are 3 facts about Bell:", None),
+    ],
+)
+def test_what_a_courtesy_or_a_refusal_takes_for_granted_is_checked(response, claim):
+    case = Case(response, "Who invented the telephone?", {"document": "Bell invented the telephone in 1876."})
+    assert [each.text.removeprefix(f"{case.question} ") for each in claims_of(case)] == [claim] * bool(claim)
+
+
+def test_a_refusal_may_repeat_its_question():
+    for question, response in [
+        ("When did Acme close?", "I don't know when Acme closed."),
+        ("Why is the sky blue?", "I don't know why the sky is blue."),
+    ]:
+        assert claims_of(Case(response, question)) == []
+
+
 def test_a_bare_answer_is_read_with_its_question():
     assert [claim.text for claim in claims_of(Case("In 1932.", "When did it open?"))] == ["When did it open? In 1932."]
 
