@@ -1,8 +1,8 @@
 """Runs with every kind of mistake, and reports of them."""
 
 import json
+import random
 import shutil
-import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from support.logs import CHAT_TOOLS, GOOD, calling, chat, saying
 from support.server import Server, completion, error, question_of
 
 NOTE = "The server was restarted <b>twice</b>."
+_TOOLS = json.loads((FIXTURES / "tools.json").read_text())
 # For each accepted call, what models answer; the right answer comes first.
 _ANSWERS = {
     "audio.trim('a.wav', 5)": [
@@ -33,19 +34,23 @@ _OPEN_ENDED = "Show any use of the tools."
 
 def _respond(body):
     """A choice that differs by model, documents, round and sample. One task fails for one model with no documents."""
-    question, prompt = question_of(body), json.dumps([body["model"], body["messages"], body["seed"]])
-    if (body["model"], question) == ("lab/small", "Run night.") and "Queue a batch" not in prompt:
+    question, texts = question_of(body), [message["content"] for message in body["messages"]]
+    start = next(number for number, text in enumerate(texts) if question in text)
+    documents = [tool["function"]["name"] for tool in _TOOLS if tool["function"]["description"] in texts[start]]
+    if (body["model"], question, documents) == ("lab/small", "Run night.", []):
         return error(400, "refused")
     right = _TASKS.get(question, "log.event('login')")
     choices = [right] * (3 if body["model"] == "lab/large" else 1) + _ANSWERS[right]
-    text = choices[zlib.crc32(prompt.encode()) % len(choices)]
+    asked = body["model"], question, documents, len(texts) - start, body["seed"]
+    text = random.Random(repr(asked)).choice(choices)
     return completion(text, "length" if text.endswith("(") else "stop")
 
 
 def write_grid(folder):
     """Two models, three retrievers and two strategies, with two samples for each of eight tasks."""
     tasks = [{"question": question, "accept": [call]} for question, call in _TASKS.items()]
-    older = [*json.loads((FIXTURES / "tools.json").read_text()), {"name": "log.note", "parameters": _any("name")}]
+    schema = {"type": "object", "properties": {"name": {"type": "string"}}}
+    older = [*_TOOLS, {"name": "log.note", "parameters": schema}]
     with closing(Server(_respond)) as server:
         settings = bench.RunSettings(
             catalogs=[FIXTURES / "tools.json"],
@@ -84,7 +89,3 @@ def score_answers(answers, out, catalog=FIXTURES / "tools.json", **options):
     tasks = [{"question": f"Task {n}."} | ({"accept": [call]} if call else {}) for n, (call, _) in enumerate(answers)]
     responses = write_lines(Path("m.jsonl"), [{"id": n, "response": text} for n, (_, text) in enumerate(answers, 1)])
     return bench.score(catalog, responses, tasks=write_lines(Path("tasks.jsonl"), tasks), out=out, **options)
-
-
-def _any(name):
-    return {"type": "object", "properties": {name: {"type": "string"}}}

@@ -23,6 +23,8 @@ const BEHIND = {
   errors: { verdict: "error" },
 };
 
+const MOST_UNFOLDED = 3;
+
 const asText = (value) => (value == null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value));
 const runNote = (run) => run.note && element("span", { class: "run-note" }, `Note: ${run.note}`);
 
@@ -138,32 +140,27 @@ function board(group) {
       columns.map((column) => element("td", { class: column.kind }, column.show(row))),
     ),
   );
+  const headers = columns.map((column) => sortingHeader(column, group));
+  const head = element("thead", {}, element("tr", {}, headers));
   const judged = counts.within([["is", "judged"]]);
-  const head = element(
-    "thead",
-    {},
-    element(
-      "tr",
-      {},
-      columns.map((column) => sortingHeader(column, group)),
-    ),
-  );
+  const altered = runs.filter((run) => judged("run", run.key) !== run.n).map((run) => run.name);
   return [
     element("h3", {}, runs[0].catalog, " ", small(runs[0].signature)),
     element("div", { class: "scroll" }, element("table", { class: "board" }, head, element("tbody", {}, rows))),
     group.notes.map((text) => note(text)),
     group.warnings.map((text) => warning(text)),
-    runs
-      .filter((run) => judged("run", run.key) !== run.n)
-      .map((run) =>
-        warning(`Warning: samples.jsonl of ${run.name} does not hold the answers that its row was counted from.`),
-      ),
-    element(
-      "div",
-      { class: "run-tables" },
-      runs.map((run) => run.tables.map((each) => runTable(run, each))),
-    ),
+    altered.map((name) => warning(`Warning: samples.jsonl of ${name} does not hold the answers of its row.`)),
+    runTables(runs.filter((run) => run.tables.length)),
   ];
+}
+
+/** Those of more than a few runs are folded, or they would bury the rest of the page. */
+function runTables(runs) {
+  const tables = runs.flatMap((run) => run.tables.map((each) => runTable(run, each)));
+  const holder = element("div", { class: "run-tables" }, tables);
+  if (runs.length <= MOST_UNFOLDED) return holder;
+  const subjects = distinct(runs.flatMap((run) => run.tables.map((each) => each.subject)));
+  return element("details", {}, element("summary", {}, `Each run: ${subjects.join(", ")}`), holder);
 }
 
 function runTable(run, { title, subject, header, labels, cells, notes, links }) {

@@ -248,6 +248,29 @@ def test_rates_and_intervals_have_the_digits_of_the_other_reports(example, visit
     assert rounded == [round(*each) for each in numbers]
 
 
+def test_the_figures_that_are_no_links(example, visit):
+    cells = "rows => rows.map((row) => [...row.cells].map((cell) => cell.textContent))"
+    header, *rows = visit(example("grid")).locator(".board tr").evaluate_all(cells)
+    shown = [dict(zip(header, row, strict=True)) for row in rows[:12]]
+    expected = [
+        [2, *(sum(each[name] or 0 for each in judged(samples)) for name in ("prompt_tokens", "completion_tokens"))]
+        for samples in stored_runs(example("grid")).values()
+    ]
+    assert sorted([int(row[name]) for name in ("k", "tokens in", "tokens out")] for row in shown) == sorted(expected)
+
+
+def test_an_api_s_mistakes_where_it_was_asked_for_stand_apart_from_the_rest(visit):
+    asked = [("audio_trim('a')", answer) for answer in ("audio_trim('a')", "audio_trim('b')")]
+    score_answers([*asked, *[(None, "audio_trim()")] * 3], "out")
+    bench.report("out", "report")
+    shown = shown_figures(visit(), "[data-key=api]")
+    assert {place[2]: (text, [row for _, row in listed]) for place, (text, listed) in shown.items()} == {
+        "wrong": ("4", [2, 3, 4, 5]),
+        "asked": ("2", [1, 2]),
+        "of those, wrong": ("1", [2]),
+    }
+
+
 def test_a_name_that_is_in_no_run_s_top_twenty_is_the_commonest(visit):
     for run in range(4):
         names = [f"log.own_{run}_{number}" for number in range(20)] * 3 + ["log.shared"] * 2

@@ -11,7 +11,8 @@ VIEWS = {"grid": PAIR | {"invented": "log.note"}, "log": {}, "first format": {"v
 @pytest.mark.parametrize("name", VIEWS)
 def test_text_is_readable_at_both_widths_and_in_both_themes(example, visit, name):
     page = visit(example(name), urlencode(VIEWS[name]))
-    page.locator(".answer > summary").first.click()
+    for summary in (*page.locator("#boards summary").all(), page.locator(".answer > summary").first):
+        summary.click()
     for selector in (".answer[open]", *["#tests"] * (name == "grid")):
         page.wait_for_selector(selector)
     for width in (390, 1400):
