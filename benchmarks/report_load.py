@@ -32,7 +32,9 @@ _NOTE = "Looks like an oracle run under the wrong name: the paper has 0% accurac
 def chromium() -> Iterator[Browser]:
     """Its sandbox cannot start as root."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_OFFLINE, chromium_sandbox=os.geteuid() != 0)
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=[*_OFFLINE, "--disable-gpu"], chromium_sandbox=os.geteuid() != 0
+        )
 
 
 def recorded_report(folder: Path) -> Path:

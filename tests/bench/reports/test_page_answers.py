@@ -102,7 +102,7 @@ def test_a_link_a_reload_and_back_keep_the_filters_and_the_open_answer(example, 
         step()
         states.append(state(page))
     assert len({*states}) == len(states)
-    assert state(visit(example("grid"), page.url.partition("#")[2])) == states[-1]
+    assert state(visit(example("grid"), page.url.partition("#")[2], tab=1)) == states[-1]
     page.reload()
     for expected in reversed(states):
         assert state(page) == expected

@@ -290,7 +290,7 @@ def test_past_its_limit_the_page_keeps_mistakes_first_and_says_what_it_left_out(
     monkeypatch.setattr("bench.reports.answers.MAX_ANSWERS", limit)
     bench.report(example("grid") / "runs", "report")
     samples = [each for run in stored_runs(example("grid")).values() for each in run]
-    page, whole = visit(), visit(example("grid"))
+    page, whole = visit(), visit(example("grid"), tab=1)
     for part in ("#boards", "#mistakes-section", "#charts-section"):
         assert page.inner_text(part) == whole.inner_text(part)
     expect(page.locator("#count")).to_contain_text("192 answers")
