@@ -1,8 +1,9 @@
 """Names that tell runs apart."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from pathlib import Path
 
 from bench.reports.rows import SETTINGS
@@ -35,15 +36,21 @@ def run_names(runs: Sequence[Row], folders: Sequence[Path]) -> list[str]:
     for row in runs:
         groups[group_name(row)].append(row)
     names = [printable(_name(row, groups[group_name(row)])) for row in runs]
-    places = [printable("/".join(folder.resolve().parts[-2:])) for folder in folders]
-    for additions in ([each.rpartition("/")[2] for each in places], places, [*map(str, range(1, len(runs) + 1))]):
-        longer = [f"{name} ({addition})" for name, addition in zip(names, additions, strict=True)]
-        before, after = (Counter(zip(map(group_name, runs), each, strict=True)) for each in (names, longer))
-        names = [
-            new if before[group_name(row), old] > 1 == after[group_name(row), new] else old
-            for row, old, new in zip(runs, names, longer, strict=True)
-        ]
+    namesakes = defaultdict(list)
+    for number, row in enumerate(runs):
+        namesakes[group_name(row), names[number]].append(number)
+    for numbers in (each for each in namesakes.values() if len(each) > 1):
+        for number, place in zip(numbers, _where_they_differ([folders[each] for each in numbers]), strict=True):
+            names[number] += f" ({printable(place)})"
     return names
+
+
+def _where_they_differ(folders: Sequence[Path]) -> list[str]:
+    """Each path, without the start and the end that they all share."""
+    paths = [folder.resolve().parts for folder in folders]
+    paths = [parts[len(commonprefix(paths)) :] for parts in paths]
+    ending = len(commonprefix([parts[::-1] for parts in paths]))
+    return ["/".join(parts[: len(parts) - ending]) or "." for parts in paths]
 
 
 def _name(row: Row, peers: Sequence[Row]) -> str:

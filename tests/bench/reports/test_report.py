@@ -120,12 +120,16 @@ def test_a_mixed_run_says_that_it_counts_samples(example):
     assert "over the 14 samples of tasks that name" in (example("grid") / "report/leaderboard.md").read_text()
 
 
-def test_runs_with_the_same_settings_are_named_by_their_folders(visit):
-    for folder in ("monday/a", "tuesday/a", "monday/b"):
+@pytest.mark.parametrize(
+    ("folders", "places"),
+    [("monday/a monday/b tuesday/a", "monday/a monday/b tuesday/a"), ("a/hub/run b/hub/run", "a b"), ("a a/a", "a .")],
+)
+def test_runs_with_the_same_settings_are_named_by_their_folders(visit, folders, places):
+    for folder in folders.split():
         score_answers([(None, "log.event()")], f"runs/{folder}")
     bench.report("runs", "report")
-    page = visit()
-    assert page.locator("td.name .wide").all_inner_texts() == ["m (monday/a)", "m (b)", "m (tuesday/a)"]
+    names = visit().locator("td.name .wide").all_inner_texts()
+    assert sorted(names) == sorted(f"m ({place})" for place in places.split())
 
 
 def test_the_page_warns_of_samples_that_are_not_those_of_the_row(visit):
