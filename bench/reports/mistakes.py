@@ -116,6 +116,9 @@ def _deciding_name(sample: Sample) -> str:
         return ".".join(filter(None, (api, invented)))
     if sample["reason"] in INVENTIONS:
         return invented
+    if sample["reason"] == Reason.OFF_CATALOG:
+        outside = (each for each in sample["findings"] if each["reason"] == Reason.OFF_CATALOG)
+        return next((each["name"] for each in outside if each["explanation"] == sample["explanation"]), api)
     return "" if sample["reason"] == Reason.WRONG_API and not _is_swap(sample) else api
 
 

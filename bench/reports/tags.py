@@ -66,6 +66,8 @@ def _about_a_mistake(mistake: Mistake) -> Iterator[Tag]:
         yield "invented in", library
     elif reason in MISUSES:
         yield "misused", name
+    elif reason == Reason.OFF_CATALOG:
+        yield "outside", name
     elif reason == Reason.WRONG_API and api and name:
         yield "swap", f"{api} → {name}"
     if is_stale:

@@ -33,6 +33,12 @@ const RANKINGS = [
     about: "Both are real.",
   },
   {
+    title: "Outside the catalog",
+    label: "name",
+    columns: { outside: "answers" },
+    about: "Used in place of the catalog's APIs. The catalog cannot say whether these exist.",
+  },
+  {
     title: "Libraries",
     label: "library",
     columns: { library: "wrong", "invented in": "hallucinated", "stale in": "stale" },

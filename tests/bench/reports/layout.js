@@ -27,12 +27,19 @@
     range.selectNode(texts.currentNode);
     const frame = (holder.closest(".question, .scroll") ?? document.documentElement).getBoundingClientRect();
     for (const { left, top, right, bottom } of range.getClientRects()) {
-      boxes.push({ data, left, top, right: Math.min(right, frame.right), bottom: Math.min(bottom, frame.bottom) });
+      boxes.push({
+        range,
+        data,
+        left,
+        top,
+        right: Math.min(right, frame.right),
+        bottom: Math.min(bottom, frame.bottom),
+      });
     }
   }
   const shared = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);
   boxes.forEach((a, index) => {
-    const covers = (b) => shared(a, b, "top", "bottom") > 1 && shared(a, b, "left", "right") > 1;
+    const covers = (b) => a.range !== b.range && shared(a, b, "top", "bottom") > 1 && shared(a, b, "left", "right") > 1;
     faults.push(
       ...boxes
         .slice(index + 1)

@@ -58,6 +58,11 @@ def test_an_api_is_taken_for_the_reference_only_where_it_stands_in_its_place(wan
     assert mistakes([(wanted, answer)], "api", "name", "reason") == [("audio.trim", taken_for, "wrong_api")]
 
 
+def test_a_call_outside_the_catalog_is_named():
+    answers = [("os.makedirs('a')", "import sh\nsh.mkdir('a')")]
+    assert mistakes(answers, "name", "reason", "library", catalog="starter") == [("sh.mkdir", "off_catalog", "os")]
+
+
 def test_stale_stands_beside_invented():
     older = write_json(Path("older.json"), [{"name": "log.note", "parameters": {"type": "object", "properties": {}}}])
     answers = [(LOGIN, "log.note()"), (LOGIN, "log.write()")]

@@ -146,6 +146,8 @@ def faults(sample):
     found = [each for each in sample.get("findings", ()) if each["status"] in ("invented", "misused")]
     if found:
         return {(each["name"], each["reason"], each.get("stale", False)) for each in found}
+    if sample["reason"] == "off_catalog":
+        return {("web_search" if sample["tool_calls"] else "", "off_catalog", False)}  # the grid's is in Ruby
     return {(".".join(filter(None, (sample["api"], sample["invented"]))), sample["reason"], sample["stale"])}
 
 
@@ -161,6 +163,8 @@ def rankings(samples):
         for name, reason, stale in faults(sample):
             if reason == "wrong_api":
                 behind["One API taken for another", f"{api} → {name}", "answers"].append(sample)
+            elif reason == "off_catalog" and name:
+                behind["Outside the catalog", name, "answers"].append(sample)
             elif reason in RANKED_BY_REASON:
                 for column in ["answers", *["stale"] * stale]:
                     behind[RANKED_BY_REASON[reason], name, column].append(sample)
@@ -191,7 +195,7 @@ def test_the_leaderboard(example, visit, name, columns):
     assert tables == (log_tables(*runs.values()) if name == "log" else library_tables(runs) if name == "grid" else {})
 
 
-@pytest.mark.parametrize(("name", "tables"), [("grid", 7), ("log", 5), ("first format", 7)])
+@pytest.mark.parametrize(("name", "tables"), [("grid", 7), ("log", 6), ("first format", 7)])
 def test_what_goes_wrong_in_all_runs_in_each_model_and_in_a_run(example, visit, name, tables):
     runs, page = stored_runs(example(name)), visit(example(name))
     samples = [each for run in runs.values() for each in run]
