@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 from pathlib import Path
 
 from bench.reports.rows import SETTINGS
@@ -48,9 +47,10 @@ def run_names(runs: Sequence[Row], folders: Sequence[Path]) -> list[str]:
 def _where_they_differ(folders: Sequence[Path]) -> list[str]:
     """Each path, without the start and the end that they all share."""
     paths = [folder.resolve().parts for folder in folders]
-    paths = [parts[len(commonprefix(paths)) :] for parts in paths]
-    ending = len(commonprefix([parts[::-1] for parts in paths]))
-    return ["/".join(parts[: len(parts) - ending]) or "." for parts in paths]
+    for end in (0, -1):
+        while all(paths) and len({parts[end] for parts in paths}) == 1:
+            paths = [parts[:-1] if end else parts[1:] for parts in paths]
+    return ["/".join(parts) or "." for parts in paths]
 
 
 def _name(row: Row, peers: Sequence[Row]) -> str:
