@@ -81,7 +81,9 @@ async function openPage() {
   listen();
   await render();
   moveToSubject();
-  requestAnimationFrame(() => setTimeout(() => kept.unpackDetails())); // once the page has been painted
+  // A reader who has come to the list will soon open an answer.
+  const watcher = new IntersectionObserver((seen) => seen.some((each) => each.isIntersecting) && kept.unpackDetails());
+  watcher.observe(byId("answers-section"));
 }
 
 openPage().catch((error) => {
