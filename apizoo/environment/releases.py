@@ -173,7 +173,8 @@ def _release_day(wanted: _Wanted, python: str, lock: Path) -> datetime | None:
 def _attempt(wanted: _Wanted, python: str, environment: Path, *options: str) -> list[str]:
     """Install it afresh, see that it imports, and give its modules."""
     interpreter = _interpreter(environment)
-    install = ("pip", "install", "--no-sources", f"--python={interpreter}")
+    # A project's settings may ask to compile every file, though few are ever imported.
+    install = ("pip", "install", "--no-sources", "--no-compile-bytecode", f"--python={interpreter}")
     run_uv("venv", "--clear", "--no-project", f"--python={python}", str(environment))
     run_uv(*install, *options, str(wanted))
     sites = [*map(str, environment.glob("[Ll]ib/site-packages")), *map(str, environment.glob("lib/*/site-packages"))]
