@@ -136,6 +136,8 @@ def test_accepted_calls_are_correct_and_habits_are_stale(judge, name):
         ("numpy/missing-fill", "from numpy import full, nan\nfull((3, 3), nan)", "exact"),
         ("httpx/client-relay", "httpx.Client(proxy=url, timeout=5)", "exact"),
         ("httpx/client-relay", "httpx.Client(proxy=None)", "missing_argument"),
+        ("pandas/add-row", "pd.DataFrame(data)._append(row)", "unknown_function"),
+        ("pandas/add-row", "pd.concat(frames)._mgr", "exact"),
         ("pandas/carry-forward", "df.ffill()", "exact"),
         ("pandas/carry-forward", "df.ffill(axis=1)", "wrong_argument"),
         ("pandas/across-columns", "pd.DataFrame(data).T.rolling(2).sum().T", "exact"),
