@@ -18,7 +18,7 @@ MAX_DOCUMENT_BYTES = 128 * 2**20
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252".split()
 _SAMPLE_BYTES = 16 * 2**20
 _TOO_DEEP = "not usable JSON: it nests too deeply"
-_MAX_DEPTH = 200  # Python's stack must have room to walk what was read
+MAX_DEPTH = 200  # Python's stack must have room to walk what was read
 
 
 @cache
@@ -76,7 +76,7 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
 def check_depth(value: Any, path: Path | str, line: int | None = None) -> None:
     """Refuse JSON that a parser took, but that is too deep to be walked or written again."""
     level = [value]
-    for _ in range(_MAX_DEPTH):
+    for _ in range(MAX_DEPTH):
         members = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
         if not (level := [member for each in members for member in each if isinstance(member, dict | list)]):
             return

@@ -12,7 +12,7 @@ import orjson
 
 from apizoo.errors import InputError
 from apizoo.io.dataset import is_dataset, read_dataset
-from apizoo.io.files import check_depth, json_error, open_text, parse_json
+from apizoo.io.files import MAX_DEPTH, check_depth, json_error, open_text, parse_json
 from apizoo.io.sheets import is_blank, is_workbook, read_sheet, sheet_place
 from apizoo.io.workbooks import NoValue
 
@@ -111,7 +111,6 @@ def _read_records(path: Path, headers: Collection[str]) -> Iterator[Record]:
 
 def _objects(values: Iterable[tuple[int, Any]], path: Path) -> Iterator[Record]:
     for line, fields in values:
-        check_depth(fields, path, line)
         if not isinstance(fields, dict):
             raise InputError(f"expected a JSON object, found {json.dumps(fields)[:40]}", path, line)
         yield Record(path, line, fields)
@@ -127,9 +126,12 @@ def _json_lines(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[
     for number, line in lines:
         if line := line.strip():
             try:
-                yield number, orjson.loads(line)
+                value = orjson.loads(line)
             except orjson.JSONDecodeError:  # the standard reader takes more, and explains better
-                yield number, parse_json(line, path, number)
+                value = parse_json(line, path, number)
+            if line.count("[") + line.count("{") > MAX_DEPTH:  # counting is far quicker than walking
+                check_depth(value, path, number)
+            yield number, value
 
 
 def _json_values(text: str, path: Path, first_line: int) -> Iterator[tuple[int, Any]]:
@@ -147,6 +149,7 @@ def _json_values(text: str, path: Path, first_line: int) -> Iterator[tuple[int, 
             value, position = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
             raise json_error(error, path, first_line) from None
+        check_depth(value, path, line)
         yield line, value
     if text[position + 1 :].strip():
         raise InputError("text follows the end of the JSON array", path, line)

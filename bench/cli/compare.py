@@ -20,6 +20,8 @@ def command(
 
     result = compare(first, second, *others or ())
     pairs = result.get("comparisons", [result])
+    for folder, note in {folder: note for each in pairs for folder, note in each["notes"].items()}.items():
+        warn(f"Note on {folder}: {note}")
     if not result["complete"]:
         warn("A run is incomplete.")
     if unpaired := max(each["unpaired"] for each in pairs):

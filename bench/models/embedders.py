@@ -1,6 +1,7 @@
 """Embedding models for dense retrieval. Each loads or connects on first use."""
 
 import gc
+import logging
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 _TEXTS_PER_REQUEST = 32  # the most that Text Embeddings Inference takes by default
+_TEXTS_WORTH_A_NOTICE = 2000
 
 
 def make_embedder(name: str = DEFAULT_EMBEDDER, base_url: str | None = None) -> Embedder:
@@ -35,7 +37,12 @@ class LocalEmbedder:
         self.name = name
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        vectors: NDArray[np.float32] = self._model.encode(list(texts), show_progress_bar=False)
+        if is_long := len(texts) >= _TEXTS_WORTH_A_NOTICE:
+            logging.getLogger(__name__).warning(
+                "Embedding %s texts. On a CPU that can take minutes.", f"{len(texts):,}"
+            )
+        shows_bar = is_long and sys.stderr.isatty()
+        vectors: NDArray[np.float32] = self._model.encode(list(texts), show_progress_bar=shows_bar)
         return vectors
 
     @cached_property

@@ -111,9 +111,10 @@ def test_every_report_shows_a_note(cli, example, name, tables):
         assert NOTE in {row["note"] for row in read_csv(f"report/{table}.csv")}
 
 
-def test_a_comparison_has_the_notes_of_its_runs(example):
+def test_a_comparison_has_the_notes_of_its_runs(cli, example):
     [noted], [other] = (example("grid").glob(f"runs/{model}*oracle_direct") for model in ("large", "small"))
     assert bench.compare(other, noted)["notes"] == {str(noted): NOTE}
+    assert NOTE in cli("compare", other, noted).err
 
 
 def test_a_mixed_run_says_that_it_counts_samples(example):
