@@ -41,7 +41,7 @@ class Absences:
         return (
             guarded(use, name)
             if link.guarded and not self._is_last_resort(use)
-            else self._invented(use, owner, link.name)
+            else self._invented(use, owner, link.name, as_module=link.is_module)
         )
 
     def of_starred(self, use: Use, call: Call, name: Name) -> Checked | None:
@@ -81,10 +81,13 @@ class Absences:
             return not self._tables.is_spelled(name)
         return doubt == ABSENT or (doubt.startswith("unless ") and not self._tables.mentions(doubt.split()[1]))
 
-    def _invented(self, use: Use, owner: Type, member: str) -> Checked:
-        nearest = [each for each in self._libraries.names_of(owner._replace(args=())).nearest(member) if each != member]
+    def _invented(self, use: Use, owner: Type, member: str, *, as_module: bool = False) -> Checked:
+        alike = self._libraries.names_of(owner._replace(args=())).nearest(member)
+        nearest = [each for each in alike if each != member]
         name, suggestions = f"{owner.name}.{member}", tuple(f"{owner.name}.{each}" for each in nearest)
-        checked = absent(use, name, f"{name} does not exist", suggestions)
+        is_other_kind = as_module and member in alike
+        cause = f"is no module: write `from {owner.name} import {member}`" if is_other_kind else "does not exist"
+        checked = absent(use, name, f"{name} {cause}", suggestions)
         for callee in self._libraries.types("suggested", owner, nearest[0])[:1] if nearest else ():
             if callee.kind in ("object", "method"):
                 self._signatures.remember(suggestions[0], callee)

@@ -92,3 +92,11 @@ def test_a_task(toy, accept, answer, reason):
 def test_a_task_that_accepts_an_invention_is_refused(toy):
     with pytest.raises(InputError, match="only partly understood"):
         toy.judge("", Task("", "", ("harbour.Boat().fly()",)))
+
+
+def test_a_real_name_that_is_imported_as_a_module_is_not_said_to_be_missing(toy):
+    explanations = [toy.judge(f"import harbour.{name}").explanation for name in ("Boat", "Plane")]
+    assert explanations == [
+        "harbour.Boat is no module: write `from harbour import Boat`",
+        "harbour.Plane does not exist",
+    ]
