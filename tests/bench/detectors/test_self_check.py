@@ -89,7 +89,8 @@ def test_captured_first_tokens(serve, name, likeliest):
     server = serve(lambda body: Raw(200, captured["response"]))
     reply = ask_server(server, Request("a", tuple(captured["request"]["messages"]), 3, top_logprobs=3))
     assert dict(reply.top_logprobs) == pytest.approx(likeliest, abs=1e-6)
-    assert server.requests == [captured["request"] | {"model": "m", "seed": 0}]
+    no_penalties = {"repetition_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
+    assert server.requests == [captured["request"] | {"model": "m", "seed": 0} | no_penalties]
 
 
 @needs_shared
