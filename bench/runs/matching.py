@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from apizoo import InputError, Task
+from apizoo.model import digest
 from bench.runs.suite import Suite
 from bench.store.folder import RunFolder
 from bench.store.format import Sample
@@ -18,13 +19,21 @@ def _by_id(stored: RunFolder, suite: Suite) -> Iterator[tuple[Task, Sample]]:
     for sample in stored.samples():
         if (task := suite.tasks.get(sample["task_id"])) is None:
             raise InputError(f"unknown id '{sample['task_id']}': no task has it", stored.path / "samples.jsonl")
-        if sample["question"] and sample["question"].split() != task.question.split():
+        if changed := _changed_part(task, sample):
             cause = (
-                f"task '{task.id}' asked {sample['question'][:80]!r}, and its question has changed since. "
+                f"task '{task.id}' asked {sample['question'][:80]!r}, and its {changed} has changed since. "
                 "Restore it, or ask again with `run`"
             )
             raise InputError(cause, task.place or stored.path / "samples.jsonl")
         yield task, sample
+
+
+def _changed_part(task: Task, sample: Sample) -> str | None:
+    if not sample["question"]:  # the answer was scored without one
+        return None
+    if sample["question"].split() != task.question.split():
+        return "question"
+    return "history" if sample.get("messages_hash") != (digest(task.messages) if task.messages else None) else None
 
 
 def _by_question(stored: RunFolder, suite: Suite) -> Iterator[tuple[Task, Sample]]:

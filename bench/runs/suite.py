@@ -13,11 +13,12 @@ from apizoo.reading.answer import NativeCalls
 from bench.catalogs.baselines import baselines
 from bench.catalogs.listing import has_environment
 from bench.catalogs.smoke import smoke_tasks
-from bench.judge import JUDGE_VERSION, Finding, Judge, Judgement
+from bench.judge import JUDGE_VERSION, Judge, Judgement
 from bench.judge.expectation import is_tool_list
+from bench.runs.outcomes import stored_finding, stored_outcome
 from bench.runs.sources import findable, findable_python
 from bench.store.folder import LOOKUPS
-from bench.store.format import Attempt, Judged, Round, Sample, StoredFinding
+from bench.store.format import Attempt, Judged, Round, Sample
 from bench.store.signature import Signature
 
 if TYPE_CHECKING:
@@ -237,43 +238,18 @@ class Suite:
             judgement = Judgement("inaccurate", "abstained", "the model gave no call that it was sure of")
         elif not error:
             judgement = self._rules.judge(response, task, tool_calls)
-        return {
+        judged = {
             "task_id": task.id,
             "response": response,
             "tool_calls": list(tool_calls),
             "error": error,
-            "verdict": judgement.verdict if judgement else None,
-            "reason": judgement.reason if judgement else None,
-            "explanation": judgement.explanation if judgement else None,
-            "call": judgement.call if judgement else None,
-            "api": judgement.api if judgement else None,
-            "invented": judgement.invented if judgement else None,
-            "suggestions": list(judgement.suggestions) if judgement else [],
-            "stale": bool(judgement and judgement.stale),
-            "findings": [*map(stored_finding, judgement.findings)] if judgement else [],
-            "unchecked": bool(judgement and judgement.unchecked),
+            **stored_outcome(judgement),
             "question": task.question,
             "reference": self.references[task.id],
             "reference_call": task.accept[0] if task.accept else "",
             "domain": self.domain(task),
             "open_ended": task.open_ended and self.rules_name != "bfcl",  # there, any call is the answer
         }
-
-
-def stored_finding(finding: Finding) -> StoredFinding:
-    stored: StoredFinding = {
-        "status": finding.status,
-        "reason": finding.reason,
-        "name": finding.name,
-        "line": finding.line,
-        "column": finding.column,
-        "suggestions": list(finding.suggestions),
-        "explanation": finding.explanation,
-        "api": finding.api,
-    }
-    if finding.signature:
-        stored["signature"] = finding.signature
-    if finding.stale or finding.deprecated:
-        stored["stale"], stored["deprecated"] = finding.stale, finding.deprecated
-        stored["since"], stored["replacement"] = finding.since, finding.replacement
-    return stored
+        if task.messages:
+            judged["messages_hash"] = digest(task.messages)
+        return cast(Judged, judged)

@@ -46,13 +46,9 @@ class Round(Attempt):
     findings: NotRequired[list[StoredFinding]]
 
 
-class Judged(TypedDict):
-    """An answer with its verdict: the part of a sample that judging again replaces."""
+class Outcome(TypedDict):
+    """What the judge said of an answer."""
 
-    task_id: str
-    response: str | None
-    tool_calls: list[Any]
-    error: str | None  # the request failed, so there is no verdict
     verdict: Verdict | None
     reason: str | None
     explanation: str | None
@@ -63,7 +59,17 @@ class Judged(TypedDict):
     stale: bool  # every invention existed in the catalog's older version
     findings: list[StoredFinding]  # in the order written
     unchecked: bool  # the answer uses something, and none of it could be checked
+
+
+class Judged(Outcome):
+    """An answer with its verdict: the part of a sample that judging again replaces."""
+
+    task_id: str
+    response: str | None
+    tool_calls: list[Any]
+    error: str | None  # the request failed, so there is no verdict
     question: str
+    messages_hash: NotRequired[str]  # of a task that has a history
     reference: str  # empty where the task accepts no particular call
     reference_call: NotRequired[str]
     domain: str

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import orjson
 
@@ -19,7 +19,7 @@ from apizoo.reading.tools import find_written
 from bench.judge import Finding, Judge, Judgement
 from bench.judge.expectation import is_tool_list
 from bench.judge.reasons import Reason
-from bench.runs.suite import stored_finding
+from bench.runs.outcomes import stored_outcome
 from bench.store.format import Sample
 
 _LONGEST_QUESTION = 500
@@ -58,21 +58,13 @@ class TurnJudge:
             error = fault.cause
         except RecursionError:
             error = "the row nests too deeply"
-        return {
+        sample = {
             "task_id": turn.id,
             "response": text or None,
             "tool_calls": [_native(call) for call in turn.calls],
             "error": error and f"{self._path}, line {turn.line}: {error}",
-            "verdict": judgement.verdict if judgement else None,
+            **stored_outcome(judgement),
             "reason": judgement.reason if judgement else None if error else Reason.NO_CALL.value,
-            "explanation": judgement.explanation if judgement else None,
-            "call": judgement.call if judgement else None,
-            "api": judgement.api if judgement else None,
-            "invented": judgement.invented if judgement else None,
-            "suggestions": list(judgement.suggestions) if judgement else [],
-            "stale": bool(judgement and judgement.stale),
-            "findings": [*map(stored_finding, judgement.findings)] if judgement else [],
-            "unchecked": bool(judgement and judgement.unchecked),
             "question": question,
             "reference": "",
             "domain": "",
@@ -86,6 +78,7 @@ class TurnJudge:
             "model": turn.model,
             "line": turn.line,
         }
+        return cast(Sample, sample)
 
     def _judge(self, text: str, turn: Turn, key: bytes) -> Judgement | None:
         tools = self._tools(turn.tools, key)

@@ -68,6 +68,23 @@ def test_native_tools_and_history_reach_the_model_as_written(run, cli):
     assert cli("rejudge", "out", "--json").json["correct"] == 2
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        (HISTORY, HISTORY, 0),
+        (HISTORY, [{"role": "system", "content": "Never book."}, *HISTORY[1:]], 2),
+        (HISTORY, HISTORY[1:2], 2),
+        (HISTORY[1:2], HISTORY, 2),
+    ],
+)
+def test_rejudging_takes_a_new_answer_and_no_new_history(run, cli, before, after, status):
+    run(lambda _: "book()", tasks=[TASKS[2] | {"messages": before}])
+    write_lines(Path("ferries.jsonl"), [TASKS[2] | {"messages": after, "accept": ["tide()"]}])
+    outcome = cli("rejudge", "out")
+    assert (outcome.status, "its history has changed" in outcome.err) == (status, status == 2)
+    assert (reasons() == ["exact"]) == (status == 2)
+
+
 def test_in_the_prompt_a_schema_is_whole_and_a_history_is_text(run):
     outcome, requests = run(lambda body: "No tool fits." if about([body], "cake") else "[book(seats=12)]")
     assert reasons() == ["wrong_argument", "declined", "wrong_argument"]
