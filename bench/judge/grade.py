@@ -1,25 +1,21 @@
 """Grading findings against what a task expects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from apizoo.entries import Function
 from apizoo.model import domain_key
 from apizoo.reading.expressions import Member
 from apizoo.reading.uses import Command, Import, UnreadCode
-from apizoo.signature import show_signature
 from bench.judge.check import Checked, Findings
 from bench.judge.check.environment import is_catalog_call
 from bench.judge.check.hubs import arguments_text
 from bench.judge.check.language import check_without_catalog, is_foreign
 from bench.judge.check.result import Depth, faulty
 from bench.judge.expectation import AnyOf, Expectation, InDomain, NoCall
+from bench.judge.findings import LONGEST_EXPLANATION, LONGEST_NAME, placed
 from bench.judge.pairing import Decision, serve, wrong_api
 from bench.judge.reasons import INVENTIONS, Reason
-from bench.judge.verdict import Finding, Judgement
-
-_LONGEST_NAME = 400
-_LONGEST_EXPLANATION = 2000
+from bench.judge.verdict import Judgement
 
 
 def grade(findings: Findings, expectation: Expectation) -> Judgement:
@@ -31,13 +27,13 @@ def grade(findings: Findings, expectation: Expectation) -> Judgement:
     return Judgement(
         decision.reason.verdict,
         str(decision.reason),
-        decision.explanation[:_LONGEST_EXPLANATION],
+        decision.explanation[:LONGEST_EXPLANATION],
         deciding.shown if deciding else None,
         decision.api,
-        (invention.invented or "")[:_LONGEST_NAME] if invention else None,
+        (invention.invented or "")[:LONGEST_NAME] if invention else None,
         invention.suggestions if invention else (),
         stale=bool(invention) and all(each.was_valid for each in findings.uses if each.status == "invented"),
-        findings=tuple(_placed(findings)),
+        findings=tuple(placed(findings)),
         has_checked_call=any(map(is_catalog_call, checked)),
         unchecked=not checked and any(foreign),
     )
@@ -159,29 +155,3 @@ def _unmatched(uses: Sequence[Checked]) -> Decision:
 def _is_call_to_anything(checked: Checked) -> bool:
     """Builtins and the answer's own functions aside."""
     return bool(checked.api) or (not isinstance(checked.use, Import | Member) and is_foreign(checked.use))
-
-
-def _placed(findings: Findings) -> Iterator[Finding]:
-    text, position, line, line_start = findings.response, 0, 1, 0
-    for number, each in enumerate(findings.uses, 1):
-        place = number, 1
-        if each.use.span:
-            start = findings.part.source.origin(each.use.span.start)
-            if breaks := text.count("\n", position, start):
-                line, line_start = line + breaks, text.rfind("\n", position, start) + 1
-            position, place = start, (line, start - line_start + 1)
-        name, explanation = each.name[:_LONGEST_NAME], each.explanation[:_LONGEST_EXPLANATION]
-        finding = Finding(
-            each.status, str(each.reason), name, *place, each.suggestions, explanation, each.api, _real_signature(each)
-        )
-        if each.change:
-            kind, finding.since, finding.replacement = each.change
-            finding.stale, finding.deprecated = kind == "stale", kind == "deprecated"
-        yield finding
-
-
-def _real_signature(checked: Checked) -> str:
-    function = (checked.signature or checked.meant) if checked.faults else None
-    if not isinstance(function, Function) or function.is_attribute:
-        return ""
-    return show_signature(function.id, function.parameters)[:_LONGEST_EXPLANATION]

@@ -40,6 +40,8 @@ class Reason(StrEnum):
     """A call, where none is wanted."""
     OFF_CATALOG = "off_catalog"
     """The catalog does not list it, and cannot say that it does not exist."""
+    NOT_INSTALLED = "not_installed"
+    """The environment has no such package, which may exist elsewhere."""
     NO_CALL = "no_call"
     """Nothing is called but builtins."""
     SYNTAX_ERROR = "syntax_error"
@@ -56,12 +58,16 @@ class Reason(StrEnum):
     """The catalog lacks it, and the code allows for that."""
     OPEN_ARGUMENTS = "open_arguments"
     """The callee is real, and some arguments could not be checked."""
-    NOT_INSTALLED = "not_installed"
-    """The environment has no such package, which may exist elsewhere."""
     IMPORT_FAILED = "import_failed"
     """The library is installed, but fails, hangs or acts when it is imported."""
     UNREAD_LANGUAGE = "unread_language"
     """A block in a language that has no reader."""
+    UNREAD_DATA = "unread_data"
+    """Keys of a dictionary, or a query in a string, that were held against no schema."""
+    UNREAD_COMMAND = "unread_command"
+    """A command line that a program starts."""
+    COUNTER_EXAMPLE = "counter_example"
+    """The answer itself presents this code as wrong or outdated."""
 
     @property
     def verdict(self) -> Verdict:
