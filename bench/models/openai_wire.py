@@ -78,6 +78,7 @@ def _read_chat(request: Request, body: dict[str, Any]) -> Reply | None:
         calls,
         reasoning if isinstance(reasoning, str) and reasoning else None,
         _first_tokens(choice) if request.top_logprobs else (),
+        reasoning_tokens=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
     )
 
 

@@ -37,9 +37,10 @@ class Reply:
     scored_logprobs: tuple[float, ...] = ()  # one for each token of `scored` that has a token before it
     sampling: Sampling = field(default_factory=dict, hash=False)  # what it was written with; empty where unknown
     prompt_cut: bool = False  # a server counted too few tokens to have read the whole prompt
+    reasoning_tokens: int | None = None  # the part of `completion_tokens` that was reasoning
 
     def __post_init__(self) -> None:
-        for name in ("prompt_tokens", "completion_tokens"):
+        for name in ("prompt_tokens", "completion_tokens", "reasoning_tokens"):
             object.__setattr__(self, name, _count(getattr(self, name)))
 
     @property
