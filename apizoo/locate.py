@@ -8,7 +8,7 @@ from pathlib import Path
 
 from apizoo.errors import InputError
 from apizoo.formats.tasks import read_tasks
-from apizoo.io.files import parse_json
+from apizoo.io.files import parse_json, read_text
 from apizoo.io.home import catalog_folder
 from apizoo.joining import joined
 from apizoo.mcp_servers.spelling import PREFIX as MCP
@@ -160,7 +160,7 @@ def _load_one(source: str, python: str | Path | None, listed: bool) -> Catalog:
         return load_shipped(shipped[source.lower()], python, listed=listed)
     path, stored = Path(source).expanduser(), stored_path(source)
     if stored and stored.is_file() and not path.is_file():
-        document = parse_json(stored.read_text("utf-8", "replace"), stored)
+        document = parse_json(read_text(stored), stored)
         return _while_installed(read_stored_catalog(document, stored, is_own=True))
     if path.exists():
         return _load_file(path)

@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,14 +16,16 @@ from apizoo.errors import InputError
 
 MAX_DOCUMENT_BYTES = 128 * 2**20
 
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252".split()
+_UNICODE = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be".split()
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # as `surrogateescape` keeps a byte that is no character
+_DAMAGED = "the line is damaged, or in another encoding than the rest; mend it, and save the whole file as UTF-8"
 _SAMPLE_BYTES = 16 * 2**20
 _TOO_DEEP = "not usable JSON: it nests too deeply"
 MAX_DEPTH = 200  # Python's stack must have room to walk what was read
 
 
 @cache
-def warn_once(cause: str, path: Path, line: int | None = None) -> None:
+def warn_once(cause: str, path: Path | str, line: int | None = None) -> None:
     """A file may be read several times in one command."""
     logging.getLogger(__name__).warning("warning: %s.", InputError(cause, path, line))
 
@@ -39,17 +42,43 @@ def open_binary(path: Path, buffer_size: int = io.DEFAULT_BUFFER_SIZE) -> Iterat
 
 @contextmanager
 def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
-    """`newline` is as for `open`."""
-    with open_binary(path, _SAMPLE_BYTES) as stream:
-        yield io.TextIOWrapper(stream, encoding_of(stream.peek()), "replace", newline)
+    """`newline` is as for `open`. What is read may be damaged, and must pass `check_text`."""
+    with open_binary(path, _SAMPLE_BYTES) as stream, _decoding(stream, path, newline) as text:
+        yield text
 
 
-def encoding_of(start: bytes) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a byte order mark."""
+@contextmanager
+def _decoding(stream: io.BufferedReader, path: Path | str, newline: str | None) -> Iterator[IO[str]]:
     import chardet
 
-    found = chardet.detect(start, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
-    return "utf-8" if found in ("ascii", None) else found  # what starts as ASCII may go on as UTF-8
+    start = stream.peek()
+    # Windows-1252 takes nearly any bytes, so it would turn all the UTF-8 beside one damaged line into nonsense.
+    encodings = [*_UNICODE, "ascii", "cp1252"] if start.decode(errors="ignore").isascii() else _UNICODE
+    found = chardet.detect(start, max_bytes=_SAMPLE_BYTES, include_encodings=encodings, no_match_encoding="utf-8")
+    encoding = "utf-8" if found["encoding"] in ("ascii", None) else found["encoding"]  # ASCII may go on as UTF-8
+    if encoding == "Windows-1252":
+        warn_once("it is not UTF-8, and is read as Windows-1252; if it is in another code page, save it as UTF-8", path)
+    text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline)
+    try:
+        yield text
+    except UnicodeDecodeError as error:
+        raise InputError(f"not valid {encoding}: {_DAMAGED}", path, _line_of(error, stream, encoding)) from None
+
+
+def _line_of(error: UnicodeDecodeError, stream: io.BufferedReader, encoding: str) -> int | None:
+    if not stream.seekable():
+        return None
+    position = stream.tell() - len(error.object) + error.start
+    stream.seek(0)
+    return stream.read(position).decode(encoding, "replace").count("\n") + 1
+
+
+def check_text(text: str, path: Path | str, first_line: int = 1) -> None:
+    """Refuse text in which a byte was no character."""
+    if not text.isascii() and (stray := _STRAY_BYTE.search(text)):
+        *lines, before = re.split(r"\r\n?|\n", text[: stray.start()])
+        cause = f"the byte 0x{ord(stray[0]) & 0xFF:02X} at column {len(before) + 1} is no character: {_DAMAGED}"
+        raise InputError(cause, path, first_line + len(lines))
 
 
 def check_size(path: Path) -> None:
@@ -57,12 +86,21 @@ def check_size(path: Path) -> None:
         raise InputError(f"is {size / 2**20:.0f} MiB; the limit is {MAX_DOCUMENT_BYTES // 2**20} MiB", path)
 
 
-def read_text(path: Path, newline: str | None = None) -> str:
+def read_text(path: Path, newline: str | None = None, *, may_be_empty: bool = False) -> str:
     check_size(path)
     with open_text(path, newline) as stream:
         text = stream.read(MAX_DOCUMENT_BYTES)
-    if not text.strip():
+    check_text(text, path)
+    if not (may_be_empty or text.strip()):
         raise InputError("the file is empty", path)
+    return text
+
+
+def read_standard_input() -> str:
+    piped = io.BufferedReader(io.BytesIO(sys.stdin.buffer.read()), _SAMPLE_BYTES)
+    with _decoding(piped, "standard input", newline="") as stream:
+        text = stream.read()
+    check_text(text, "standard input")
     return text
 
 

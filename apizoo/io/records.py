@@ -12,7 +12,7 @@ import orjson
 
 from apizoo.errors import InputError
 from apizoo.io.dataset import is_dataset, read_dataset
-from apizoo.io.files import MAX_DEPTH, check_depth, json_error, open_text, parse_json
+from apizoo.io.files import MAX_DEPTH, check_depth, check_text, json_error, open_text, parse_json
 from apizoo.io.sheets import is_blank, is_workbook, read_sheet, sheet_place
 from apizoo.io.workbooks import NoValue
 
@@ -122,13 +122,18 @@ def _sheet_rows(path: Path, headers: Collection[str]) -> Iterator[SheetRow]:
         yield SheetRow(path, line, cells | dict.fromkeys(lost), sheet, lost)
 
 
+def parse_json_line(line: str, path: Path, number: int) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError:  # the standard reader takes more, and explains better
+        check_text(line, path, number)
+        return parse_json(line, path, number)
+
+
 def _json_lines(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[int, Any]]:
     for number, line in lines:
         if line := line.strip():
-            try:
-                value = orjson.loads(line)
-            except orjson.JSONDecodeError:  # the standard reader takes more, and explains better
-                value = parse_json(line, path, number)
+            value = parse_json_line(line, path, number)
             if line.count("[") + line.count("{") > MAX_DEPTH:  # counting is far quicker than walking
                 check_depth(value, path, number)
             yield number, value
@@ -136,6 +141,7 @@ def _json_lines(lines: Iterable[tuple[int, str]], path: Path) -> Iterator[tuple[
 
 def _json_values(text: str, path: Path, first_line: int) -> Iterator[tuple[int, Any]]:
     """The items of an array, or objects printed one after another, each with the line it starts on."""
+    check_text(text, path, first_line)
     in_array = text.lstrip().startswith("[")
     position = text.index("[") + 1 if in_array else 0
     decoder = json.JSONDecoder()

@@ -1,9 +1,8 @@
-import sys
 from dataclasses import asdict
 from typing import Annotated
 
 from apizoo import Catalog, InputError, Task, load_catalog
-from apizoo.io.files import encoding_of
+from apizoo.io.files import read_standard_input
 from bench.cli.findings import say_findings, unchecked_sentence
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.output import CatalogOption, JsonOption, OlderOption, PythonOption, TasksOption, say, say_json
@@ -25,10 +24,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Judge one answer and explain why, with a finding for each thing that it uses."""
-    text = answer
-    if answer == "-":
-        piped = sys.stdin.buffer.read()
-        text = piped.decode(encoding_of(piped), "replace")
+    text = read_standard_input() if answer == "-" else answer
     lookups = open_lookups(look_up, index_url, hub_url)
     if python and catalog == "starter":
         catalog = "env"

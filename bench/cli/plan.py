@@ -3,7 +3,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from apizoo.io.files import open_text
+from apizoo.io.files import read_text
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
 from bench.cli.output import INCOMPLETE, JsonOption, say, say_json, warn
 from bench.cli.parsing import Option
@@ -23,8 +23,7 @@ def verify(
     from bench.planning.solve import problem_files
     from bench.planning.verify import verify_plan
 
-    with open_text(plan) as stream:
-        verdict = verify_plan(*problem_files(problem, domain), stream.read())
+    verdict = verify_plan(*problem_files(problem, domain), read_text(plan, may_be_empty=True))
     if as_json:
         say_json(asdict(verdict) | {"counterexample": verdict.counterexample})
         return

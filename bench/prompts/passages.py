@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apizoo.errors import InputError
-from apizoo.io.files import check_size, open_text
+from apizoo.io.files import read_text
 from bench.prompts.html_text import html_as_markdown
 from retrievers import Document
 
@@ -54,9 +54,7 @@ def _is_page(file: Path, root: Path) -> bool:
 
 
 def _passages(file: Path) -> Iterator[tuple[str, str]]:
-    check_size(file)
-    with open_text(file) as stream:
-        text = stream.read()
+    text = read_text(file, may_be_empty=True)
     if "\0" in text or text.startswith("%PDF-"):
         raise InputError("is not Markdown, reStructuredText, HTML or plain text", file)
     if file.name == "llms.txt" and len(_LINK_LINE.findall(text)) > len([*filter(str.strip, text.splitlines())]) / 2:

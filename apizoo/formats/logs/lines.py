@@ -5,13 +5,11 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from apizoo.errors import InputError
 from apizoo.formats.logs.rows import read_row
 from apizoo.formats.logs.turn import Conversation, Turn, UnreadableError, shown
-from apizoo.io.files import open_text, parse_json
-from apizoo.io.records import Record, read_records
+from apizoo.io.files import open_text
+from apizoo.io.records import Record, parse_json_line, read_records
 
 
 class Log:
@@ -40,7 +38,7 @@ class Log:
     def _read(self, row: Any, line: int) -> tuple[str | None, list[Conversation]]:
         row_id = None
         try:
-            fields = self._parse(row, line) if isinstance(row, str) else row
+            fields = parse_json_line(row, self.path, line) if isinstance(row, str) else row
             if not isinstance(fields, dict):
                 raise UnreadableError(f"expected a JSON object, found {shown(fields)}")
             row_id = Record(self.path, line, fields).identifier("id")
@@ -52,12 +50,6 @@ class Log:
         except RecursionError:
             cause = "the row nests too deeply"
         return row_id, [Conversation([Turn(error=cause)])]
-
-    def _parse(self, text: str, line: int) -> Any:
-        try:
-            return orjson.loads(text)
-        except orjson.JSONDecodeError:  # the standard reader takes more, and explains better
-            return parse_json(text, self.path, line)
 
     def _rows(self) -> Iterator[tuple[int, Any]]:
         is_first = True
