@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
-from apizoo.reading.curl_options import BY_LETTER, OPTIONS, TAKES_VALUE, full_name
+from apizoo.reading.curl_options import BY_LETTER, TAKES_VALUE, is_option
 from apizoo.reading.expressions import HOLE, OPAQUE, Value
 from apizoo.reading.http import PLACEHOLDER, make_request, text_body
 from apizoo.reading.uses import ClientKeyword, Command, HttpRequest
@@ -53,7 +53,7 @@ def _request(command: Command, url: str, options: Sequence[Option], is_elided: b
     request = make_request(command, method if method.isalpha() else None, whole_url, *body)
     request.url_is_whole = not _STANDS_FOR_A_PATH.search(url.partition("?")[0])
     request.query_is_whole &= not has_more
-    request.keywords = tuple(ClientKeyword("curl", name) for name in given if name and name not in OPTIONS)
+    request.keywords = tuple(ClientKeyword("curl", name) for name in given if name and not is_option(name))
     return request
 
 
@@ -65,6 +65,8 @@ def _encoded(option: str, value: str) -> str:
             content = HOLE if content.startswith(("@", "<")) else _FIELD_ATTRIBUTE.split(content)[0]
             content = content[1:-1].replace('\\"', '"') if content[:1] == content[-1:] == '"' else content
         return f"{name}={_quoted(content)}"
+    if option == "--url-query" and value.startswith("+"):  # already encoded
+        return value[1:]
     if option in ("--data-urlencode", "--url-query"):
         name, mark, content = [*re.split("([=@])", value, maxsplit=1), "", ""][:3]
         return f"{name}={_quoted(content) if mark == '=' else HOLE}" if name and mark else HOLE
@@ -77,19 +79,19 @@ def _quoted(content: str) -> str:
 
 
 def _options(words: list[str]) -> Iterator[Option]:
-    """`-sXPOST` is taken apart. Of the letters that take no value, only those that change the request are kept."""
+    """`-sXPOST` is taken apart."""
     remaining = iter(words)
     for word in remaining:
         if re.match(r"--\w", word):
             written, equals, value = word.partition("=")
-            name = full_name(written)
+            name = written.replace("--expand-", "--", 1)
             yield name, next(remaining, "") if name in TAKES_VALUE and not equals else value
         elif word.startswith("-"):
             for index, letter in enumerate(word[1:], 2):
                 if (name := BY_LETTER.get(letter, "")) in TAKES_VALUE:
                     yield name, word[index:] or next(remaining, "")
                     break
-                if name:
-                    yield name, ""
+                if name or letter.isalnum():
+                    yield name or f"-{letter}", ""
         else:
             yield "", word

@@ -27,16 +27,16 @@ _BLOCKS = (
     Block(r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),
     Block(r"<\|open\|>think<\|sep\|>", r"<\|close\|>think<\|sep\|>"),
     Block(r"<\|plamo:begin_think:plamo\|>", r"<\|plamo:end_think:plamo\|>"),
-    Block(r"to=self<\|message\|>", r"<\|eom\|>", opened_by_prompt=False),
     # Any model may open with these words, so they count only as a pair.
     Block(rf"\A\s*+{_GRANITE}thought process:(?=.*?{_GRANITE}response:)", rf"{_GRANITE}response:", False),
 )
-# The header of a harmony message, which ends the message before it.
+# The header of a message of gpt-oss, Muse or Inkling, which ends the message before it.
 _RECIPIENT = r" ?to=[\w.-]{1,200}+"
 _CHANNEL = (
     rf"<\|channel\|>(?:analysis|commentary|final)(?:{_RECIPIENT})?+"
     r"(?:[^<>{\n]{0,40}+(?:<\|constrain\|>[\w ]{0,20}+)?<\|message\|>)?"
 )
+_CONTENT = r"<\|content_(?:thinking|text|invoke_tool_json|invoke_tool_text|tool_error)\|>"
 _HEADERS = (
     rf"<\|start\|>assistant(?:{_RECIPIENT} ?)?{_CHANNEL}",
     rf"\A{_RECIPIENT} ?{_CHANNEL}",
@@ -44,13 +44,23 @@ _HEADERS = (
     r"assistant(?:(?:final|analysis|commentary)(?! ?= |[_,)]|\(\))(?: to=)?| to=(?=functions\.))",
     r"\A(?:analysis|commentary)? to=(?=functions\.)",
     r"\Aanalysis(?=[A-Z][a-z']*+[,:]? (?!is |in |and |or |if )[A-Za-z\"])",
+    rf"<\|start\|>assistant\s*+(?:{_RECIPIENT})?<\|message\|>",
+    rf"{_RECIPIENT}<\|message\|>",
+    r"\A ?<\|message\|>",
+    rf"<\|message_model\|>[\w.-]{{0,200}}+{_CONTENT}",
+    _CONTENT,
 )
+_TO_TOOL = r"to=(?!(?:self|developer|user|commentary)<\|message)|invoke_tool_json"
+_TO_SELF = r"analysis|content_thinking|(?:to=self|to=developer|\A ?|assistant\s*+)<\|message\|>"
+_MESSAGE_ENDS = ("<|end|>", "<|return|>", "<|eom|>", "<|end_message|>", "<|content_model_end_sampling|>")
 _WRAPPERS = (
-    r"<\|(?:end|return|im_end|eot_id|eom_id|eot|endoftext|end_of_text|end_of_msg|user|observation)\|>",
+    *(marker.replace("|", r"\|") for marker in _MESSAGE_ENDS),
+    r"<\|(?:im_end|eot_id|eom_id|eot|endoftext|end_of_text|end_of_msg|user|observation|message_(?:model|sep))\|>",
+    r"<\|?reserved_1[2-5]\|?>",
+    r"\Athought\n",  # all that is left of Gemma's markers once its tokens are stripped
     r"<\|(?:(?:START|END)_(?:RESPONSE|TEXT)|END_OF_TURN_TOKEN|(?:begin|end)_of_solution|plamo:tag)\|>",
     r"<\|(?:open|close)\|>(?:response|message)<\|sep\|>",
-    r"<\|start\|>assistant(?! ?to=(?!self<|user<)) ?",
-    r"to=user<\|message\|>",
+    r"<\|start\|>assistant(?! ?to=) ?",
     r"<(?:end_of_turn|turn\||eos|seed:eos|\uff5cend\u2581of\u2581sentence\uff5c)>",
     r"</s>(?=\s*+\Z)",
 )
@@ -81,7 +91,7 @@ class _Scan:
         self._quotes = Quotes(text)
         self._spans: list[Span] = []
         self._opened: int | None = None  # where the reasoning that is being read started
-        self._block: Block | None = None  # its markers; None in a harmony channel
+        self._block: Block | None = None  # its markers; None in a message of its own
         self._preamble: int | None = None  # where a remark before the final harmony message started
         self._doubtful_end = 0
         self._seen_header = self._seen_block = self._in_answer = False
@@ -136,16 +146,16 @@ class _Scan:
         elif role == "header":
             self._start_message(marker)
         elif self._opened is not None:
-            if marker[0] not in ("<|end|>", "<|return|>"):
+            if marker[0] not in _MESSAGE_ENDS:
                 return False
             self._cut(self._opened, end)
         elif role == "opening":
             self._opened, self._block, self._seen_block = start, block, True
         elif role == "closing" and block:
-            if not block.opened_by_prompt and not marker[0].startswith("<"):
+            if not block.opened_by_prompt:
                 return False
             is_stray = self._seen_block and regex(r"\s*+\Z").match(self._text, end)
-            self._cut(0 if block.opened_by_prompt and not is_stray else start, end)
+            self._cut(start if is_stray else 0, end)
             self._seen_block = True
         elif role == "wrapper":
             self._cut(start, end)
@@ -165,11 +175,11 @@ class _Scan:
         elif not self._seen_header and header[0].startswith(("<|start|>", "assistant")):
             self._cut(0, start)
         self._seen_header = True
-        if "to=" in header[0]:  # a tool call, whose reader needs the header
+        if regex(_TO_TOOL).search(header[0]):  # a tool call, whose reader needs the header
             self._preamble = None
-        elif "analysis" in header[0]:
+        elif regex(_TO_SELF).search(header[0]):
             self._opened, self._block = start, None
-        elif "commentary" in header[0]:
+        elif "commentary" in header[0] and "to=" not in header[0]:
             self._preamble = start
             self._cut(start, end)
         else:

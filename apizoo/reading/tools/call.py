@@ -10,6 +10,7 @@ class Untyped:
     """A value from a format that writes `2` and `"2"` alike. Only the tool's schema can tell which it is."""
 
     text: str
+    children: tuple[tuple[str, "Untyped"], ...] = ()  # of nested elements, for which `text` is their likeliest JSON
 
 
 @dataclass(slots=True, eq=False)

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from apizoo.reading.limits import MAX_COMMAND
 from apizoo.reading.tools.markers import regex
 from apizoo.reading.tools.tagged import PREFIX
 
@@ -12,6 +13,7 @@ _OPENING = (
     r"|(?<!`)(?P<ticks>`++)"
     r"|(?<!\S)(?P<comment>#(?! of |\d)|//)"
     r"""|(?<=[:\[,])(?P<delimiter><\|"\|>|<escape>)"""
+    r"""|(?<!<)<<-? ?['"]?(?P<here_document>[A-Z_]{2,40}+)['"]?(?=[^\n]{0,200}+\n)"""
     rf"|<(?P<value>{_VALUE_TAG})[^<>\n]{{0,200}}+>"
 )
 # Right after a marker, whose last character says nothing about what follows.
@@ -65,6 +67,9 @@ class Quotes:
         if kind == "value":
             closing = regex(rf"<(/?){_VALUE_TAG}").search(text, inside)
             return Quote("string", start, closing.end()) if closing and closing[1] else None
+        if kind == "here_document":
+            closing = regex(rf"\n[ \t]*+{mark}(?![^\n])").search(text, inside, inside + MAX_COMMAND)
+            return Quote("string", start, closing.end()) if closing else None
         if kind == "delimiter":
             end = text.find(mark, inside) + len(mark)
             return Quote("string", start, end) if end > inside and text.startswith(tuple(",]}"), end) else None

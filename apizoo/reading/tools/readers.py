@@ -1,7 +1,7 @@
 """Readers for what follows a format's opening marker. Each takes the text and the marker's end."""
 
 from apizoo.reading.excerpt import Span
-from apizoo.reading.tools import gemma, tagged
+from apizoo.reading.tools import elements, gemma, tagged
 from apizoo.reading.tools.call import Found, PythonCalls, ToolCall, Written
 from apizoo.reading.tools.markers import regex
 from apizoo.reading.tools.objects import read_objects
@@ -77,8 +77,8 @@ def read_python(text: str, position: int) -> Found:
     return ([PythonCalls(Span(start, start + len(code)))], end) if code else _broken(position, end)
 
 
-def read_element(tags: tagged.Tags, text: str, position: int) -> Found:
-    """A name that ends its opening tag, and then tagged arguments or JSON."""
+def read_element(tags: tagged.Tags, text: str, position: int, *, namespace: str = "") -> Found:
+    """A name that ends its opening tag, and then tagged arguments, elements or JSON."""
     head = regex(rf"""\s?["']?({NAME})(?:(?:["'][^<>\n]{{0,200}}+)?(>|<\|sep\|>)|(?=["'{{(\s]))""").match(
         text, position
     )
@@ -87,7 +87,13 @@ def read_element(tags: tagged.Tags, text: str, position: int) -> Found:
     start = _skip(_SPACE, text, head.end())
     if head[2] and text.startswith("{", start):
         return _json_call(head[1], head.start(1), text, start)
-    arguments, end = tagged.read_arguments(tags, text, head.end()) if head[2] else (None, head.end())
+    if not head[2]:
+        arguments, end = None, head.end()
+    elif namespace or (tags is tagged.INVOKE and regex(elements.ELEMENT).match(text, start)):
+        parser = elements.Parser(text, head.end(), namespace)
+        arguments, end = parser.arguments(), parser.position
+    else:
+        arguments, end = tagged.read_arguments(tags, text, head.end())
     return [ToolCall(head[1], arguments, Span(head.start(1), end))], end
 
 
@@ -105,7 +111,9 @@ def read_harmony(text: str, position: int) -> Found:
     if not head or head.end() == len(text):
         return _broken(position, head.end() if head else position)
     name, start = head[2], _skip(_HARMONY_HEADER, text, head.end())
-    if not head[1] and (name in ("self", "user", "assistant", "all") or text.startswith("<atem:", start)):
+    if not head[1] and (
+        name in ("self", "user", "assistant", "all", "developer", "commentary") or text.startswith("<atem:", start)
+    ):
         return [], start
     if "<|" not in text[head.end() : start]:
         # Without the special tokens, the words after the name are joined to it.

@@ -8,6 +8,7 @@ from apizoo.reading.tools.values import check_nesting, strict_json
 
 PREFIX = r"(?:\w{1,12}+:|ifm\||\uff5cDSML\uff5c ?)?"  # a maker's namespace
 SUFFIX = r"(?::\w{1,30}+)?"  # Hunyuan's tags may carry one
+NAME_IS = r"\s{0,9}+name ?= ?"
 _REST = r"(?P<attributes>[^<>\n]{0,200}+)"
 
 
@@ -29,9 +30,9 @@ QWEN = Tags(
     padded=True,
 )
 INVOKE = Tags(
-    rf"<{PREFIX}(?:invoke|function) name=[^<>\n]{{1,200}}+>",
+    rf"<{PREFIX}(?:invoke|function){NAME_IS}[^<>\n]{{1,200}}+>",
     rf"</{PREFIX}(?:invoke|function|function_calls|tool_calls?)>",
-    rf"""<{PREFIX}param(?:eter)? name=["']?(?P<key>[^"'<>\n]{{1,200}}+){_REST}>""",
+    rf"""<{PREFIX}param(?:eter)?{NAME_IS}["']?(?P<key>[^"'<>\n]{{1,200}}+){_REST}>""",
     rf"</{PREFIX}param(?:eter)?>",
 )
 GLM = Tags(

@@ -36,7 +36,7 @@ _PYTHON = {
 _JAVASCRIPT = {
     "fetch": "body",
     "axios": "baseURL params data",
-    "ky": "prefixUrl baseUrl searchParams json body",
+    "ky": "prefixUrl prefix baseUrl searchParams json body",
     "got": "prefixUrl searchParams query baseUrl json form body",
     "ofetch": "baseURL query params body",
 }

@@ -55,7 +55,8 @@ class RouteArguments:
             and each.name not in (*bound.given, *bound.unseen)
             and each.wire_name not in bound.misplaced
         ]
-        checked = self._check(request, self._route.id, bound, body, faults, is_body_whole=is_body_whole)
+        found = Outcome(iter(faults), self._doubtful_brackets(query))
+        checked = self._check(request, self._route.id, bound, body, found, is_body_whole=is_body_whole)
         # JSON in a string is one value however it is spaced, and whichever call writes it.
         bound.given = {name: from_json(value) for name, value in bound.given.items()}
         return checked
@@ -74,7 +75,7 @@ class RouteArguments:
             others = (name for name in bound.given if name not in self._by_name)
             in_body |= {name: name for name in others if is_open or self._body_declares(name)}
             body = {in_body[name]: value for name, value in bound.given.items() if name in in_body} or None
-        return self._check(call, call.name or "", bound, body, [], is_body_whole=True)
+        return self._check(call, call.name or "", bound, body, Outcome(iter(())), is_body_whole=True)
 
     def path_value(self, name: str, text: str) -> Value:
         parameter = self._by_name.get(name, Parameter(name))
@@ -96,6 +97,14 @@ class RouteArguments:
             style = self._operation.styles.get(f"path:{name}", "")
             if HOLE not in text and without_prefix(text, name, style, is_scalar=False) is None:
                 yield Fault(Reason.WRONG_ARGUMENT, self._route.id, f"{name} is in the {style} style, and {text} is not")
+
+    def _doubtful_brackets(self, query: Iterable[str]) -> str:
+        """Some servers read `tags[]=a` as `tags=a`, and others pass over it. A spec does not say which it is."""
+        plain = {each.wire_name for each in self._by_name.values() if each.location == "query"}
+        for name in query:
+            if name not in plain and (declared := name.removesuffix("[]")) in plain:
+                return f"it sends {name} for {declared}, which only some servers take"
+        return ""
 
     def _bind_body(self, bound: Bound, request: HttpRequest, faults: list[Fault]) -> Value:
         """The body as its schema is to see it."""
@@ -148,10 +157,8 @@ class RouteArguments:
         bound.unknown += reader.unknown
         return value
 
-    def _check(
-        self, use: Use, name: str, bound: Bound, body: Value, faults: list[Fault], *, is_body_whole: bool
-    ) -> Checked:
-        outcomes = []
+    def _check(self, use: Use, name: str, bound: Bound, body: Value, found: Outcome, *, is_body_whole: bool) -> Checked:
+        outcomes = [found]
         if body is not None and is_known(body) and self._body:
             fields = [each for each in self._by_name.values() if each.location == "body"]
             excused = [each.wire_name for each in fields if is_default(each, bound)]
@@ -164,7 +171,7 @@ class RouteArguments:
             and not is_default(each, bound)
             and not (each.location in ("body", "payload") and self._body)
         ]
-        faults += [fault for outcome in outcomes for fault in outcome.faults]
+        faults = [fault for outcome in outcomes for fault in outcome.faults]
         values = Outcome(iter(faults), next((outcome.unchecked for outcome in outcomes if outcome.unchecked), ""))
         return check_arguments(use, name, self._route, bound, is_tool=isinstance(use, ToolCall), values=values)
 

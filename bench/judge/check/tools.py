@@ -11,6 +11,7 @@ from apizoo.model import Parameter, Shape
 from apizoo.reading.expressions import Call, Expression, Name, Value, dotted
 from apizoo.reading.python.program import read_value
 from apizoo.reading.tools.call import ToolCall, Untyped
+from apizoo.reading.tools.elements import are_items, fields_of
 from apizoo.reading.tools.values import JSON_WORDS
 from apizoo.reading.uses import Use, written_as
 from apizoo.reading.values import is_known
@@ -125,15 +126,23 @@ def as_call(call: ToolCall, tool: Function | Route | None = None) -> Call:
     """The same call in Python, each untyped value read as the type that `tool` declares for it."""
     shapes = {parameter.name: parameter.shape for parameter in tool.parameters} if tool else {}
     keywords = {
-        name: _typed(value.text, shapes.get(name) or Shape()) if isinstance(value, Untyped) else value
+        name: _typed(value, shapes.get(name)) if isinstance(value, Untyped) else value
         for name, value in (call.arguments or {}).items()
     }
     return Call(dotted(call.name or ""), (), keywords, written=call.name or "")
 
 
-def _typed(text: str, shape: Shape) -> Value:
+def _typed(untyped: Untyped, declared: Shape | None) -> Value:
+    text, shape = untyped.text, declared or Shape()
+    if children := untyped.children:
+        if "array" in shape.types or (are_items(children) and "object" not in shape.types):
+            return [_typed(item, shape.items) for _, item in children]
+        shapes = {field.name: field.shape for field in shape.fields}
+        return {name: _typed(item, shapes.get(name)) for name, item in fields_of(children).items()}
     if text in shape.choices or shape.types == ("string",):
         return text
+    if not text.strip() and "string" not in shape.types and {"array", "object"} & {*shape.types}:
+        return [] if "array" in shape.types else {}
     try:
         value = json.loads(text)
     except ValueError:

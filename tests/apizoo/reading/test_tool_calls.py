@@ -13,6 +13,7 @@ LLAMA = f'{{"name": "book", "parameters": {ARGS}}}'
 QWEN = "<function=book>\n<parameter=port>\nOban\n</parameter>\n<parameter=seats>\n2\n</parameter>\n</function>"
 GLM = "<arg_key>port</arg_key>\n<arg_value>Oban</arg_value>\n<arg_key>seats</arg_key>\n<arg_value>2</arg_value>\n"
 INVOKE = '<invoke name="book">\n<parameter name="port">Oban</parameter><parameter name="seats">2</parameter></invoke>'
+ELEMENTS = '<invoke name="book">\n<port>Oban</port>\n<seats>2</seats>\n</invoke>'
 
 
 def deepseek(text):
@@ -74,6 +75,14 @@ FORMATS = {
     "gemma, stripped": ("call:book{port:Oban,seats:2}", UNTYPED),
     "invoke": (f"<function_calls>\n{INVOKE}\n</function_calls>", UNTYPED),
     "minimax": (f"<minimax:tool_call>{INVOKE}</minimax:tool_call>", UNTYPED),
+    "minimax m3": (f"<tool_call>\n{ELEMENTS}\n</tool_call>".replace("<", "]<]minimax[>[<"), UNTYPED),
+    "minimax m3, stripped": (f"<tool_call>\n{ELEMENTS}\n</tool_call>", UNTYPED),
+    "invoke, spaced": (INVOKE.replace("name=", "name = "), UNTYPED),
+    "inkling": (f'<|content_invoke_tool_json|>{{"name": "book", "args": {ARGS}}}<|end_message|>', TYPED),
+    "gigachat 3": (f"function call<|role_sep|>\n{OBJECT}", TYPED),
+    "gemma, misspelt": ("<call>book{port:Oban,seats:2}", UNTYPED),
+    "deepseek v3, stripped": (f"functionbook\n```json\n{ARGS}\n```", TYPED),
+    "deepseek v4.1": (prefixed(deepseek("|DSML| "), f"<calls>\n{INVOKE}</calls>"), UNTYPED),
     "dots": (f"<dots_function_call>{INVOKE}</dots_function_call>", UNTYPED),
     "step": (deepseek("<|tool_call_begin|>function<|tool_sep|>") + prefixed("steptml:", INVOKE), UNTYPED),
     "minicpm": (INVOKE.replace("invoke", "function").replace("parameter", "param"), UNTYPED),
@@ -189,6 +198,7 @@ def test_broken_and_unusual_calls(text, expected):
         "Wrap it in <tool_call></tool_call> tags, or put [TOOL_CALLS] before it.",
         "send(to=functions.book)",
         "[TOOL_CALLS][]",
+        f"functions\n```json\n{ARGS}\n```",
         "[book(port='Oban')]",
     ],
 )

@@ -36,7 +36,8 @@ def query(*parameters):
     ("declared", "text", "reason"),
     [
         (parameter("n", IDS), "n=1&n=2", REAL),
-        (parameter("n", IDS), "n[]=1&n[]=2", REAL),
+        (parameter("n", IDS), "n[]=1&n[]=2", UNCHECKED),
+        (parameter("n", IDS), "n[]=1&n[]=x", WRONG),
         (parameter("n", IDS), "n[0]=1&n[1]=x", WRONG),
         (parameter("n", IDS), "n[first]=1", NO_NAME),
         (parameter("n[]", IDS), "n[]=1&n[]=2", REAL),
@@ -58,7 +59,7 @@ def query(*parameters):
         (parameter("n", {"type": "boolean"}, allowEmptyValue=True), "n", REAL),
         (parameter("n", STATE, allowEmptyValue=True), "n=sunk", NO_VALUE),
         (parameter("n", TEXT), "n[made_up]=1", NO_NAME),
-        (parameter("n", TEXT), "n[]=a", REAL),
+        (parameter("n", TEXT), "n[]=a", UNCHECKED),
         (parameter("n", TEXT), "n=a&n=b", WRONG),
         (parameter("f", ref("Filter"), style="deepObject"), "f[port]=7&f[seats][gte]=2&f[tags][]=a", REAL),
         (parameter("f", ref("Filter"), style="deepObject"), "f%5Bstate%5D=sunk", NO_VALUE),

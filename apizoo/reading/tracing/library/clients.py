@@ -93,11 +93,17 @@ def _send(name: str, verb: str, caller: Caller, receiver: Object, arguments: Arg
     made_with = session.get("<made with>")
     keywords = keywords_of(f"{name}.{verb}", named) if client.is_python else _unread(caller, name, named)
     _intercept(caller, session, given)
-    method = verb.removesuffix("Form") if verb.removesuffix("Form") in VERBS else present(given.get("method"))
+    own_method = verb.removesuffix("Form")
+    method = own_method if own_method in (*VERBS, *client.more_verbs) else present(given.get("method"))
     if is_nothing(method):
         method = defaults.entries.get("method", "GET")
-    queries = [bracketed(caller.heap, each.get(key)) for each in (defaults, given) for key in client.queries]
-    draft = Draft(method, _url(name, given, defaults), queries, *_body(caller.heap, client, given, verb))
+    marks_arrays = name == "axios" and not any("paramsSerializer" in each.entries for each in (defaults, given))
+    queries = [
+        bracketed(caller.heap, each.get(key), marks_arrays=marks_arrays)
+        for each in (defaults, given)
+        for key in client.queries
+    ]
+    draft = Draft(method, _url(client, given, defaults), queries, *_body(caller.heap, client, given, verb))
     draft.keywords = keywords + (made_with if isinstance(made_with, tuple) else ())
     if name in ("urllib3", "jQuery.ajax", "npm:needle"):
         _place_fields(draft, given.get("fields") if name == "urllib3" else draft.body)
@@ -117,12 +123,15 @@ def _intercept(caller: Caller, session: Record, given: Record) -> None:
         caller.call(present(interceptor), Arguments([given]))
 
 
-def _url(name: str, given: Record, defaults: Record) -> Object:
-    url, key = given.get("url"), CLIENTS[name].base
-    base = present(given.entries.get(key, defaults.get(key))) if key else ABSENT
-    if is_nothing(base):
-        return url
-    return (resolve if name == "aiohttp" else below)(base, "" if is_nothing(url) else url)
+def _url(client: Client, given: Record, defaults: Record) -> Object:
+    url = given.get("url")
+    written = [key for key in client.bases if key in given.entries or key in defaults.entries]
+    for key in written or [*client.bases][:1]:  # defaults that are not all known may hold one
+        base = present(given.entries.get(key, defaults.get(key)))
+        if not is_nothing(base):
+            join = resolve if client.bases[key] == "base" else below
+            url = join(base, "" if is_nothing(url) else url)
+    return url
 
 
 def _body(heap: Heap, client: Client, given: Record, verb: str) -> tuple[Object, Encoding]:
@@ -190,7 +199,7 @@ def _methods(name: str) -> list[str]:
     return (
         [*client.positional]
         if name == "urllib3"
-        else [*VERBS, "request", *client.positional, *[""] * (not client.is_python)]
+        else [*VERBS, "request", *client.more_verbs, *client.positional, *[""] * (not client.is_python)]
     )
 
 

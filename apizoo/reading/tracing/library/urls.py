@@ -75,8 +75,8 @@ def new_fields(heap: Heap, source: Object, kind: str = "params") -> Record:
     return fields
 
 
-def bracketed(heap: Heap, source: Object) -> Object:
-    """With nested objects as `a[b]`, which is how axios, jQuery and qs write them."""
+def bracketed(heap: Heap, source: Object, *, marks_arrays: bool = False) -> Object:
+    """With nested objects as `a[b]`, which is how axios, jQuery and qs write them. axios writes an array as `a[]`."""
     if not is_a(source, "object"):
         return source
     pairs = pairs_of(source)
@@ -85,6 +85,11 @@ def bracketed(heap: Heap, source: Object) -> Object:
             (MORE if key is MORE else f"{name}[{key}]" if is_a(value, "object") else name, item)
             for name, value in pairs
             for key, item in (pairs_of(value) if is_a(value, "object") else [(name, value)])
+        ]
+    if marks_arrays:
+        pairs = [
+            (f"{name.removesuffix('[]')}[]" if isinstance(name, str) and is_a(value, "list") else name, value)
+            for name, value in pairs
         ]
     return heap.record("params", pairs)
 
