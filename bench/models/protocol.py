@@ -9,6 +9,8 @@ from bench.models.messages import Message as Message
 
 Sampling = dict[str, float | None]  # temperature, seed, top_p…; None where a server's own default applied
 
+MOST_TOKENS = 32_768  # of a reply with its reasoning, unless the user sets a limit
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -22,6 +24,7 @@ class Request:
     grammar: str = ""  # GBNF, which the reply must follow
     top_logprobs: int = 0  # how many of the likeliest first tokens to report; servers allow 20
     scored: str = ""  # text to score, in place of a reply. It follows `started`, without messages or a chat template
+    enough_tokens: int = 0  # where only the answer's start is read: an engine may stop after so much of it
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,9 @@ class Reply:
     sampling: Sampling = field(default_factory=dict, hash=False)  # what it was written with; empty where unknown
     prompt_cut: bool = False  # a server counted too few tokens to have read the whole prompt
     reasoning_tokens: int | None = None  # the part of `completion_tokens` that was reasoning
+    # What a server wants back with this turn, such as its reasoning, and with each call, such as an id and a signature.
+    turn_fields: dict[str, Any] = field(default_factory=dict, hash=False)
+    call_fields: tuple[dict[str, Any], ...] = field(default=(), hash=False)
 
     def __post_init__(self) -> None:
         for name in ("prompt_tokens", "completion_tokens", "reasoning_tokens"):
