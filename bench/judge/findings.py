@@ -24,10 +24,15 @@ def placed(findings: Findings) -> Iterator[Finding]:
         finding = Finding(
             each.status, str(each.reason), name, *place, each.suggestions, explanation, each.api, _real_signature(each)
         )
+        finding.use = number - 1
         if each.change:
             kind, finding.since, finding.replacement = each.change
             finding.stale, finding.deprecated = kind == "stale", kind == "deprecated"
         yield finding
+
+
+def by_use(findings: Findings) -> Iterator[tuple[Checked, Finding]]:
+    return ((findings.uses[each.use], each) for each in placed(findings))
 
 
 def _real_signature(checked: Checked) -> str:

@@ -22,6 +22,9 @@ class Finding:
     deprecated: bool = False  # it exists, and its library says that it, or a keyword given to it, is to go
     since: str = ""  # the version that deprecated it; if stale, the earliest that is known to lack it
     replacement: str = ""  # as the library spells it
+    end_line: int = 0
+    end_column: int = 0  # just past the faulty word, or past the whole use where there is no fault
+    use: int = 0  # which of the answer's uses it is about, from 0
 
     @property
     def is_fault(self) -> bool:
