@@ -36,7 +36,7 @@ def read_tools(document: Any, path: Path) -> Catalog:
                 apis[name] = _api(name, function, None, UNREAD_PARAMETERS)
                 detail = f"the '{key}' of {name} is not understood, so its arguments go unchecked"
                 notes.append(Note("repaired", str(number), detail))
-    if _reply(document).get("nextCursor") or _reply(document).get("next_cursor"):
+    if any(_reply(document).get(key) is not None for key in ("nextCursor", "next_cursor")):
         detail = "it has a nextCursor, so it is one page of a longer list: calls to the other tools count as invented"
         logger.warning("warning: %s: %s. mcp:COMMAND and mcp:URL read every page.", path, detail)
         notes.append(Note("skipped", "further pages", detail))

@@ -3,15 +3,17 @@
 import os
 import re
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from apizoo.errors import InputError
+from apizoo.secrets import redacted
 
 TOKEN_VARIABLE = "BENCH_MCP_TOKEN"
+_USUAL_PORTS = {"http": 80, "https": 443}
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL", re.IGNORECASE)
 _PIECE = re.compile(r"[^\s=:@/?&#,\"']{4,}")
 
 
@@ -23,13 +25,20 @@ class Address:
     command: tuple[str, ...] = ()
     variables: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def token(self) -> str:
+        """The one that was given for this scheme, host and port, among pairs such as `https://example.org=TOKEN`."""
+        for pair in re.split(r"[\s,]+", os.environ.get(TOKEN_VARIABLE, "")):
+            url, _, token = pair.partition("=")
+            with suppress(InputError):
+                if _of_url(url).label == self.label:
+                    return token
+        return ""
+
     def without_secrets(self, text: str) -> str:
         """A server's or a library's message may repeat whatever it was given."""
-        given = [*self.private, *(value for name, value in os.environ.items() if _SECRET_NAME.search(name))]
-        words = {piece for each in given for form in (each, unquote(each)) for piece in (form, *_PIECE.findall(form))}
-        for word in sorted((word for word in words if len(word) > 3), key=len, reverse=True):
-            text = text.replace(word, "***")
-        return text
+        forms = [form for each in (*self.private, self.token) for form in (each, unquote(each))]
+        return redacted(text, [piece for form in forms for piece in (form, *_PIECE.findall(form))])
 
 
 def read_address(written: str) -> Address:
@@ -44,9 +53,11 @@ def _of_url(url: str) -> Address:
         port = parts.port
     except ValueError:
         raise InputError("mcp: the URL's host or port is not valid") from None
-    if parts.scheme not in ("http", "https") or not parts.hostname:
+    if parts.scheme not in _USUAL_PORTS or not parts.hostname:
         raise InputError("mcp: a URL starts with http:// or https://, and a host")
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    if port == _USUAL_PORTS[parts.scheme]:
+        port = None
     private = (parts.username or "", parts.password or "", parts.path, parts.query, parts.fragment)
     return Address(f"{parts.scheme}://{host}{f':{port}' if port else ''}", private, url=url)
 

@@ -3,9 +3,10 @@
 import logging
 import os
 import tempfile
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
+from itertools import chain
 from typing import IO, Any, NamedTuple, TextIO, cast
 
 import anyio
@@ -13,7 +14,8 @@ import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import METHOD_NOT_FOUND, UNSUPPORTED_PROTOCOL_VERSION
+from mcp.shared.exceptions import ConnectionClosedError
+from mcp.types import INVALID_PARAMS
 from pydantic import ValidationError
 
 from apizoo.errors import InputError
@@ -21,7 +23,6 @@ from apizoo.mcp_servers.address import TOKEN_VARIABLE, Address
 
 _TIMEOUT_VARIABLE = "BENCH_MCP_TIMEOUT"
 _SECONDS = 60
-_NO_HANDSHAKE = (UNSUPPORTED_PROTOCOL_VERSION, METHOD_NOT_FOUND)
 _LOGGERS = ("mcp", "client", "httpx2", "httpcore2")
 
 
@@ -48,29 +49,48 @@ def list_tools(address: Address) -> Listing:
 
 
 async def _list(connect: Callable[[], Any], seconds: float) -> Listing:
+    pages: list[list[Any]] = []
+
+    async def keep_tools(request: Any, send: Callable[[Any], Awaitable[dict[str, Any]]]) -> dict[str, Any]:
+        """The SDK refuses a whole page for one tool that it finds fault with, and drops others in silence."""
+        result = await send(request)
+        if request.method != "tools/list" or not isinstance(result.get("tools"), list):
+            return result
+        pages.append(result["tools"])
+        return result | {"tools": []}
+
     with anyio.fail_after(seconds):
-        # The handshake first: older servers crash on the request with which the SDK would ask for a newer protocol.
-        try:
-            return await _pages(Client(connect(), mode="legacy", cache=None))
-        except Exception as error:
-            refusal = _first(error)
-            if not isinstance(refusal, MCPError) or refusal.code not in _NO_HANDSHAKE:
-                raise
-        return await _pages(Client(connect(), cache=None))
+        async with AsyncExitStack() as stack:
+            # The handshake first: older servers crash on the request that asks for a newer protocol.
+            try:
+                client = await stack.enter_async_context(Client(connect(), mode="legacy", middleware=[keep_tools]))
+            except Exception as error:
+                refusal = _first(error)
+                if not isinstance(refusal, MCPError) or isinstance(refusal, ConnectionClosedError):
+                    raise
+                client = await stack.enter_async_context(Client(connect(), middleware=[keep_tools]))
+            await _turn_pages(client, pages)
+            return Listing(client.server_info.name if client.server_info else "", [*chain(*pages)])
 
 
-async def _pages(client: Client) -> Listing:
-    tools: list[dict[str, Any]] = []
+async def _turn_pages(client: Client, pages: list[list[Any]]) -> None:
+    """An empty cursor is a cursor. A server that means the end by it refuses it, or starts again."""
     cursors: list[str | None] = [None]
-    async with client:
-        while True:
-            page = await client.list_tools(cursor=cursors[-1])
-            tools += [tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in page.tools]
-            if not page.next_cursor:
-                return Listing(client.server_info.name if client.server_info else "", tools)
-            if page.next_cursor in cursors:
-                raise InputError("its pages go round in a circle")
-            cursors.append(page.next_cursor)
+    while True:
+        try:
+            cursor = (await client.list_tools(cursor=cursors[-1])).next_cursor
+        except MCPError as error:
+            if cursors[-1] == "" and error.code == INVALID_PARAMS:
+                return
+            raise
+        if cursors[-1] == "" and pages[-1] in ([], pages[0]):
+            pages.pop()
+            return
+        if cursor is None:
+            return
+        if cursor in cursors:
+            raise InputError("its pages go round in a circle")
+        cursors.append(cursor)
 
 
 @asynccontextmanager
@@ -78,7 +98,8 @@ async def _transport(address: Address, output: IO[str], statuses: list[int]) -> 
     """The server's standard error goes to `output`, and the status of each HTTP reply to `statuses`."""
     if address.command:
         program, *arguments = address.command
-        parameters = StdioServerParameters(command=program, args=arguments, env={**os.environ, **address.variables})
+        inherited = {name: value for name, value in os.environ.items() if name != TOKEN_VARIABLE}
+        parameters = StdioServerParameters(command=program, args=arguments, env=inherited | address.variables)
         async with stdio_client(parameters, cast(TextIO, output)) as streams:
             yield streams
         return
@@ -87,8 +108,8 @@ async def _transport(address: Address, output: IO[str], statuses: list[int]) -> 
         if response.request.method == "POST":
             statuses.append(response.status_code)
 
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    # The SDK follows no redirect to another host.
+    headers = {"Authorization": f"Bearer {address.token}"} if address.token else {}
     async with (
         httpx2.AsyncClient(headers=headers, timeout=None, event_hooks={"response": [note_status]}) as http,
         streamable_http_client(address.url, http_client=http) as streams,
@@ -106,7 +127,11 @@ def _cause(error: BaseException, address: Address, seconds: float, statuses: lis
     if isinstance(error, TimeoutError):
         return f"it took over {seconds:g} s; {_TIMEOUT_VARIABLE} sets the limit"
     if statuses and statuses[-1] >= 300:
-        hint = f"; set {TOKEN_VARIABLE} to a token that it takes" if statuses[-1] in (401, 403) else ""
+        hint = ""
+        if statuses[-1] in (401, 403):
+            hint = f"; set {TOKEN_VARIABLE} to '{address.label}=TOKEN', since a token goes only to the host beside it"
+            if address.token:
+                hint = f"; it does not take its token in {TOKEN_VARIABLE}"
         return f"it answered HTTP {statuses[-1]}{hint}"
     if isinstance(error, OSError) and address.command:
         return f"it could not be started: {error.strerror}"

@@ -19,6 +19,7 @@ from apizoo.locate import grid_sources, source_parts, without_servers
 from bench import Judge
 from support import mcp_server
 from support.data import ROOT, read_csv, write_json
+from support.server import Raw
 
 SECRET = "s3cr3t-w0rd"
 
@@ -106,7 +107,7 @@ def test_a_run_holds_no_secret_and_is_rejudged_without_the_server(cli, serve):
 
 def test_a_token_comes_from_the_environment(host, monkeypatch):
     assert "HTTP 401; set BENCH_MCP_TOKEN" in failure(f"mcp:http://{host}/mcp")
-    monkeypatch.setenv("BENCH_MCP_TOKEN", SECRET)
+    monkeypatch.setenv("BENCH_MCP_TOKEN", f"https://other.example=other, http://{host}/mcp={SECRET}==")
 
     async def in_a_notebook():
         return load_catalog(f"mcp:http://{host}/mcp")
@@ -170,3 +171,86 @@ def test_a_separator_in_a_command_parts_nothing(sources, separator, split, tmp_p
     write_json(tmp_path / "tools.json", [])
     sources = [source.format(separator) for source in sources]
     assert split(separator.join(sources)) == sources
+
+
+@pytest.mark.parametrize("given", ["{secret}", "{other}={secret}", "{secure}={secret}"])
+def test_a_token_goes_to_no_host_but_its_own(serve, monkeypatch, given):
+    asked, other = (serve(lambda _: Raw(401, {})) for _ in range(2))
+    tokens = given.format(secret=SECRET, other=other.url, secure=asked.url.replace("http", "https"))
+    monkeypatch.setenv("BENCH_MCP_TOKEN", tokens)
+    assert f"set BENCH_MCP_TOKEN to '{asked.url.removesuffix('/v1')}=TOKEN'" in failure(f"mcp:{asked.url}")
+    assert "Authorization" not in asked.headers
+
+
+def test_a_token_follows_no_redirect_to_another_host(serve, monkeypatch):
+    other = serve(lambda _: Raw(401, {}))
+    asked = serve(lambda _: Raw(307, b"", {"Location": other.url}))
+    monkeypatch.setenv("BENCH_MCP_TOKEN", f"{asked.url}={SECRET}")
+    assert "HTTP 307" in failure(f"mcp:{asked.url}")
+    assert asked.headers["Authorization"] == f"Bearer {SECRET}"
+    assert other.requests == []
+
+
+def test_a_command_gets_no_token(monkeypatch):
+    monkeypatch.setenv("BENCH_MCP_TOKEN", f"https://other.example={SECRET}")
+    failure(command("-c", "import os; open('seen', 'w').write(os.environ.get('BENCH_MCP_TOKEN', 'nothing'))"))
+    assert Path("seen").read_text() == "nothing"
+
+
+def scripted(pages, refusal=None):
+    """A server with a page for each cursor. With a `refusal` of the handshake, it knows only the newer protocol."""
+
+    def respond(request):
+        if not isinstance(request, dict) or "id" not in request:
+            return Raw(202, b"")
+        about = {"capabilities": {"tools": {}}, "resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+        results = {"tools/list": pages.get(request.get("params", {}).get("cursor"))}
+        if refusal:
+            results["server/discover"] = {"supportedVersions": ["2026-07-28"]}
+        else:
+            results["initialize"] = {"protocolVersion": "2025-11-25", "serverInfo": {"name": "s", "version": "1"}}
+        result = results.get(request["method"])
+        outcome = {"result": about | result} if result else {"error": {"code": refusal or -32602, "message": "No"}}
+        return Raw(200, {"jsonrpc": "2.0", "id": request["id"], **outcome})
+
+    return respond
+
+
+def page(name, cursor=None, schema=mcp_server.SCHEMA):
+    return {"tools": [{"name": name, "inputSchema": schema}], **({} if cursor is None else {"nextCursor": cursor})}
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {None: page("book", ""), "": page("fare")},
+        {None: page("book", "2"), "2": page("fare", ""), "": page("book", "2")},
+        {None: page("book", "2"), "2": page("fare", "")},
+    ],
+    ids=["a further page", "the start again", "refused"],
+)
+def test_an_empty_cursor_is_followed(serve, pages):
+    catalog = load_catalog(f"mcp:{serve(scripted(pages)).url}")
+    assert [api.id for api in catalog.apis] == ["book", "fare"]
+    assert catalog.notes == ()
+
+
+@pytest.mark.parametrize("code", [-32600, -32601, -32602, -32000])
+def test_the_handshake_may_be_refused_with_any_code(serve, code):
+    server = serve(scripted({None: page("book")}, refusal=code))
+    assert [api.id for api in load_catalog(f"mcp:{server.url}").apis] == ["book"]
+
+
+@pytest.mark.parametrize("refusal", [None, -32601])
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"properties": {"port": {}}},
+        {"type": "object", "properties": {"port": {"type": "string", "x-mcp-header": "a b"}}},
+    ],
+)
+def test_a_tool_that_breaks_the_specification_is_read_with_the_others(serve, schema, refusal):
+    server = serve(scripted({None: page("odd", "2", schema), "2": page("fare")}, refusal))
+    judge = Judge(load_catalog(f"mcp:{server.url}"))
+    reasons = [judge.judge(answer).reason for answer in ("odd(port='Oban')", "odd(pier=1)", "fare('Oban')")]
+    assert reasons == ["exists", "unknown_argument", "exists"]

@@ -69,7 +69,7 @@ def test_a_tool_may_have_no_parameters(tmp_path, declared):
     assert reasons(tmp_path, [BOOK | declared], "book()", "book(port='Oban')") == ["exists", "unknown_argument"]
 
 
-@pytest.mark.parametrize(("cursor", "warnings"), [("2", 1), (None, 0)])
+@pytest.mark.parametrize(("cursor", "warnings"), [("2", 1), ("", 1), (None, 0)])
 def test_one_page_of_a_list_gets_a_warning(tmp_path, caplog, cursor, warnings):
     load_catalog(write_json(tmp_path / "page.json", {"result": {"tools": [BOOK], "nextCursor": cursor}}))
     assert caplog.text.count("page.json: it has a nextCursor") == warnings

@@ -25,7 +25,7 @@ class Offered:
 def read_offered(tools: Any) -> Offered:
     offered = Offered()
     if isinstance(tools, dict) and "tools" in tools:  # an MCP server's reply, perhaps one page of several
-        tools, offered.is_open = tools["tools"], bool(tools.get("nextCursor"))
+        tools, offered.is_open = tools["tools"], first(tools, "nextCursor", "next_cursor") is not None
     for tool in objects([*map(decoded, tools)] if isinstance(tools, list) else tools, "tools"):
         _add(offered, tool)
     return offered

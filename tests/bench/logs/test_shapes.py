@@ -172,6 +172,7 @@ def items_row(item, tool):
         blocks_row({"type": "tool_use", "name": "bash", "input": {"a": 1}}, {"type": "bash_20250124", "name": "bash"}),
         blocks_row({"type": "tool_use", "name": "zoom", "toolset_name": "computer"}, {"type": "computer_toolset"}),
         chat(calling(("on_page_two", {})), tools={"tools": [TOOL], "nextCursor": "2"}),
+        chat(calling(("on_page_two", {})), tools={"tools": [TOOL], "nextCursor": ""}),
         gemini_row({"executableCode": {"language": "PYTHON", "code": "f()"}}, {"codeExecution": {}}),
         gemini_row({"toolCall": {"toolType": "GOOGLE_SEARCH_WEB"}}, {"googleSearch": {}}),
         gemini_row({"functionCall": {"name": "click_at", "args": {"x": 1}}}, {"computerUse": {}}),
