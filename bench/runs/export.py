@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from apizoo import InputError
+from apizoo import InputError, load_catalog
 from apizoo.io.files import replacing, write_text
 from apizoo.reading.answer import Answer
 from apizoo.reading.tools.native import ARGUMENT_KEYS, unwrap
+from apizoo.secrets import has_stand_in
+from bench.secrets import with_task_keys
 from bench.store.folder import RunFolder, find_runs
 from bench.store.format import Sample
 from bench.store.outputs import refuse_foreign
@@ -64,18 +66,22 @@ def _gorilla(run: RunFolder) -> Path:
 
 
 def _bfcl(run: RunFolder) -> Path:
-    """As BFCL's checker reads them: a folder with a file for each category, and `_` for `.` in native calls."""
+    """As BFCL's checker reads them: a file for each category, in the folder that chooses the right decoder."""
     from apizoo.bfcl import category_of
 
+    settings = run.manifest()["settings"]
+    model, is_native = settings["model"], settings.get("tools", False)
     lines: dict[str, list[str]] = {}
     for sample in _first_samples(run):
         if (category := category_of(sample["task_id"])) is None:
             raise InputError(f"'{sample['task_id']}' is no task of BFCL, so the run has no BFCL result files", run.path)
         if not sample["error"]:
-            calls = [_bfcl_call(call) for call in sample["tool_calls"]]
-            row = {"id": sample["task_id"], "result": calls or Answer.of(sample["response"]).text.strip()}
+            is_native = is_native or bool(sample["tool_calls"])
+            row = {"id": sample["task_id"], "result": _bfcl_result(_as_answered(sample, category), model)}
             lines.setdefault(category, []).append(json.dumps(row) + "\n")
-    folder = run.path / "result" / run.manifest()["settings"]["model"].strip("./").replace("/", "_")
+    if is_native and "-FC" not in model:
+        model += "-FC"
+    folder = run.path / "result" / model.strip("./").replace("/", "_")
     for category, rows in lines.items():
         group = "live" if category.startswith("live") else "non_live"
         path = _free(
@@ -85,10 +91,30 @@ def _bfcl(run: RunFolder) -> Path:
     return folder
 
 
-def _bfcl_call(native: dict[str, Any]) -> dict[str, str]:
+def _as_answered(sample: Sample, category: str) -> Sample:
+    """A few of BFCL's tasks ask for a password, for which the stored sample has a stand-in."""
+    if not has_stand_in([sample["response"], sample["tool_calls"]]):
+        return sample
+    catalog = load_catalog(f"bfcl/{category}")
+    return next(
+        (with_task_keys(sample, task, catalog) for task in catalog.tasks if task.id == sample["task_id"]), sample
+    )
+
+
+def _bfcl_result(sample: Sample, model: str) -> str | list[dict[str, str]]:
+    calls = [*map(_name_and_arguments, sample["tool_calls"])]
+    if not calls:
+        return Answer.of(sample["response"]).text.strip()
+    if model.startswith("Qwen/"):  # BFCL runs these itself, and decodes their own text
+        objects = (f'{{"name": {json.dumps(name)}, "arguments": {arguments or "{}"}}}' for name, arguments in calls)
+        return "\n".join(f"<tool_call>\n{each}\n</tool_call>" for each in objects)
+    return [{name.replace(".", "_"): arguments} for name, arguments in calls]
+
+
+def _name_and_arguments(native: dict[str, Any]) -> tuple[str, str]:
     call = unwrap(native)
     arguments: Any = next((call[key] for key in ARGUMENT_KEYS if call.get(key) is not None), {})
-    return {str(call.get("name")).replace(".", "_"): arguments if isinstance(arguments, str) else json.dumps(arguments)}
+    return str(call.get("name")), arguments if isinstance(arguments, str) else json.dumps(arguments)
 
 
 def _parquet(run: RunFolder) -> Path:

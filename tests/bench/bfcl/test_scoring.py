@@ -89,7 +89,7 @@ def test_one_command_runs_it_natively_and_exports_it(cli, serve):
     run = cli("run", "--catalog", "bfcl", "--tools", "--rules", "bfcl", "--export", "bfcl", *asked).json
     assert (run["retriever"], run["correct"], run["hallucinated"], len(run["runs"])) == ("own", 1, 1, 1)
     assert '"dict"' not in json.dumps(server.requests)
-    assert read_lines("out/result/org_m/non_live/BFCL_v4_simple_python_result.json")[1] == FACTORIAL
+    assert read_lines("out/result/org_m-FC/non_live/BFCL_v4_simple_python_result.json")[1] == FACTORIAL
     assert cli("rejudge", "out", "--rules", "strict", "--json").json["correct"] == 1
 
 
@@ -101,3 +101,47 @@ def test_java_is_offered_as_source_text(cli, serve):
     ]
     assert {each["type"] for each in schemas} == {"string"}
     assert any("source text of a Java HashMap" in each["description"] for each in schemas)
+
+
+@pytest.mark.parametrize(
+    ("model", "flags", "folder", "result"),
+    [
+        ("gpt-FC", ["--tools"], "gpt-FC", FACTORIAL["result"]),
+        (
+            "Qwen/Qwen3-8B",
+            ["--tools"],
+            "Qwen_Qwen3-8B-FC",
+            '<tool_call>\n{"name": "math.factorial", "arguments": {"number": 5}}\n</tool_call>',
+        ),
+        ("Qwen/Qwen3-8B", [], "Qwen_Qwen3-8B", "[math.factorial(number=5)]"),
+    ],
+)
+def test_an_export_suits_the_decoder_that_its_folder_chooses(cli, serve, model, flags, folder, result):
+    def respond(body):
+        if "tools" not in body:
+            return "[math.factorial(number=5)]"
+        function = {"name": body["tools"][0]["function"]["name"], "arguments": '{"number": 5}'}
+        return completion(None, tool_calls=[{"id": "1", "type": "function", "function": function}])
+
+    asked = ("--model", model, "--base-url", serve(respond).url, "--limit", 2, "--out", "out")
+    cli("run", "--catalog", "bfcl/simple_python", *flags, "--export", "bfcl", *asked)
+    exported = read_lines(f"out/result/{folder}/non_live/BFCL_v4_simple_python_result.json")
+    assert {row["id"]: row["result"] for row in exported}["simple_python_1"] == result
+
+
+def test_an_export_has_the_passwords_that_its_tasks_ask_for(cli):
+    tasks = [task for task in judge_for("bfcl").catalog.tasks if task.accept and "password=" in task.accept[0]]
+    rows = [{"id": task.id, "result": task.accept[0]} for task in tasks]
+    cli(
+        "score",
+        "--catalog",
+        "bfcl",
+        "--responses",
+        write_lines(Path("m.jsonl"), rows),
+        "--export",
+        "bfcl",
+        "--out",
+        "out",
+    )
+    exported = [row for file in Path("out/result").rglob("*.json") for row in read_lines(file)]
+    assert sorted(exported, key=str) == sorted(rows, key=str)
