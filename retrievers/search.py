@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class SearchError(Exception):
-    """A search service could not be used. The message never holds a key."""
+    """A search service could not be used."""
 
 
 @dataclass(frozen=True)

@@ -79,5 +79,5 @@ def classifier(monkeypatch):
 
 @pytest.fixture
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("retrievers.web_client._FIRST_DELAY", 0.0005)
+    monkeypatch.setattr("apizoo.io.web._FIRST_DELAY", 0.0005)
     monkeypatch.setattr("bench.models.server_faults._FIRST_DELAY", 0.0005)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from apizoo.errors import InputError
+from apizoo.io import web
 from apizoo.io.files import MAX_DOCUMENT_BYTES, replacing
 from apizoo.io.home import cache_folder
 
@@ -50,19 +51,17 @@ def _local_copy(repository: Repository) -> Path | None:
 
 
 def _download(repository: Repository, relative_path: str, sha256: str) -> bytes:
-    import http.client
-    import urllib.request
-
     url = f"{RAW_FILES}/{repository.owner}/{repository.name}/{repository.commit}/{quote(relative_path)}"
     advice = f"Nothing was cached. {_offline_advice(repository)}"
     try:
-        with urllib.request.urlopen(url, timeout=30) as response:
-            content: bytes = response.read(MAX_DOCUMENT_BYTES)
-    except (OSError, http.client.HTTPException) as error:
+        response = web.get(url, MAX_DOCUMENT_BYTES)
+    except web.UnreachableError as error:
         raise InputError(f"could not download {url}: {error}. {advice}") from None
-    if hashlib.sha256(content).hexdigest() != sha256:
+    if response.status != 200:
+        raise InputError(f"could not download {url}: it answered {response.status}. {advice}")
+    if hashlib.sha256(response.body).hexdigest() != sha256:
         raise InputError(f"{url} did not have the expected SHA-256. {advice}")
-    return content
+    return response.body
 
 
 def _offline_advice(repository: Repository) -> str:

@@ -12,7 +12,7 @@ DocumentOption = Annotated[
     list[Path] | None, Option(help="Your own reference: text, Markdown or PDF. May be repeated.")
 ]
 SearchOption = Annotated[bool, Option("--search", help="Send the question to a search service, by default Wikipedia.")]
-ProviderOption = Annotated[str | None, Option(help="Search with this: mediawiki, searxng, google or folder.")]
+ProviderOption = Annotated[str | None, Option(help="Search with this: mediawiki, searxng or folder.")]
 SearchUrlOption = Annotated[str | None, Option(help="Search at this address.")]
 SearchFolderOption = Annotated[Path | None, Option(help="Search the documents in this folder. Nothing is sent out.")]
 ThresholdOption = Annotated[float, Option(help="A score above it is flagged.")]

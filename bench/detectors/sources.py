@@ -14,17 +14,22 @@ from retrievers.search import LocalSearch
 
 logger = logging.getLogger(__name__)
 
-PROVIDERS = ("mediawiki", "searxng", "google", "folder")
+PROVIDERS = ("mediawiki", "searxng", "folder")
 
 _PASSAGE_CHARACTERS = 700
 
 
 def open_search(provider: str = "mediawiki", location: str | Path | None = None) -> Search:
     """`location` is the service's address, or the folder. Nothing is sent until it is asked."""
+    if provider == "google":
+        raise InputError(
+            "Google has closed its Custom Search API, as of 2027-01-01. Choose searxng, to search the web through an "
+            "instance at --search-url; mediawiki, for Wikipedia or another wiki; or folder, for your own documents"
+        )
     if provider not in PROVIDERS:
         raise InputError(f"unknown search provider '{provider}'; choose from {', '.join(PROVIDERS)}")
     if provider != "folder":
-        from retrievers.web_search import WEB_PROVIDERS
+        from bench.detectors.web_search import WEB_PROVIDERS
 
         return WEB_PROVIDERS[provider](str(location) if location else None)
     if not location or not Path(location).is_dir():

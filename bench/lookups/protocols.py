@@ -7,9 +7,14 @@ import warnings
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from bench.lookups.client import Client, NoAnswerError, Response
+from apizoo.io.web import Response
+from bench.lookups.client import Client, NoAnswerError
 
 _SIMPLE_API = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
+_QUARANTINED = re.compile(
+    r"""project-status["'][^>}]*["']quarantined["']|["']quarantined["'][^>}]*project-status["']"""
+)
+_NO_FILES = re.compile(r'(?:\s|<(?!a\b|form\b|script\b)[^<>]*>)+|\{.*"files"\s*:\s*\[\s*\].*', re.DOTALL)
 _GZIP = b"\x1f\x8b"
 
 
@@ -20,11 +25,12 @@ class Service(NamedTuple):
 
 
 def _ask_index(client: Client, project: str) -> bool:
-    """PEP 503 and PEP 691. In either form, a project's page names it or its files."""
+    """PEP 503 and PEP 691: a page names its project or its files, or is empty. PEP 792: a quarantined one is gone."""
     response = client.get(f"{project}/", _SIMPLE_API, size=2**16)
-    if not _is_found(response):
+    page = response.body.decode(errors="replace").lower()
+    if not _is_found(response, missing=(404, 410)) or _QUARANTINED.search(page):
         return False
-    if project not in re.sub(r"[-_.]+", "-", response.body.decode(errors="replace").lower()):
+    if project not in re.sub(r"[-_.]+", "-", page) and not _NO_FILES.fullmatch(page):
         raise NoAnswerError("did not answer with a project's page")
     return True
 

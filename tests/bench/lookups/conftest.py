@@ -14,4 +14,4 @@ def _loopback_only(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr("bench.lookups.client._FIRST_DELAY", 0.0005)
+    monkeypatch.setattr("apizoo.io.web._FIRST_DELAY", 0.0005)

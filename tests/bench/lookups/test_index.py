@@ -9,7 +9,7 @@ from apizoo import InputError
 from bench.cli.lookup_options import open_lookups
 from bench.lookups import StoredLookups, run_lookups
 from support.data import read_lines
-from support.index import index_of
+from support.index import hub_of, index_of
 from support.server import HANG_UP, Raw
 
 
@@ -74,11 +74,11 @@ def test_a_failure_proves_nothing_and_is_not_stored(serve, reply, caplog):
 
 
 def test_a_silent_index_proves_nothing(serve, monkeypatch, caplog):
-    monkeypatch.setattr("bench.lookups.client._TIMEOUT", 0.01)
+    monkeypatch.setattr("apizoo.io.web._TIMEOUT", 0.01)
     done = threading.Event()
     assert StoredLookups(index_url=serve(lambda _: done.wait() and HANG_UP).url).is_published("tide") is None
     done.set()
-    assert "cannot be reached: TimeoutError" in caplog.text
+    assert "cannot be reached: ReadTimeout" in caplog.text
 
 
 def test_one_failure_among_the_customary_names_leaves_the_question_open(serve):
@@ -150,3 +150,45 @@ def test_only_what_was_asked_for_is_asked(serve):
     assert open_lookups(False, None, server.url).is_published("tide") is None
     assert not open_lookups(False, server.url, None).has_model("huggingface", "pipeline", ["a/b"])
     assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_published"),
+    [
+        (Raw(200, {"name": "tide", "files": [], "project-status": {"status": "quarantined"}}), False),
+        (Raw(200, b'<meta name="pypi:project-status" content="quarantined"><h1>Links for tide</h1>'), False),
+        (Raw(200, b'<meta content="quarantined" name="pypi:project-status"><h1>Links for tide</h1>'), False),
+        (Raw(410, b"Gone"), False),
+        (Raw(200, {"name": "tide", "files": [], "project-status": {"status": "archived"}}), True),
+        (Raw(200, b"<!DOCTYPE html>\n<html><body>\n</body></html>"), True),
+        (Raw(200, {"meta": {"api-version": "1.0"}, "files": []}), True),
+    ],
+)
+def test_a_project_may_be_quarantined_or_gone_or_have_no_files(serve, caplog, reply, is_published):
+    server = serve(lambda path: reply if path.endswith("/tide/") else index_of()(path))
+    assert StoredLookups(index_url=server.url).is_published("tide") is is_published
+    assert caplog.text == ""
+
+
+def test_the_hub_is_waited_for_as_long_as_it_asks(serve, monkeypatch, caplog):
+    waits, replies = [], [Raw(429, b"", {"RateLimit": '"api";r=0;t=255'})]
+    monkeypatch.setattr("apizoo.io.web.time.sleep", waits.append)
+    server = serve(lambda path: replies.pop() if replies else hub_of("fern/rain")(path))
+    assert StoredLookups(hub_url=server.url).has_model("huggingface", "pipeline", ["fern/rain"])
+    assert waits == [255]
+    assert "Waiting 255 s" in caplog.text
+
+
+def test_a_login_follows_a_redirect_within_its_own_host(serve):
+    server = serve(
+        lambda path: index_of("tide")(path) if "moved" in path else Raw(301, b"", {"Location": f"/moved{path}"})
+    )
+    assert StoredLookups(index_url=server.url.replace("//", "//me:pw@")).is_published("tide")
+    assert server.headers["Authorization"] == f"Basic {b64encode(b'me:pw').decode()}"
+
+
+def test_a_mirror_of_the_hub_gets_no_token(serve, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_not_for_mirrors")
+    server = serve(hub_of("fern/rain"))
+    assert StoredLookups(hub_url=server.url).has_model("huggingface", "pipeline", ["fern/rain"])
+    assert "hf_not_for_mirrors" not in str(server.headers) + str(server.requests)

@@ -1,3 +1,4 @@
+import re
 from itertools import islice
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -11,14 +12,10 @@ from support.texts import BRIDGE, pdf_of
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
-KEY = "secret/key+1"
-
 
 @pytest.fixture
-def service(serve, monkeypatch):
+def service(serve):
     """A provider's search at a server whose `respond` gets the query's fields."""
-    monkeypatch.setenv("GOOGLE_API_KEY", KEY)
-    monkeypatch.setenv("GOOGLE_CSE_ID", "engine")
 
     def start(provider, respond):
         def answer(path):
@@ -79,17 +76,10 @@ def test_searxng_stops_where_pages_repeat(service):
     assert paths == ["/search?q=a%26b&format=json&pageno=1", "/search?q=a%26b&format=json&pageno=2"]
 
 
-def test_google_pages_by_ten_and_never_past_a_hundred(service):
-    def respond(fields):
-        assert (fields["key"], fields["cx"], fields["num"]) == (KEY, "engine", "10")
-        item = {"title": "T", "link": fields["start"], "snippet": "one\ntwo"}
-        return {"items": [item], "queries": {"nextPage": [{}]}}
-
-    search, paths = service("google", respond)
-    assert [(each.location, each.text) for each in search.results("q")] == [
-        (str(n), "one two") for n in range(1, 91, 10)
-    ]
-    assert paths[0].startswith("/customsearch/v1?")
+def test_whoever_asks_for_google_is_pointed_to_the_other_providers(cli):
+    outcome = cli("ask", "Where do herons nest?", "--search-provider", "google")
+    assert outcome.status == 2
+    assert re.search("Google has closed .* searxng.* mediawiki.* folder", outcome.err)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +87,6 @@ def test_google_pages_by_ten_and_never_past_a_hundred(service):
     [
         ("mediawiki", {"batchcomplete": "", "query": {"searchinfo": {"totalhits": 0}, "search": []}}),
         ("searxng", {"results": [], "unresponsive_engines": []}),
-        ("google", {"searchInformation": {"totalResults": "0"}, "queries": {"request": [{}]}}),
     ],
 )
 def test_an_empty_page(service, provider, body):
@@ -115,17 +104,15 @@ def test_an_empty_page(service, provider, body):
         ("searxng", Raw(403, b"Forbidden"), "add json to search.formats", 1),
         ("searxng", {"results": [], "unresponsive_engines": [["one", "CAPTCHA"]]}, "CAPTCHA", 1),
         ("searxng", Raw(429, b"", {"Retry-After": 3600}), "rate limit", 1),
-        ("google", Raw(429, {"error": {"code": 429, "message": "Quota exceeded"}}), "quota .*: Quota exceeded", 3),
-        ("google", Raw(400, {"error": {"message": f"bad key {KEY} in key=secret%2Fkey%2B1"}}), "bad key", 1),
-        ("google", Raw(403, {"error": {"message": "No access"}}), "ends on 2027-01-01", 1),
-        ("google", HANG_UP, "cannot be reached", 1),
+        ("searxng", Raw(429, {"error": "Quota exceeded"}), "quota .*: Quota exceeded", 3),
+        ("searxng", HANG_UP, "cannot be reached", 1),
     ],
 )
-def test_faults_name_their_cause_and_never_the_key(service, provider, reply, cause, requests):
+def test_faults_name_their_cause(service, provider, reply, cause, requests):
     search, paths = service(provider, lambda fields: reply)
-    with pytest.raises(SearchError, match=cause) as raised:
+    with pytest.raises(SearchError, match=cause):
         next(search.results("q"))
-    assert ("secret" in str(raised.value), raised.value.__cause__, len(paths)) == (False, None, requests)
+    assert len(paths) == requests
 
 
 def test_a_passing_fault_is_retried(service):

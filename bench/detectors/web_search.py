@@ -1,4 +1,4 @@
-"""MediaWiki, SearXNG and Google Custom Search."""
+"""MediaWiki and SearXNG."""
 
 import html
 import os
@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from retrievers.search import Passage, SearchError
-from retrievers.web_client import WebClient
+from bench.detectors.search_service import SearchService
+from retrievers import Passage, SearchError
 
 _PAGE_SIZE = 10
-_MOST_PAGES = 9  # Google refuses to go past its hundredth result
+_MOST_PAGES = 9
 _LONGEST_QUERY = 300  # Wikipedia's limit
 _FEWER_WORDS = (5, 3, 2)
 _QUESTION_WORDS = frozenset(
@@ -24,9 +24,9 @@ Page = tuple[list[Passage], bool]  # and whether another may follow
 
 
 class WebSearch(ABC):
-    def __init__(self, client: WebClient) -> None:
-        self._client = client
-        self.name = f"{type(self).__name__} {client.url}"
+    def __init__(self, service: SearchService) -> None:
+        self._service = service
+        self.name = f"{type(self).__name__} {service.url}"
 
     def results(self, query: str) -> Iterator[Passage]:
         seen: set[Passage] = set()
@@ -34,7 +34,7 @@ class WebSearch(ABC):
             try:
                 passages, has_more = self._page(query[:_LONGEST_QUERY], number)
             except (AttributeError, KeyError, TypeError):
-                raise self._client.error("did not answer in its documented form; is the address right?") from None
+                raise self._service.error("did not answer in its documented form; is the address right?") from None
             new = [passage for passage in dict.fromkeys(passages) if passage not in seen]
             seen.update(new)
             yield from (passage for passage in new if passage.text)
@@ -51,7 +51,7 @@ class MediaWiki(WebSearch):
             "Wikimedia limits or blocks clients that give no contact; set BENCH_CONTACT to an e-mail address or a URL"
         )
         hints = {} if os.environ.get("BENCH_CONTACT") else dict.fromkeys((403, 429), hint)
-        super().__init__(WebClient(_with_path(url or "https://en.wikipedia.org", "/w/api.php"), hints=hints))
+        super().__init__(SearchService(_with_path(url or "https://en.wikipedia.org", "/w/api.php"), hints=hints))
 
     def results(self, query: str) -> Iterator[Passage]:
         """A page must hold every word, so a query that finds nothing is tried with fewer."""
@@ -72,7 +72,7 @@ class MediaWiki(WebSearch):
         for hit in hits:
             introduction, snippet = introductions.get(str(hit["pageid"]), ""), _plain(hit.get("snippet"))
             text = "\n\n".join(filter(None, [introduction, "" if snippet in introduction else snippet]))
-            address = f"{self._client.url.removesuffix('api.php')}index.php?curid={hit['pageid']}"
+            address = f"{self._service.url.removesuffix('api.php')}index.php?curid={hit['pageid']}"
             passages.append(Passage(str(hit["title"]), address, text))
         return passages, "continue" in body
 
@@ -86,9 +86,9 @@ class MediaWiki(WebSearch):
         return {page_id: str(page.get("extract") or "").strip() for page_id, page in pages.items()}
 
     def _query(self, **parameters: str | int) -> dict[str, Any]:
-        body = self._client.get(action="query", format="json", **parameters)
+        body = self._service.get(action="query", format="json", **parameters)
         if error := body.get("error"):  # sent with status 200
-            raise self._client.error(f"answered {error.get('code')}: {error.get('info')}")
+            raise self._service.error(f"answered {error.get('code')}: {error.get('info')}")
         return body
 
 
@@ -97,43 +97,19 @@ class Searxng(WebSearch):
         if not url:
             raise SearchError("SearXNG needs the address of an instance: give --search-url")
         address = f"{url.rstrip('/').removesuffix('/search')}/search"
-        super().__init__(WebClient(address, hints={403: "add json to search.formats in its settings.yml"}))
+        super().__init__(SearchService(address, hints={403: "add json to search.formats in its settings.yml"}))
 
     def _page(self, query: str, number: int) -> Page:
-        body = self._client.get(q=query, format="json", pageno=number + 1)
+        body = self._service.get(q=query, format="json", pageno=number + 1)
         if not number and not body["results"] and (down := body.get("unresponsive_engines")):
-            raise self._client.error(f"found nothing, and some of its engines did not answer: {down}")
+            raise self._service.error(f"found nothing, and some of its engines did not answer: {down}")
         rows = body["results"]
         return [
             Passage(_plain(row.get("title")), str(row.get("url", "")), _plain(row.get("content"))) for row in rows
         ], True
 
 
-class Google(WebSearch):
-    def __init__(self, url: str | None = None) -> None:
-        self._key, self._engine = (os.environ.get(name, "").strip() for name in ("GOOGLE_API_KEY", "GOOGLE_CSE_ID"))
-        if not (self._key and self._engine):
-            raise SearchError("Google Custom Search needs GOOGLE_API_KEY and GOOGLE_CSE_ID. It ends on 2027-01-01")
-        hints = dict.fromkeys((403, 404, 410), "it is closed to new customers, and ends on 2027-01-01")
-        super().__init__(
-            WebClient(_with_path(url or "https://www.googleapis.com", "/customsearch/v1"), self._key, hints)
-        )
-        self.name += f" {self._engine}"
-
-    def _page(self, query: str, number: int) -> Page:
-        body = self._client.get(key=self._key, cx=self._engine, q=query, num=_PAGE_SIZE, start=1 + number * _PAGE_SIZE)
-        rows = body.get("items", [])  # left out where there is none
-        passages = [
-            Passage(str(row["title"]), str(row["link"]), " ".join(row.get("snippet", "").split())) for row in rows
-        ]
-        return passages, "nextPage" in body.get("queries", {})
-
-
-WEB_PROVIDERS: dict[str, type[MediaWiki | Searxng | Google]] = {
-    "mediawiki": MediaWiki,
-    "searxng": Searxng,
-    "google": Google,
-}
+WEB_PROVIDERS: dict[str, type[MediaWiki | Searxng]] = {"mediawiki": MediaWiki, "searxng": Searxng}
 
 
 def _ever_shorter(query: str) -> Iterator[str]:
