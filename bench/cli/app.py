@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from apizoo.errors import InputError
 from bench.cli.missing import what_to_install
-from bench.cli.output import INCOMPLETE, RESUME, USAGE, warn
+from bench.cli.output import INCOMPLETE, RESUME, USAGE, guard_standard_error, warn
 from bench.cli.parsing import add_commands
 from bench.errors import ModelError
 from retrievers import SearchError
@@ -32,9 +32,17 @@ COMMANDS = (
 )
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The message may quote a file's name, or a key."""
+        self.print_usage(sys.stderr)
+        warn(f"{self.prog}: error: {message}")
+        sys.exit(USAGE)
+
+
 def run_command(arguments: list[str]) -> None:
     description = "Measure how often a model's API calls are correct, inaccurate or hallucinated."
-    parser = argparse.ArgumentParser("python -m bench", description=description, allow_abbrev=False)
+    parser = _Parser("python -m bench", description=description, allow_abbrev=False)
     # Only the command asked for is imported.
     names = [name for name in arguments[:1] if name in COMMANDS] or COMMANDS
     add_commands(parser, {name: import_module(f"bench.cli.{name}").command for name in names})
@@ -46,6 +54,7 @@ def main() -> None:
     # Catalogs are many small objects that live to the end; looking for cycles among them is wasted time.
     gc.set_threshold(500_000, 20, 20)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    guard_standard_error()
     command = sys.argv[1] if len(sys.argv) > 1 else ""
     resume = f" {RESUME}" if command in ("run", "detect", "fit") else ""
     try:

@@ -97,11 +97,13 @@ def _show(answer: "GroundedAnswer") -> None:
     notes = []
     for sentence in answer.sentences:
         if sentence.flagged and sentence.evidence:
-            notes.append(f"Flagged: {sentence.text}\n  closest evidence: {sentence.evidence}")
+            notes += [f"Flagged: {sentence.text}", f"  closest evidence: {sentence.evidence}"]
         if sentence.replaces:
             notes.append(f"Flagged and written again: {sentence.replaces}")
     for number, source in enumerate(answer.sources, 1):
         notes.append(f"[{number}] {source.location}: {' '.join(source.text.split())[:70]}")
     if notes:
-        say("\n".join(["", *notes]))
+        say()
+    for note in notes:
+        say(note)
     say_disagreements(answer.disagreements)

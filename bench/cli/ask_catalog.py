@@ -7,7 +7,7 @@ from typing import Any
 
 from apizoo import Api, Catalog, InputError
 from bench.cli.findings import unchecked_sentence
-from bench.cli.output import say, say_json, warn
+from bench.cli.output import one_line, say_json, say_text, warn
 from bench.models import Model
 
 
@@ -19,7 +19,7 @@ def ask_for_call(
     def choose(choices: Sequence[Api]) -> Api | None:
         reply = choice
         if reply is None and not as_json:
-            say(_did_you_mean(choices))
+            say_text(_did_you_mean(choices))
             if sys.stdin.isatty():
                 warn("Type its number:")
             reply = sys.stdin.readline().strip()
@@ -46,13 +46,13 @@ def ask_for_call(
     elif answer.choices:
         warn("Ask again with --choice and its number.")
     else:
-        say(answer.text or "")
+        say_text(answer.text or "")
         if answer.verified:
             warn(f"Verified: what was checked invents and misuses nothing. {unchecked_sentence(answer.findings)}")
         else:
-            warn(f"Unverified. {answer.rounds[-1].feedback}")
+            warn(" ".join(f"Unverified. {answer.rounds[-1].feedback}".split()))
 
 
 def _did_you_mean(choices: Sequence[Api]) -> str:
     lines = [f"  {number}. {api.id}: {(api.description or api.title)[:100]}" for number, api in enumerate(choices, 1)]
-    return "\n".join(["Did you mean:", *lines])
+    return "\n".join(["Did you mean:", *map(one_line, lines)])

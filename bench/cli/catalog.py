@@ -23,7 +23,8 @@ def list_catalogs(as_json: JsonOption = False) -> None:
     if as_json:
         say_json({"catalogs": catalog_names()})
     else:
-        say("\n".join(catalog_names()))
+        for name in catalog_names():
+            say(name)
 
 
 def show(catalog: Source, python: PythonOption = None, as_json: JsonOption = False) -> None:

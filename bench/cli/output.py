@@ -1,11 +1,15 @@
 """What commands print. Results go to standard output; everything else goes to standard error."""
 
 import json
+import logging
 import re
 import shlex
 import sys
+import warnings
+from types import TracebackType
 from typing import Annotated, Any
 
+from apizoo.secrets import masked, redacted
 from bench.cli.parsing import Option
 from bench.reports.tables import printable
 
@@ -31,16 +35,74 @@ NoteOption = Annotated[str | None, Option(help="A remark on the run, which every
 JsonOption = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 
-def say(text: str = "") -> None:
-    print(printable(text))
+_LINE_BREAKS = str.maketrans({"\n": "\\n", "\u2028": "\\u2028", "\u2029": "\\u2029"})
+# A CI service obeys `::name` at the start of a line, and `##name[` anywhere in one.
+_COMMAND_AT_START = re.compile(r"^(\s*:)(?=:)")
+_COMMAND_WITHIN = re.compile(r"#(?=#\w*\[)")
 
 
-def warn(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+def one_line(text: str) -> str:
+    """Ids, names and paths are others' text, which must neither start a line nor move the cursor."""
+    return printable(text).translate(_LINE_BREAKS)
+
+
+def without_commands(line: str) -> str:
+    return _COMMAND_WITHIN.sub(r"#\\", _COMMAND_AT_START.sub(r"\1\\", line))
+
+
+def say(line: str = "") -> None:
+    """Always one line."""
+    print(without_commands(one_line(masked(line))))
+
+
+def say_text(text: str) -> None:
+    """An answer that was asked for, in its own lines."""
+    for line in masked(text).split("\n"):
+        say(line)
+
+
+def say_annotation(command: str) -> None:
+    """A command of our own to a CI service."""
+    print(one_line(masked(command)))
+
+
+def warn(line: str) -> None:
+    """Always one line."""
+    print(_warning(line), file=sys.stderr, flush=True)
+
+
+def _warning(text: str) -> str:
+    return without_commands(one_line(redacted(text)))
 
 
 def say_json(content: Any) -> None:
-    print(json.dumps(content, indent=2))
+    print(json_text(masked(content), indent=2))
+
+
+def json_text(content: Any, indent: int | None = None) -> str:
+    return _COMMAND_WITHIN.sub(r"\\u0023", json.dumps(content, indent=indent))
+
+
+class _OneLineFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return _warning(super().format(record))
+
+
+def guard_standard_error() -> None:
+    """What is logged, warned of or raised is shown as `warn` shows it."""
+    assert logging.lastResort
+    logging.lastResort.setFormatter(_OneLineFormatter())
+    warnings.formatwarning = lambda message, category, *_, **__: _warning(f"{category.__name__}: {message}") + "\n"
+    sys.excepthook = _show_crash
+
+
+def _show_crash(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    import traceback
+
+    for part in traceback.format_exception(kind, error, trace):
+        is_frame = part.startswith('  File "')
+        for line in part.splitlines() if is_frame else [part.strip("\n")]:
+            warn(line)
 
 
 def command_line() -> str:
