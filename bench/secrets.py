@@ -42,6 +42,7 @@ _CREDENTIALS = re.compile(r"(?i)(?:bearer|basic|token) +\S+")
 _UNLIKE_A_WORD = re.compile(r"(?<![^\W_])(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[^\W_]{8}|[^\W_]{20}")
 _USER_IN_URL = re.compile(r"(?<=://)[^/@\s]+@")
 _PASSWORD_IN_URL = re.compile(r"://[^/@\s:]*:([^/@\s]+)@")
+_PARAMETER_IN_URL = re.compile(r"[?&]([\w-]+)=([^&#\s]+)")
 _OPTION = re.compile(r"(?s)((?:--engine-option=)?)([\w.-]+)=(.*)")
 _HIDDEN = "SECRET"
 
@@ -112,6 +113,7 @@ def secret_values(value: Any, *, is_secret: bool = False, is_setting: bool = Fal
         yield from str(value).split()[-1:]  # a server echoes a token without its `Bearer`
     elif isinstance(value, str):
         yield from _PASSWORD_IN_URL.findall(value)
+        yield from (each for name, each in _PARAMETER_IN_URL.findall(value) if _is_secret(name, each))
         if not is_setting and re.fullmatch(r"[\w+=-]+", value) and _UNLIKE_A_WORD.search(value):
             yield value
 

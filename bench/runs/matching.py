@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from apizoo import InputError, Task
 from apizoo.model import digest
 from bench.runs.suite import Suite
+from bench.secrets import with_task_keys
 from bench.store.folder import RunFolder
 from bench.store.format import Sample
 
@@ -19,7 +20,7 @@ def _by_id(stored: RunFolder, suite: Suite) -> Iterator[tuple[Task, Sample]]:
     for sample in stored.samples():
         if (task := suite.tasks.get(sample["task_id"])) is None:
             raise InputError(f"unknown id '{sample['task_id']}': no task has it", stored.path / "samples.jsonl")
-        if changed := _changed_part(task, sample):
+        if changed := _changed_part(task, with_task_keys(sample, task, suite.catalog)):
             cause = (
                 f"task '{task.id}' asked {sample['question'][:80]!r}, and its {changed} has changed since. "
                 "Restore it, or ask again with `run`"

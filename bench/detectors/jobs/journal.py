@@ -9,6 +9,7 @@ from typing import Any
 
 from bench.models.entailment import Entailment, Pair
 from bench.models.lazy_classifier import LazyClassifier
+from bench.secrets import masked
 from bench.store.entry_log import EntryLog, entry_key
 from bench.store.folder import holding
 from retrievers import Passage, Search
@@ -23,7 +24,8 @@ class Journal:
         return self._values.get(entry_key(subject))
 
     def keep(self, value: Any, *subject: Any) -> None:
-        self._values[key := entry_key(subject)] = value
+        key, value = entry_key(subject), masked(value)
+        self._values[key] = value
         self._log.append({"key": key, "value": value})
 
     def searched(self, search: Search, query: str, count: int) -> list[Passage]:

@@ -20,6 +20,7 @@ from bench.models import ModelSpec
 from bench.models.backends import LazyModel, choose_backend
 from bench.models.spec import DEFAULT_MODEL
 from bench.progress import Progress, in_batches
+from bench.secrets import masked_each
 from bench.store.folder import DEFAULT_OUT, json_line, slug
 from bench.store.journal import JournalledModel
 from retrievers import Search
@@ -86,7 +87,7 @@ def detect(
             with_search = [_with_search(row, search, results) for row in batch]
             searched += with_search
             detections += _detect_batch(scorer, with_search, settings.needs_reference)
-        written = [_row(row, detection, settings) for row, detection in zip(searched, detections, strict=True)]
+        written = [*masked_each(_row(*each, settings) for each in zip(searched, detections, strict=True))]
         with replacing(target) as stream:
             stream.writelines(map(json_line, written))
     scored = [(row, each.score) for row, each in zip(searched, detections, strict=True) if not each.error]
