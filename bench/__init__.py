@@ -4,11 +4,13 @@ The names in `__all__` are the public API. Each is imported on first use, so tha
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 from bench.version import __version__ as __version__
 
+TYPE_CHECKING = False  # `typing` could be a file in the working folder: see `__main__.py`
 if TYPE_CHECKING:
+    from typing import Any
+
     from apizoo import InputError, add_catalog, load_catalog
     from bench.asking.grounded import ask_grounded
     from bench.asking.verified_call import ask
@@ -95,7 +97,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(module), name)

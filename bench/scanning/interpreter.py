@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from apizoo.errors import InputError
-from bench.scanning.project import project_roots
+from bench.scanning.project import project_roots, scanned_trees
 
 _PLACES = ("bin/python", "Scripts/python.exe", "python.exe")
 
@@ -16,10 +16,11 @@ _PLACES = ("bin/python", "Scripts/python.exe", "python.exe")
 class Interpreter(NamedTuple):
     path: str
     why: str
+    not_started: str = ""  # an environment in the scanned tree, which would have come first
 
 
-def find_interpreter(paths: Sequence[Path]) -> Interpreter:
-    """That of the active environment, else of the project's `.venv` or `venv`, else the one that is running."""
+def find_interpreter(paths: Sequence[Path], *, trusts_project: bool = False) -> Interpreter:
+    """That of the active environment, else of a `.venv` or `venv` that is trusted, else the one that is running."""
     for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
         if (active := os.environ.get(variable)) and not _is_pre_commits(Path(active)):
             if not (python := _python_in(Path(active))):
@@ -27,11 +28,19 @@ def find_interpreter(paths: Sequence[Path]) -> Interpreter:
             return Interpreter(python, f"from {variable}")
     common = Path(os.path.commonpath([path.resolve() for path in paths]))
     scanned = common if common.is_dir() else common.parent
+    trees, not_started = scanned_trees(paths), ""
     for folder in (scanned, *project_roots(scanned), Path.cwd(), *project_roots(Path.cwd())):
         for name in (".venv", "venv"):
-            if python := _python_in(folder / name):
-                return Interpreter(python, f"the project's {name}")
-    return _outside_hook() if _is_pre_commits(Path(sys.prefix)) else Interpreter(sys.executable, "the running one")
+            if not (python := _python_in(folder / name)):
+                continue
+            if folder / name == Path(sys.prefix).resolve():
+                return Interpreter(sys.executable, "the running one")
+            if trusts_project or not any(map(folder.is_relative_to, trees)):
+                return Interpreter(python, f"the project's {name}", not_started)
+            not_started = not_started or str(folder / name)
+    if _is_pre_commits(Path(sys.prefix)):
+        return Interpreter(_outside_hook(), "from PATH", not_started)
+    return Interpreter(sys.executable, "the running one", not_started)
 
 
 def _python_in(environment: Path) -> str | None:
@@ -43,8 +52,9 @@ def _is_pre_commits(environment: Path) -> bool:
     return any(environment.glob(".install_state_v*"))
 
 
-def _outside_hook() -> Interpreter:
-    others = os.pathsep.join(each for each in os.get_exec_path() if not _is_pre_commits(Path(each).parent))
+def _outside_hook() -> str:
+    folders = filter(Path.is_absolute, map(Path, os.get_exec_path()))
+    others = os.pathsep.join(str(each) for each in folders if not _is_pre_commits(each.parent))
     if python := shutil.which("python", path=others) or shutil.which("python3", path=others):
-        return Interpreter(python, "from PATH")
+        return python
     raise InputError("found no environment but the hook's own; give it `args: [--python, PATH]`")

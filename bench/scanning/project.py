@@ -23,10 +23,24 @@ def project_roots(folder: Path) -> list[Path]:
     roots = []
     for each in (folder, *folder.parents):
         marks = [mark for mark in _ROOT_MARKS if os.path.lexists(each / mark)]
-        roots += [each] * bool(marks)
+        if marks:
+            roots.append(each)
         if ".git" in marks:
             return roots
     return roots[:1]
+
+
+def scanned_trees(paths: Iterable[Path]) -> tuple[Path, ...]:
+    """The folders whose programs came with these paths: their repositories, and the working folder around them."""
+    here, trees = Path.cwd(), []
+    for path in map(Path.resolve, paths):
+        folder = path if path.is_dir() else path.parent
+        repositories = (each for each in folder.parents if os.path.lexists(each / ".git"))
+        around = [*project_roots(folder), *repositories, *([here] if folder.is_relative_to(here) else [])]
+        # A home folder, or a whole disk, holds the user's own tools too.
+        trees += [folder, *(each for each in around if each not in (each.parent, Path.home().resolve()))]
+    unique = dict.fromkeys(trees)
+    return tuple(each for each in unique if not any(parent in unique for parent in each.parents))
 
 
 class OwnModules:

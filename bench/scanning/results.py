@@ -11,6 +11,7 @@ from bench.judge.reasons import Reason
 class FileFinding(NamedTuple):
     file: str
     finding: Finding
+    end: tuple[int, int] | None = None  # of a fault: the line and the column after it
     cell: tuple[int, int] | None = None  # in a notebook: the cell's number, and the line in it
 
     def as_json(self) -> dict[str, Any]:
@@ -46,11 +47,35 @@ class Totals:
     unchecked: Counter[str] = field(default_factory=Counter)  # by reason
     import_failed: dict[str, str] = field(default_factory=dict)  # by package, the first explanation
     unread: list[Unread] = field(default_factory=list)
+    other_languages: Counter[str] = field(default_factory=Counter)  # files, by suffix
+    not_started: str = ""  # the project's environment, if it was found and not trusted
+    _of_no_library: int = 0  # real uses of builtins and of the files' own names
     _missing: set[str] = field(default_factory=set)  # packages that are not installed, and what is used of them
 
     @property
     def checked(self) -> int:
-        return self.statuses.total() - self.statuses["unchecked"]
+        return self.statuses.total() - self.statuses["unchecked"] - self._of_no_library
+
+    @property
+    def passed_over(self) -> int:
+        return self.other_languages.total() + len(self.unread)
+
+    @property
+    def lacks_libraries(self) -> bool:
+        return bool(self._missing or self.import_failed)
+
+    @property
+    def has_checked_nothing(self) -> bool:
+        """Files that use nothing at all, such as prose, leave nothing to check."""
+        return not (self.checked or self.silenced) and bool(self.statuses.total() or self.passed_over)
+
+    @property
+    def needs_projects_environment(self) -> bool:
+        return bool(self.not_started) and self.lacks_libraries
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.unread or self.has_checked_nothing or self.needs_projects_environment)
 
     @property
     def not_installed(self) -> list[str]:
@@ -63,6 +88,8 @@ class Totals:
 
     def add(self, finding: Finding) -> None:
         self.statuses[finding.status] += 1
+        if finding.status == "real" and finding.reason in (Reason.BUILTIN, Reason.OWN):
+            self._of_no_library += 1
         if finding.status != "unchecked":
             return
         self.unchecked[finding.reason] += 1
@@ -73,12 +100,14 @@ class Totals:
 
     def as_json(self) -> dict[str, Any]:
         statuses = {status: self.statuses[status] for status in ("real", "invented", "misused", "unchecked")}
-        files = {"files": self.files, "unread_files": len(self.unread)}
+        statuses["real"] -= self._of_no_library
+        files = {"files": self.files, "unread_files": len(self.unread), "passed_over": self.passed_over}
         return {
-            "complete": not self.unread,
+            "complete": self.is_complete,
             "counts": {**files, "checked": self.checked, **statuses, "silenced": self.silenced},
             "unchecked_reasons": dict(self.unchecked.most_common()),
             "not_installed": self.not_installed,
             "import_failed": dict(sorted(self.import_failed.items())),
+            "other_languages": dict(self.other_languages.most_common()),
             "unread": [each._asdict() for each in self.unread],
         }

@@ -13,10 +13,11 @@ from apizoo.locate import source_parts
 from apizoo.reading.excerpt import Span
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.uses import HttpRequest, Import
+from apizoo.secrets import masked, masked_each
 from bench.judge.lookups import Lookups
 from bench.progress import Progress
 from bench.scanning.checking import SourceChecker
-from bench.scanning.files import find_files, without_javascript
+from bench.scanning.files import find_files
 from bench.scanning.interpreter import Interpreter, find_interpreter
 from bench.scanning.project import OwnModules
 from bench.scanning.reading import read_uses
@@ -37,8 +38,8 @@ def scan(
 ) -> dict[str, Any]:
     """Check files and folders against an environment or a catalog. Gives what `scan --json` prints."""
     scanner = Scanner([paths] if isinstance(paths, str | Path) else paths, python, catalog, lookups)
-    findings = [each.as_json() for each in scanner.findings()]
-    return {**scanner.summary(), "findings": findings}
+    findings = [*masked_each(each.as_json() for each in scanner.findings())]
+    return {**masked(scanner.summary()), "findings": findings}
 
 
 class Scanner:
@@ -48,27 +49,36 @@ class Scanner:
         python: str | Path | None,
         catalog: str | Path | Catalog | None,
         lookups: Lookups | None = None,
+        *,
+        as_hook: bool = False,
     ) -> None:
         """Raises InputError for a path, an interpreter or a catalog that cannot be used."""
         named = [Path(path).expanduser() for path in paths]
-        self._files, unlisted = find_files(named)
+        files = find_files(named, any_named=as_hook)
         self.totals = Totals(
-            unread=[Unread(str(folder), None, unreadable(error)) for folder, error in unlisted.items()]
+            unread=[Unread(str(folder), None, unreadable(error)) for folder, error in files.unlisted.items()]
         )
         self.interpreter = None
         if catalog is None:
             catalog = "env"
         if _needs_interpreter(catalog):
-            self.interpreter = Interpreter(str(python), "from --python") if python else find_interpreter(named)
-            python = self.interpreter.path
+            given = python and Interpreter(str(python), "from --python")
+            self.interpreter = given or find_interpreter(named, trusts_project=as_hook)
+            python, self.totals.not_started = self.interpreter.path, self.interpreter.not_started
+            if found := self.totals.not_started:
+                logger.warning(
+                    "%s is in the scanned tree, so it is not started; --python %s would start it.", found, found
+                )
         elif python:
             logger.warning("--python is not used: this catalog is not read from it.")
         if not isinstance(catalog, Catalog):
             catalog = load_catalog(catalog, python=python, listed=False)
-        self.catalog = _refusing(catalog, tuple(map(os.path.realpath, self._files)))
+        self.catalog = _refusing(catalog, tuple(map(os.path.realpath, files.readable)))
         self._checker = SourceChecker(self.catalog, lookups)
         if not self._checker.has_routes:
-            self._files = without_javascript(self._files, named)
+            files.pass_over_javascript()
+        self._files = files.readable
+        self.totals.other_languages.update(file.suffix.lower() or file.name for file in files.other_languages)
         asked_for = {each.installed.package.partition(".")[0] for each in catalog.members if each.installed}
         self._own_modules = OwnModules(self._checker.has_module, asked_for)
 
@@ -117,7 +127,8 @@ class Scanner:
                 if (key := (span, finding.explanation)) in of_requests:
                     continue
                 of_requests.add(key)
-            found.append(FileFinding(file, finding, source.cell_place(span.start)))
+            end = source.place(span.end) if finding.is_fault else None
+            found.append(FileFinding(file, finding, end, source.cell_place(span.start)))
         return found
 
 

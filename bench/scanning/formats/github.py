@@ -1,9 +1,8 @@
 """GitHub Actions' workflow commands, which it shows as annotations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from bench.reports.tables import printable
-from bench.scanning.formats.wording import from_working_folder, level, message, one_line, summary
+from bench.scanning.formats.wording import from_working_folder, level, message, summary
 from bench.scanning.results import FileFinding, Totals
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -13,14 +12,19 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 def github_lines(faults: Sequence[FileFinding], totals: Totals) -> Iterator[str]:
     for found in faults:
         finding = found.finding
-        text, title = "\n".join(message(found)), f"{finding.reason}: {finding.name}"
+        text, title = _lines(message(found)), f"{finding.reason}: {finding.name}"
         yield _command(level(found), text, found.file, line=finding.line, col=finding.column, title=title)
     for file, line, cause in totals.unread:
-        yield _command("error", one_line(cause), file, line=line, title="not read")
-    yield _command("notice", "\n".join(summary(totals)), title="scan")
+        yield _command("error", _lines([cause]), file, line=line, title="not read")
+    yield _command("notice" if totals.is_complete else "warning", _lines(summary(totals)), title="scan")
+
+
+def _lines(lines: Iterable[str]) -> str:
+    """The log shows a message in its lines."""
+    return "\n".join(line.replace("\n", "\\n") for line in lines)
 
 
 def _command(name: str, text: str, file: str = "", **properties: str | int | None) -> str:
     properties = {"file": file and from_working_folder(file).as_posix(), **properties}
     listed = ",".join(f"{key}={str(value).translate(_IN_PROPERTY)}" for key, value in properties.items() if value)
-    return printable(f"::{name} {listed}::{text.translate(_IN_MESSAGE)}")
+    return f"::{name} {listed}::{text.translate(_IN_MESSAGE)}"

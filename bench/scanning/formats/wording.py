@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.reports.tables import printable
 from bench.scanning.results import FileFinding, Totals
+from bench.scanning.sources import JAVASCRIPT_SUFFIXES
 
 _REASONS = {
     "off_catalog": "on an unknown object or outside the catalog",
@@ -19,11 +19,6 @@ _REASONS = {
 }
 
 
-def one_line(text: str) -> str:
-    """Names and paths are others' text, which must not be able to start a line of output."""
-    return printable(text).replace("\n", "\\n")
-
-
 def message(found: FileFinding) -> list[str]:
     """What is wrong, then the nearest real names and the real signature, where there are any."""
     finding = found.finding
@@ -33,7 +28,7 @@ def message(found: FileFinding) -> list[str]:
         lines.append(f"nearest: {', '.join(finding.suggestions)}")
     if finding.signature:
         lines.append(f"signature: {finding.signature}")
-    return [*map(one_line, lines)]
+    return lines
 
 
 def level(found: FileFinding) -> str:
@@ -41,7 +36,7 @@ def level(found: FileFinding) -> str:
 
 
 def summary(totals: Totals) -> Iterator[str]:
-    statuses, silenced = totals.statuses, f", {totals.silenced:,} silenced" * bool(totals.silenced)
+    statuses, silenced = totals.statuses, f", {totals.silenced:,} silenced" if totals.silenced else ""
     yield (
         f"{_counted(totals.files, 'file')}, {_counted(totals.checked, 'use')} checked: "
         f"{statuses['invented']:,} invented, {statuses['misused']:,} misused{silenced}."
@@ -50,11 +45,21 @@ def summary(totals: Totals) -> Iterator[str]:
         reasons = (f"{count:,} {_REASONS.get(reason, reason)}" for reason, count in totals.unchecked.most_common())
         yield f"{_counted(statuses['unchecked'], 'use')} not checked: {', '.join(reasons)}."
     if totals.not_installed:
-        yield one_line(f"Not installed: {', '.join(totals.not_installed)}.")
+        yield f"Not installed: {', '.join(totals.not_installed)}."
     for package, explanation in sorted(totals.import_failed.items()):
-        yield one_line(explanation if explanation.startswith(package) else f"{package}: {explanation}")
+        yield explanation if explanation.startswith(package) else f"{package}: {explanation}"
+    if others := totals.other_languages:
+        suffixes = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common())
+        yield f"Passed over: {_counted(others.total(), 'file')} in other languages ({suffixes})."
+        if not others.keys().isdisjoint(JAVASCRIPT_SUFFIXES):
+            yield "JavaScript and TypeScript are checked only against an HTTP API, given by --catalog."
     if totals.unread:
         yield f"Incomplete: {_counted(len(totals.unread), 'file')} could not be read."
+    if totals.needs_projects_environment:
+        yield f"Incomplete: the project's environment was not started. Give --python {totals.not_started} to use it."
+    elif totals.has_checked_nothing:
+        advice = " Give --python the environment that has the project's libraries." if totals.lacks_libraries else ""
+        yield f"Nothing could be checked.{advice}"
 
 
 def from_working_folder(file: str) -> Path:
@@ -64,4 +69,4 @@ def from_working_folder(file: str) -> Path:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

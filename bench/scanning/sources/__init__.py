@@ -6,7 +6,7 @@ from apizoo.errors import InputError
 from bench.scanning.sources.script import read_javascript, read_script
 from bench.scanning.sources.source import MAX_CODE_CHARACTERS, Source, UnreadError, too_large
 
-SUFFIXES = (".py", ".pyw", ".ipynb", ".md", ".markdown")
+SUFFIXES = (".py", ".pyw", ".pyt", ".wsgi", ".tac", ".gyp", ".gypi", ".ipynb", ".md", ".markdown")
 JAVASCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
 
 

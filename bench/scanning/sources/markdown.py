@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 
-from apizoo.io.files import check_size, open_text
+from apizoo.io.files import read_text
 from apizoo.reading import fences
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.javascript.detection import is_javascript
@@ -39,9 +39,7 @@ class _Found(NamedTuple):
 
 
 def read_markdown(path: Path) -> Source:
-    check_size(path)
-    with open_text(path) as stream:
-        text = stream.read()
+    text = read_text(path, may_be_empty=True)
     starts = [*accumulate((len(line) + 1 for line in text.split("\n")), initial=0)]
     blocks = []
     for found in sorted(_find_blocks(text), key=lambda each: each.lines.start):

@@ -3,7 +3,7 @@
 import tokenize
 from pathlib import Path
 
-from apizoo.io.files import check_size, open_text
+from apizoo.io.files import read_text
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.javascript.detection import scripts
 from bench.scanning.sources.source import MAX_CODE_CHARACTERS, Block, Source, UnreadError, too_large
@@ -26,9 +26,7 @@ def read_script(path: Path) -> Source:
 
 def read_javascript(path: Path) -> Source:
     """Of a Vue or Svelte component, only its scripts."""
-    check_size(path)
-    with open_text(path) as stream:
-        text = stream.read()
+    text = read_text(path, may_be_empty=True)
     code, suffix = Excerpt(text), path.suffix.lower()[1:]
     return Source(
         text, [Block(each, "ts") for each in scripts(code)] if suffix in _COMPONENTS else [Block(code, suffix)]

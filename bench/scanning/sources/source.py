@@ -34,6 +34,10 @@ class Source:
     is_script: bool = False  # it is one program, which must parse whole
     cells: Sequence[Cell] = ()
 
+    def place(self, offset: int) -> tuple[int, int]:
+        """The line and the column, from 1."""
+        return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
+
     def cell_place(self, offset: int) -> tuple[int, int] | None:
         """In a notebook, the cell's number and the line in that cell."""
         if not (following := bisect_right(self.cells, offset, key=lambda cell: cell.line_starts[0])):

@@ -76,7 +76,7 @@ def test_annotations_are_escaped_and_relative(cli):
         "::os.make_dirs does not exist%0Anearest: os.makedirs"
     )
     assert unread.startswith("::error file=b.py,line=1,title=not read::does not parse")
-    assert summary.startswith("::notice title=scan::1 file")
+    assert summary.startswith("::warning title=scan::1 file")
 
 
 def test_sarif_has_rules_places_and_what_was_not_read(cli):
@@ -88,7 +88,7 @@ def test_sarif_has_rules_places_and_what_was_not_read(cli):
     assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == {rule for rule, _ in results}
     assert run["results"][0]["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20src/%C3%A9.py"},
-        "region": {"startLine": 2, "startColumn": 1},
+        "region": {"startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 18},
     }
     [invocation] = run["invocations"]
     unread = invocation["toolExecutionNotifications"][0]["locations"][0]["physicalLocation"]

@@ -33,7 +33,7 @@ def site(monkeypatch):
 
 def test_objects_are_followed_in_the_projects_environment(cli, site):
     write({"a.ipynb": notebook("import shop\ncart = shop.open_cart('a')", "cart.add_items('b')")})
-    outcome = cli("scan", ".")
+    outcome = cli("scan", ".", "--hook")
     assert f"{Path('.venv/bin/python').absolute()} (the project's .venv)" in outcome.err
     assert outcome.status == 3
     assert "cell 2, line 1: shop.Cart.add_items does not exist" in outcome.out
@@ -43,10 +43,12 @@ def test_objects_are_followed_in_the_projects_environment(cli, site):
 
 def test_what_is_not_installed_or_fails_is_named(cli, site):
     write({site / "faulty.py": "raise OSError('no driver')", "a.py": "import faulty, yaml.cyaml\nfaulty.a()\nyaml.b()"})
-    result, text = cli("scan", ".", "--json").json, cli("scan", ".")
+    result, text = cli("scan", ".", "--hook", "--json").json, cli("scan", ".", "--hook")
     assert (invented(result), result["not_installed"], [*result["import_failed"]]) == ([], ["yaml"], ["faulty"])
     assert result["unchecked_reasons"] == {"import_failed": 2, "not_installed": 2}
-    assert (text.status, "Not installed: yaml." in text.out, "no driver" in text.out) == (0, True, True)
+    assert text.status == 1
+    assert "Not installed: yaml." in text.out
+    assert "no driver" in text.out
 
 
 def test_the_projects_modules_are_no_inventions_and_are_never_imported(site):
@@ -78,7 +80,7 @@ def test_a_package_that_is_asked_for_is_checked_alone_even_if_it_is_the_projects
 def test_a_tool_list_beside_an_environment_excuses_nothing(site):
     files = {"tools.json": json.dumps([{"name": "shop.pay", "parameters": {"type": "object", "properties": {}}}])}
     files["a.py"] = "import shop\nshop.pay()\nshop.open_cart('a')\nshop.close_cart()\n"
-    assert invented(scanned(files, catalog="env+tools.json")) == ["shop.close_cart"]
+    assert invented(scanned(files, python=".venv", catalog="env+tools.json")) == ["shop.close_cart"]
 
 
 def test_a_scan_leaves_no_process_behind(site):

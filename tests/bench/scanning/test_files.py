@@ -9,7 +9,7 @@ from support.scanning import invented, scanned, write
 
 
 def found(*paths):
-    return [file.as_posix() for file in find_files(map(Path, paths))[0]]
+    return [file.as_posix() for file in find_files(map(Path, paths)).readable]
 
 
 def test_a_walk_skips_what_is_not_the_projects_source():

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from apizoo import InputError
 from bench import scan
 from support.data import ROOT
 
@@ -60,6 +59,5 @@ def test_code_that_does_not_parse_is_counted_and_hides_no_neighbour():
 
 def test_without_an_http_catalog_javascript_is_not_read():
     Path("a.js").write_text("os.make_dirs('a')")
-    with pytest.raises(InputError, match="only against an HTTP API"):
-        scan(".", catalog="starter")
-    assert scan("a.js", catalog="starter")["unchecked_reasons"] == {"unread_language": 1}
+    for path in (".", "a.js"):
+        assert scan(path, catalog="starter")["other_languages"] == {".js": 1}
