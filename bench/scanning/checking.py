@@ -13,8 +13,7 @@ from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import is_builtin
 from bench.judge.check.result import Checker
 from bench.judge.check.tools import ToolChecker
-from bench.judge.expectation import InventsNothing
-from bench.judge.grade import grade
+from bench.judge.findings import by_use
 from bench.judge.lookups import Lookups, revise
 from bench.judge.reasons import Reason
 
@@ -42,8 +41,7 @@ class SourceChecker:
         unavailable = {each.name: each for each in findings.uses if each.reason in _UNAVAILABLE}
         uses = [_by_module(each, part.own_modules, unavailable) for each in findings.uses]
         uses = _without_other_servers(uses, self._first_segments)
-        placed = grade(replace(findings, uses=uses), InventsNothing()).findings
-        return zip((each.use for each in uses), placed, strict=True)
+        return ((checked.use, finding) for checked, finding in by_use(replace(findings, uses=uses)))
 
     def has_module(self, name: str) -> bool:
         results = check(Reading("", [read_code(f"import {name}")]), self._environment).uses
