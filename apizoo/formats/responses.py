@@ -26,6 +26,7 @@ class RecordedAnswer:
     tool_calls: tuple[dict[str, Any], ...] = ()
     error: str | None = None
     sample: int = 1
+    finish_reason: str | None = None
 
 
 def read_responses(
@@ -45,6 +46,8 @@ def read_responses(
         if str(record.fields.get("result")).startswith(_BFCL_FAILURE) and not failures_are_answers:
             answer = RecordedAnswer(task_id, None, error=answer.text)
         answer.sample = number
+        if isinstance(finish_reason := record.fields.get("finish_reason"), str):
+            answer.finish_reason = finish_reason or None
         yield answer
 
 

@@ -1,43 +1,51 @@
-"""The limit on hallucination that fails a job in CI."""
+"""The options of a gate, and ending as it says."""
 
 from collections.abc import Sequence
 from typing import Annotated
 
 from apizoo import InputError
-from bench.cli.output import GATE_FAILED, INCOMPLETE, warn
+from bench.cli.output import warn
 from bench.cli.parsing import Option
+from bench.reports.gate import MAX_UNCHECKED, Gate
 from bench.store.format import Summary
 
 MaxHallucinationOption = Annotated[
     str | None, Option(help="End with status 3 if any row's rate is above this one, such as 0.05 or 5%.")
 ]
+MaxUncheckedOption = Annotated[
+    str | None,
+    Option(
+        help="End with status 1 if more than this share of a row is unchecked, empty or cut off. "
+        f"[default: with a gate, {MAX_UNCHECKED}]"
+    ),
+]
 
 
-def read_limit(text: str | None) -> float | None:
-    if text is None:
+def read_gate(max_hallucination: str | None, max_unchecked: str | None) -> Gate | None:
+    """Either option asks for a gate."""
+    if max_hallucination is None and max_unchecked is None:
         return None
+    return Gate(
+        None if max_hallucination is None else _rate(max_hallucination, "--max-hallucination"),
+        MAX_UNCHECKED if max_unchecked is None else _rate(max_unchecked, "--max-unchecked"),
+    )
+
+
+def _rate(text: str, flag: str) -> float:
     try:
-        limit = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:
-        limit = -1
-    if not 0 <= limit <= 1:
-        raise InputError(f"--max-hallucination takes a rate from 0 to 1, such as 0.05 or 5%, not '{text}'")
-    return limit
+        rate = -1
+    if not 0 <= rate <= 1:
+        raise InputError(f"{flag} takes a rate from 0 to 1, such as 0.05 or 5%, not '{text}'")
+    return rate
 
 
-def hold_to_limit(summaries: Sequence[Summary], limit: float | None) -> None:
-    """A row in which nothing could be checked does not pass."""
-    if limit is None:
+def hold_to_gate(summaries: Sequence[Summary], gate: Gate | None) -> None:
+    if gate is None:
         return
-    above = [each for each in summaries if (each["hallucination"] or 0) > limit]
-    for each in above:
-        warn(f"Gate failed: {_name(each)} hallucinates in {each['hallucination']:.1%}, and the limit is {limit:.1%}.")
-    if above:
-        raise SystemExit(GATE_FAILED)
-    if blank := [each for each in summaries if not each["n"] or each["unchecked"] == 1]:
-        warn(f"The gate cannot be decided: no answer of {_name(blank[0])} could be checked.")
-        raise SystemExit(INCOMPLETE)
-
-
-def _name(summary: Summary) -> str:
-    return f"{summary['model']} ({summary['catalog']}, {summary['retriever']}, {summary['strategy']})"
+    status, messages = gate.decide(summaries)
+    for message in messages:
+        warn(message)
+    if status:
+        raise SystemExit(status)

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from apizoo.locate import grid_sources
-from bench.cli.gates import MaxHallucinationOption, read_limit
+from bench.cli.gates import MaxHallucinationOption, MaxUncheckedOption, read_gate
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
 from bench.cli.output import (
@@ -76,6 +76,7 @@ def command(
     rules: RulesOption = "strict",
     export: ExportOption = None,
     max_hallucination: MaxHallucinationOption = None,
+    max_unchecked: MaxUncheckedOption = None,
     note: NoteOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
@@ -97,7 +98,7 @@ def command(
     options = parse_options(engine_option)
     if tensor_parallel_size:
         options["tensor_parallel_size"] = tensor_parallel_size
-    limit_of_gate = read_limit(max_hallucination)
+    gate = read_gate(max_hallucination, max_unchecked)
     if export:
         check_format(export)
     settings = RunSettings(
@@ -140,4 +141,4 @@ def command(
         results = run(settings, out, progress)
     if export:
         export_answers(results.folder, export)
-    show_results(results, as_json, limit=limit_of_gate, comparisons=docs_comparisons(results.folder, results.summaries))
+    show_results(results, as_json, gate=gate, comparisons=docs_comparisons(results.folder, results.summaries))

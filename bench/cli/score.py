@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from apizoo import InputError
-from bench.cli.gates import MaxHallucinationOption, read_limit
+from bench.cli.gates import MaxHallucinationOption, MaxUncheckedOption, read_gate
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.output import (
     ExportOption,
@@ -43,6 +43,7 @@ def command(
     apibench: Annotated[str | None, Option(help="Gorilla's flag: the hub's eval file.")] = None,
     export: ExportOption = None,
     max_hallucination: MaxHallucinationOption = None,
+    max_unchecked: MaxUncheckedOption = None,
     note: NoteOption = None,
     look_up: LookUpOption = False,
     index_url: IndexUrlOption = None,
@@ -58,7 +59,7 @@ def command(
         raise InputError(
             "give either --catalog (with --tasks, if need be), or --api_dataset with --apibench, or --logs"
         )
-    limit_of_gate = read_limit(max_hallucination)
+    gate = read_gate(max_hallucination, max_unchecked)
     if export:
         check_format(export)
     results = score(
@@ -79,4 +80,4 @@ def command(
     )
     if export:
         export_answers(results.folder, export)
-    show_results(results, as_json, limit=limit_of_gate)
+    show_results(results, as_json, gate=gate)

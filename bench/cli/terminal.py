@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from apizoo.reading.cut_off import RAN_OUT
 from bench.cli.comparisons import say_comparisons
-from bench.cli.gates import hold_to_limit
+from bench.cli.gates import hold_to_gate
 from bench.cli.output import INCOMPLETE, RESUME, say, say_json, show_table, warn
 from bench.errors import ModelError
 from bench.reports.boards import FOOTNOTE, boards
 from bench.reports.details import detail_boards
+from bench.reports.gate import Gate
 from bench.reports.tables import printable
 
 if TYPE_CHECKING:
@@ -25,10 +27,9 @@ def show_results(
     as_json: bool,
     *,
     incomplete_fails: bool = True,
-    limit: float | None = None,
+    gate: Gate | None = None,
     comparisons: Sequence[dict[str, Any]] = (),
 ) -> None:
-    """`limit` is the most hallucination that passes."""
     if as_json:
         only = dict(results.summaries[0]) if len(results.summaries) == 1 else {}
         only |= {"comparisons": comparisons} if comparisons else {}
@@ -47,7 +48,7 @@ def show_results(
         warn(f"Written to {results.folder}")
     if not results.complete:
         _warn_of_errors(results)
-    hold_to_limit(results.summaries, limit)
+    hold_to_gate(results.summaries, gate)
     if incomplete_fails and not results.complete:
         raise SystemExit(INCOMPLETE)
 
@@ -56,7 +57,8 @@ def _warn_of_errors(results: "Results") -> None:
     failed = [summary for summary in results.summaries if summary["errors"]]
     if runs := [summary for summary in failed if "logs" not in summary]:
         errors, first = sum(summary["errors"] for summary in runs), runs[0]["first_error"]
-        warn(f"Incomplete: {errors} task(s) have no answer. `run` asks for them again. The first error: {first}")
+        again = "" if first == RAN_OUT else " `run` asks for them again."
+        warn(f"Incomplete: {errors} task(s) have no answer.{again} The first error: {first}")
     for summary in (each for each in failed if "logs" in each):
         warn(f"Incomplete: {summary['errors']} turn(s) could not be read. Each has its `error` in samples.jsonl.")
         for task_id, error in summary["logs"]["unreadable"].items():

@@ -47,6 +47,16 @@ class Pins:
                 return Departure(Reason.WRONG_ARGUMENT, explanation)
         return None
 
+    def hold_any(self, accepted: Bound) -> bool:
+        """Whether an answer must give any of the accepted call's values."""
+        values = (value for name, value in accepted.given.items() if name not in self._free)
+        return "*" not in self._free and any(map(self._holds, values))
+
+    def _holds(self, value: Value) -> bool:
+        if isinstance(value, list | dict) and value:
+            return any(map(self._holds, value.values() if isinstance(value, dict) else value))
+        return self._is_pinned(value)
+
     def _is_pinned(self, value: Value) -> bool:
         if isinstance(value, Expression):
             return all(name in self._constants for name in value.path.split(FLAG_SEPARATOR))

@@ -12,6 +12,7 @@ from bench.judge.check import Environment, Findings, check
 from bench.judge.expectation import AnyOf, Expectation, Expectations, InDomain
 from bench.judge.grade import decide, grade
 from bench.judge.history import own_older, with_history
+from bench.judge.pins import Pins
 from bench.judge.reasons import Reason
 from bench.judge.rewrites import rewrites
 from bench.judge.tool_answers import for_tools
@@ -103,6 +104,24 @@ class Judge:
         expectation = self.for_task(task)._expectations.of(task)
         wanted = expectation.options[0].calls if isinstance(expectation, AnyOf) else ()
         return [each.checked.api for each in wanted if each.checked.is_tool and each.checked.api]
+
+    def pins_values(self, task: Task) -> bool | None:
+        """Whether an answer must give some value that the task's reference gives. None if its APIs take no values."""
+        if task.calls:
+            names = [name for call in task.calls for values in call.values() for name in values]
+            return ("*" not in task.free and not {*names} <= {*task.free}) if names else None
+        expectation = self.for_task(task)._expectations.of(task)
+        if not isinstance(expectation, AnyOf):
+            return True  # on a hub, the value is the model that is loaded
+        reference = expectation.options[0]
+        pins = Pins(expectation.free, reference.constants)
+        calls = [*reference.calls]
+        for wanted in calls:
+            if wanted.receiver:
+                calls.append(wanted.receiver)
+        if any(pins.hold_any(each.checked.bound) for each in calls if each.checked.bound):
+            return True
+        return False if any(each.checked.signature and each.checked.signature.parameters for each in calls) else None
 
     def accepted_apis(self, task: Task) -> list[str]:
         """The ids of the APIs that its accepted calls use, each once."""

@@ -10,12 +10,13 @@ from apizoo.reading.tools import read_native
 from bench.reports.mistakes import faulty_findings
 from bench.reports.tables import printable
 from bench.reports.tags import outcome_of
-from bench.store.format import Attempt, Sample, Summary
+from bench.store.folder import RunFolder
+from bench.store.format import Attempt, Sample
 
 MAX_ANSWERS = 60_000  # a browser must hold them
 _MAX_TEXT = 20_000
 _ROOM_FOR_PROMPTS = 100_000_000  # characters in all, after which prompts and reasoning are left out
-_KEPT_FIRST = ("hallucinated", "inaccurate", "error", "correct", "no call")
+_KEPT_FIRST = ("hallucinated", "inaccurate", "unchecked", "error", "correct", "no call")
 
 
 class _Table:
@@ -42,9 +43,9 @@ class _Table:
 class KeptAnswers:
     """Every answer, up to the limit. Past it mistakes come first, and each run has an equal claim."""
 
-    def __init__(self, summaries: Sequence[Summary]) -> None:
+    def __init__(self, runs: Sequence[RunFolder]) -> None:
         self.limit = MAX_ANSWERS
-        self._room = _room(summaries, self.limit)
+        self._room = _room([Counter(map(outcome_of, run.samples())) for run in runs], self.limit)
         self.listed = _Table()  # what the list shows, which is all that the page waits for as it opens
         self.details = _Table()
 
@@ -57,12 +58,11 @@ class KeptAnswers:
             self.details.add(_details(sample, has_room=self.details.characters < _ROOM_FOR_PROMPTS))
 
 
-def _room(summaries: Sequence[Summary], left: int) -> Counter[tuple[int, str]]:
+def _room(outcomes: Sequence[Counter[str]], left: int) -> Counter[tuple[int, str]]:
     """For how many answers of each run and outcome. What a small run does not need goes to the larger ones."""
     room: Counter[tuple[int, str]] = Counter()
     for outcome in _KEPT_FIRST:
-        key = {"error": "errors", "no call": "turns_without_call"}.get(outcome, outcome)
-        counts: list[Any] = [summary.get(key, 0) for summary in summaries]
+        counts = [each[outcome] for each in outcomes]
         for place, run in enumerate(sorted(range(len(counts)), key=counts.__getitem__)):
             room[run, outcome] = min(counts[run], left // (len(counts) - place))
             left -= room[run, outcome]

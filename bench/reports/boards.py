@@ -12,7 +12,8 @@ from bench.store.format import Summary
 FOOTNOTE = (
     "Rates in %, with 95% Wilson intervals, which estimate the rate on more questions about these APIs.\n"
     "Hallucinated means not in the catalog, which is not always the same as not existing.\n"
-    "Unchecked means that the answer uses something, and none of it could be checked."
+    "Unchecked is neither right nor wrong: nothing that the answer uses could be checked, or it needs a library that "
+    "is not installed."
 )
 CLUSTERED_FOOTNOTE = (
     "Clustered intervals resample whole reference APIs, and so estimate the rate on other APIs like these."
@@ -27,8 +28,9 @@ _LOG_NOTE = (
     "A logged turn has no accuracy. Exists means that a call was checked, and nothing is invented or misused; it may "
     "still be the wrong call. Rates are over the turns that have a call."
 )
+_MOST_ADVISED = 3
 _RATES = {"no call": "no_call", "syntax": "syntax_error", "unchecked": "unchecked"}
-_RATES_IF_ANY = {"abstained": "abstained", "cut off": "cut_off", "recall": "retriever_recall"}
+_RATES_IF_ANY = {"abstained": "abstained", "empty": "empty", "cut off": "cut_off", "recall": "retriever_recall"}
 
 Filter = dict[str, str]  # the tags that the page finds answers by
 
@@ -73,6 +75,8 @@ def _board(rows: list[Row], clustered: bool) -> Board:
         columns["exact"] = [percent(row["exact"]) for row in rows]
     if has_open_ended:
         columns["exists"] = [percent(row["exists"]) for row in rows]
+    if any(row["unchecked"] and row["wrong"] is not None for row in runs):
+        columns["wrong"] = [percent(row["wrong"]) for row in rows]
     columns["hallucination"] = [with_interval(row, "hallucination") for row in rows]
     if has_open_ended:
         columns["inventions/answer"] = [_decimal(row["inventions_per_answer"], 2) for row in rows]
@@ -92,7 +96,7 @@ def _board(rows: list[Row], clustered: bool) -> Board:
     first = runs[0]
     title = f"{first['catalog']}{', a subset' if 'subset' in first['status'] else ''} [{first['signature']}]"
     notes = [f"{mark.capitalize()}: {' '.join(note.split())}" for note, mark in marks.items()]
-    notes += [*open_ended_notes(runs), *warnings(runs, clustered=clustered)]
+    notes += [*open_ended_notes(runs), *unchecked_notes(runs), *warnings(runs, clustered=clustered)]
     return Board(title, list(columns), label_count, [*map(list, zip(*columns.values(), strict=True))], notes)
 
 
@@ -124,6 +128,8 @@ def warnings(runs: list[Row], *, clustered: bool) -> list[str]:
     notes = []
     if "smoke test" in runs[0]["status"]:
         notes.append("Smoke test, not ranked: its questions are the APIs' own summaries.")
+    if measures := next((row["measures"] for row in runs if row["measures"]), None):
+        notes.append(f"Each row measures {measures}: those tasks pin no value, so any valid arguments count as right.")
     if few := [row["effective_clusters"] for row in runs if row["few_clusters"]]:
         interval = "The clustered interval" if clustered else "The clustered interval in leaderboard.csv"
         notes.append(
@@ -131,4 +137,16 @@ def warnings(runs: list[Row], *, clustered: bool) -> list[str]:
         )
     if cut := sum(row["prompt_cut"] or 0 for row in runs):
         notes.append(f"Warning: a server cut {cut} prompt(s) short, so its model did not read all that it was sent.")
+    return notes
+
+
+def unchecked_notes(runs: list[Row]) -> list[str]:
+    """What would check the answers of the runs that have the most unchecked."""
+    advised = sorted((row for row in runs if row["to_check"]), key=lambda row: -(row["unchecked"] or 0))
+    notes = []
+    for row in advised[:_MOST_ADVISED]:
+        name = ", ".join(str(row[label]) for label in label_columns(runs) if row[label] not in (None, "unknown"))
+        notes.append(f"Not checked in {name}, with the number of answers. {row['to_check']}")
+    if len(advised) > _MOST_ADVISED:
+        notes.append("For the other rows, see to_check in leaderboard.csv.")
     return notes

@@ -22,5 +22,9 @@ class TagCounts:
         self._sizes[number] += 1
         return number
 
+    @property
+    def tag_keys(self) -> list[str]:
+        return sorted({key for key, _ in self._tags})
+
     def content(self) -> dict[str, object]:
         return {"tags": [*self._tags], "sets": [*self._sets], "sizes": [*self._sizes.values()]}

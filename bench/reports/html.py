@@ -10,7 +10,7 @@ from pathlib import Path
 
 from apizoo.io.files import write_text
 from bench.reports.answers import KeptAnswers
-from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, open_ended_notes, warnings
+from bench.reports.boards import CLUSTERED_FOOTNOTE, FOOTNOTE, open_ended_notes, unchecked_notes, warnings
 from bench.reports.compare import SIGNIFICANT, task_answers
 from bench.reports.counts import TagCounts
 from bench.reports.coverage import coverage_curve
@@ -21,7 +21,8 @@ from bench.reports.pairs import judgings, paired_tasks
 from bench.reports.reported import ReportedRun
 from bench.reports.rows import leaderboard_rows, row_of
 from bench.reports.tables import Row, printable
-from bench.reports.tags import Tag, answer_tags, call_tags
+from bench.reports.tags import UNCHECKED, Tag, answer_tags, call_tags
+from bench.reports.unjudged import advice_for
 from bench.store.format import Sample, Summary
 
 _PAGE = Path(__file__).with_name("page")
@@ -36,7 +37,7 @@ def write_html(runs: Sequence[ReportedRun], path: Path) -> None:
     folders, summaries = [run.folder for run in runs], [run.summary for run in runs]
     judged = judgings(folders)
     described = _described(runs, judged)
-    counts, kept = TagCounts(), KeptAnswers(summaries)
+    counts, kept = TagCounts(), KeptAnswers(folders)
     for number, run in enumerate(runs):
         own = [("run", described[number]["key"]), ("show", described[number]["group"])]
         own += [] if run.is_rescored else [("counted", "once")]
@@ -46,6 +47,9 @@ def write_html(runs: Sequence[ReportedRun], path: Path) -> None:
         "runs": described,
         "groups": _groups(summaries),
         "footnotes": [*FOOTNOTE.splitlines(), CLUSTERED_FOOTNOTE],
+        "advice": {
+            key: advice_for(key.removeprefix(UNCHECKED)) for key in counts.tag_keys if key.startswith(UNCHECKED)
+        },
         "limit": kept.limit,
         "significant": SIGNIFICANT,
     }
@@ -79,7 +83,6 @@ def _described(runs: Sequence[ReportedRun], judged: Sequence[str | None]) -> lis
         is_alone = len({other["signature"] for other in namesakes}) == 1
         described.append(
             ranked[place]
-            | {verdict: summary.get(verdict) for verdict in ("correct", "inaccurate", "hallucinated")}
             | {
                 "place": place,
                 "name": name,
@@ -103,7 +106,7 @@ def _groups(summaries: Sequence[Summary]) -> list[Row]:
         runs = [row for row in members if row["status"] != "baseline"]
         groups.append(
             {"name": name, "labels": label_columns(runs), "baselines": members[len(runs) :]}
-            | {"notes": open_ended_notes(runs), "warnings": warnings(runs, clustered=True)}
+            | {"notes": [*open_ended_notes(runs), *unchecked_notes(runs)], "warnings": warnings(runs, clustered=True)}
         )
     return groups
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bench.judge.reasons import INVENTIONS, Reason
+from bench.reports.unjudged import is_unchecked_not_wrong
 from bench.store.folder import RunFolder
 from bench.store.format import Sample, StoredFinding
 
@@ -55,7 +56,7 @@ class MistakeFinder:
 
     def of(self, sample: Sample) -> list[Mistake]:
         """A wrong answer has at least one, and no other has any."""
-        if sample["verdict"] not in ("inaccurate", "hallucinated"):
+        if sample["verdict"] not in ("inaccurate", "hallucinated") or is_unchecked_not_wrong(sample):
             return []
         mistakes = []
         for fault in _faults(sample):

@@ -11,7 +11,7 @@ from bench.reports.details import detail_boards
 from bench.reports.html import write_html
 from bench.reports.libraries import LIBRARIES_START, write_library_table
 from bench.reports.logs import write_log_tables
-from bench.reports.mistake_table import write_mistakes
+from bench.reports.mistake_table import write_mistakes, write_unchecked
 from bench.reports.reported import reported_runs
 from bench.reports.results import Results
 from bench.reports.rows import LABELS, row_of, write_leaderboard
@@ -24,6 +24,7 @@ from bench.store.outputs import refuse_foreign
 _DOMAIN_COLUMNS = (
     *(*LABELS, "domain", "status", "n", "accuracy", "accuracy_low", "accuracy_high", "exact"),
     *("hallucination", "hallucination_low", "hallucination_high", "signature", "open_ended", "exists", "note"),
+    *("unchecked", "measures"),
 )
 _OWN_STARTS = {
     **dict.fromkeys(("leaderboard.csv", "domains.csv"), LEADERBOARD_START),
@@ -31,13 +32,14 @@ _OWN_STARTS = {
     "categories.csv": "model,retriever,strategy,rules,",
     "libraries.csv": LIBRARIES_START,
     "mistakes.csv": "catalog,model,api,name,reason,count",
+    "unchecked.csv": "catalog,model,cause,name,count",
     "leaderboard.md": "# Leaderboard\\s+Rates in %",
     "report.html": "(?s).{0,600}<title>API hallucination report<",
 }
 
 
 def report(folders: Iterable[str | Path], out: str | Path) -> Results:
-    """Write `leaderboard.csv`, `domains.csv`, `mistakes.csv`, `leaderboard.md` and `report.html` in `out`.
+    """Write `leaderboard.csv`, `domains.csv`, `mistakes.csv`, `unchecked.csv`, `leaderboard.md` and `report.html`.
 
     Scored logs also give `models.csv` and `tools.csv`, and runs of BFCL give `categories.csv`. Runs with an older
     version give `libraries.csv`.
@@ -48,6 +50,7 @@ def report(folders: Iterable[str | Path], out: str | Path) -> Results:
         refuse_foreign(root / name, start)
     write_html(runs, root / "report.html")
     write_mistakes(runs, root / "mistakes.csv")
+    write_unchecked(runs, root / "unchecked.csv")
     write_leaderboard(summaries, root / "leaderboard.csv", baselines=True)
     write_csv([row for summary in summaries for row in _domain_rows(summary)], _DOMAIN_COLUMNS, root / "domains.csv")
     write_log_tables(summaries, root)
@@ -63,6 +66,8 @@ def _domain_rows(summary: Summary) -> Iterable[Row]:
         n = counts["correct"] + counts["inaccurate"] + counts["hallucinated"]
         open_ended, exists = counts.get("open_ended", 0), counts.get("exists", 0)
         row = row_of(summary) | {"domain": domain, "n": n, "open_ended": open_ended}
+        # A run of format 2 has a rate in all, and no count by domain.
+        row["unchecked"] = None if None in (row["wrong"], row["unchecked"]) else counts.get("unchecked", 0) / n
         for name, count, total in (
             ("accuracy", counts["correct"] - exists, n - open_ended),
             ("exact", counts["exact"], n - open_ended),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from apizoo.errors import InputError
+from bench.reports.gate import MAX_UNCHECKED, Gate, GateResult
 from bench.reports.rows import COLUMNS, LABELS, leaderboard_rows, row_of
 from bench.store.folder import RunFolder
 from bench.store.format import StoredFinding, Summary
@@ -27,6 +28,10 @@ class Results:
     @property
     def leaderboard(self) -> list[dict[str, Any]]:
         return leaderboard_rows(self.summaries)
+
+    def gate(self, max_hallucination: float | None = None, max_unchecked: float = MAX_UNCHECKED) -> GateResult:
+        """The `status` that the command would end with under these limits, and its `messages`."""
+        return Gate(max_hallucination, max_unchecked).decide(self.summaries)
 
     def leaderboard_frame(self) -> "pd.DataFrame":
         """A row for each cell, with the columns of `leaderboard.csv`."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from bench.reports.tables import Row, write_csv
+from bench.reports.unjudged import advice
 from bench.store.format import Summary
 
 LABELS = ("model", "catalog", "retriever", "strategy", "rules")
@@ -26,6 +27,7 @@ COLUMNS = (
     *("checked_uses", "inventions", "inventions_per_answer", "inventions_per_100_uses"),
     *("turns_without_call", "samples", "pass_at_k", "always_hallucinated", "language", "docs"),
     *("sampling", "prompt_cut", "note"),
+    *("wrong", "empty", "not_judged", "to_check", "measures", "reasoning_tokens"),
 )
 BASELINES = {"constant": "baseline: best constant answer", "random": "baseline: random catalog entry"}
 
@@ -49,7 +51,8 @@ def leaderboard_rows(summaries: Iterable[Summary], *, baselines: bool = False) -
 def row_of(summary: Summary) -> Row:
     marks = {"incomplete": not summary["complete"], "smoke test": summary["smoke_test"], "subset": summary["subset"]}
     status = ", ".join(mark for mark, holds in marks.items() if holds) or "complete"
-    return {name: summary.get(name) for name in COLUMNS} | {"status": status}
+    to_check = " ".join(advice(summary["not_checked"])) or None
+    return {name: summary.get(name) for name in COLUMNS} | {"status": status, "to_check": to_check}
 
 
 def _merit(summary: Summary) -> float:

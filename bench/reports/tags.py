@@ -4,18 +4,26 @@ from collections.abc import Iterator, Sequence
 
 from bench.judge.reasons import INVENTIONS, Reason
 from bench.reports.mistakes import INVENTED_ARGUMENTS, MISUSES, Mistake
+from bench.reports.unjudged import gaps_of, is_cut_off, is_empty, is_unchecked_not_wrong
 from bench.store.format import Sample
 
 Tag = tuple[str, str]  # a key and a value, as in the page's address
+UNCHECKED = "not checked: "  # with a cause after it, the key of a name that was not checked
 
 
 def outcome_of(sample: Sample) -> str:
-    """Its verdict; or `error`; or, of a logged turn, `no call`."""
+    """Its verdict, with `unchecked` apart from `inaccurate`; or `error`; or, of a logged turn, `no call`."""
+    if is_unchecked_not_wrong(sample):
+        return "unchecked"
     return sample["verdict"] or ("no call" if sample["reason"] == Reason.NO_CALL else "error")
 
 
 def answer_tags(sample: Sample, mistakes: Sequence[Mistake]) -> Iterator[Tag]:
     yield "verdict", outcome_of(sample)
+    if is_cut_off(sample):
+        yield "is", "cut off"
+    if not sample["error"] and is_empty(sample):
+        yield "is", "empty"
     if not sample["verdict"]:
         return
     yield "reason", sample["reason"] or ""
@@ -26,12 +34,12 @@ def answer_tags(sample: Sample, mistakes: Sequence[Mistake]) -> Iterator[Tag]:
         "unchecked": sample["unchecked"],
         "stale": sample["stale"],
         "invented, not stale": sample["verdict"] == "hallucinated" and not sample["stale"],
-        "cut off": sample["finish_reason"] == "length",
         "prompt cut": sample.get("prompt_cut"),
         "retrieved": sample.get("retrieved_reference"),
     }
     yield from (("is", mark) for mark, holds in marks.items() if holds)
     yield from (("deprecated", each["name"]) for each in sample["findings"] if each.get("deprecated"))
+    yield from ((UNCHECKED + cause, name) for cause, name in gaps_of(sample))
     if mistakes and sample["reference"]:
         yield "missed", sample["reference"]
     for mistake in mistakes:

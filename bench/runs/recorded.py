@@ -53,7 +53,8 @@ class Recording:
                     counts[answer.task_id] += 1
                     is_blank = is_blank and not ((answer.text or "").strip() or answer.tool_calls or answer.error)
                     task = suite.tasks[answer.task_id]
-                    yield suite.sample(task, answer.text, answer.tool_calls, answer.error, number=answer.sample)
+                    reply = answer.text, answer.tool_calls, answer.error
+                    yield suite.sample(task, *reply, number=answer.sample, finish_reason=answer.finish_reason)
         if not answered:
             raise InputError(f"has no answer to a task of '{suite.catalog.name}'", self.path)
         if ids.passed_over:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from apizoo import Api, Catalog, InputError, Task, load_catalog
 from apizoo.model import digest, domain_key
-from apizoo.reading.answer import NativeCalls
+from apizoo.reading.answer import Answer, NativeCalls
+from apizoo.reading.cut_off import RAN_OUT, ran_out
 from bench.catalogs.baselines import baselines
 from bench.catalogs.listing import has_environment
 from bench.catalogs.smoke import smoke_tasks
@@ -17,8 +18,9 @@ from bench.judge import JUDGE_VERSION, Judge, Judgement
 from bench.judge.expectation import is_tool_list
 from bench.runs.outcomes import stored_finding, stored_outcome
 from bench.runs.sources import findable, findable_python
+from bench.secrets import with_task_keys
 from bench.store.folder import LOOKUPS
-from bench.store.format import Attempt, Judged, Round, Sample
+from bench.store.format import CHOICE_OF_API, Attempt, Judged, Round, Sample
 from bench.store.signature import Signature
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ RULES = ("strict", "gorilla", "bfcl")
 
 OWN_TOOLS = "own"  # in place of a retriever: each task is shown its own tools
 
-_NOT_RECORDED = dict.fromkeys(("prompt", "retrieved", "prompt_tokens", "completion_tokens", "finish_reason"))
+_NOT_RECORDED = dict.fromkeys(("prompt", "retrieved", "prompt_tokens", "completion_tokens"))
 
 
 class Rules(Protocol):
@@ -54,7 +56,11 @@ class Suite:
         self.judge = Judge(catalog, older)
         self.has_older = self.judge.has_older
         self.tasks = {task.id: task for task in catalog.tasks}
-        self.references = {task.id: self._reference(task) for task in catalog.tasks}
+        self.references: dict[str, str] = {}
+        self._pins_values: dict[str, bool | None] = {}
+        for task in catalog.tasks:  # together, since a task's own tools are read for both
+            self.references[task.id] = self._reference(task)
+            self._pins_values[task.id] = task.origin != "smoke" and self.judge.pins_values(task)
         self._rules: Rules = self.judge
         self._has_lookups = False
         self._task_hashes: dict[tuple[str, ...], str] = {}
@@ -161,6 +167,16 @@ class Suite:
             self._task_hashes[key] = digest([self.tasks[task_id] for task_id in key])
         return self._task_hashes[key]
 
+    def measures(self, task_ids: list[str]) -> str | None:
+        """What a row on these tasks is limited to, where half or more of those with an accepted call pin nothing."""
+        pinning = [self._pins_values[task_id] for task_id in task_ids if self.references[task_id]]
+        unpinned = pinning.count(False)
+        if pinning and True not in pinning:
+            return CHOICE_OF_API
+        if unpinned and 2 * unpinned >= len(pinning):
+            return f"{CHOICE_OF_API} on {unpinned} of its {len(task_ids)} tasks"
+        return None
+
     def signature(self, task_ids: list[str]) -> Signature:
         rules = f"{self.rules_name}+lookups" if self._has_lookups else self.rules_name
         return Signature(rules, JUDGE_VERSION, self.catalog.digest[:6], self.tasks_hash(task_ids)[:6])
@@ -209,18 +225,24 @@ class Suite:
         *,
         abstained: bool = False,
         number: int = 1,
+        finish_reason: str | None = None,
+        reasoning: str | None = None,
     ) -> Sample:
         """A row of `samples.jsonl`, with nothing yet of how the answer was asked for."""
-        return cast(
-            Sample, {**self._judged(task, response, tool_calls, error, abstained), "sample": number, **_NOT_RECORDED}
-        )
+        if ran_out(response, tool_calls, finish_reason, reasoning):
+            error = error or RAN_OUT
+        judged = self._judged(task, response, tool_calls, error, abstained)
+        return cast(Sample, {**judged, "sample": number, **_NOT_RECORDED, "finish_reason": finish_reason})
 
     def judge_again(self, task: Task, stored: Sample) -> Sample:
         """The same answer, prompt, rounds and token counts, with the verdicts of this suite."""
-        response, tool_calls = stored["response"], stored["tool_calls"]
+        stored = with_task_keys(stored, task, self.catalog)
+        response, tool_calls, error = stored["response"], stored["tool_calls"], stored["error"]
+        if ran_out(response, tool_calls, stored["finish_reason"], stored.get("reasoning")):
+            error = error or RAN_OUT
         if task.tools is not None and stored["retrieved"]:
             task = self.pool.with_retrieved(task, stored["retrieved"])
-        judged = self._judged(task, response, tool_calls, stored["error"], stored["reason"] == "abstained")
+        judged = self._judged(task, response, tool_calls, error, stored["reason"] == "abstained")
         sample: Sample = {**stored, **judged}
         if not judged["reference"]:
             sample.pop("retrieved_reference", None)
@@ -238,6 +260,8 @@ class Suite:
             judgement = Judgement("inaccurate", "abstained", "the model gave no call that it was sure of")
         elif not error:
             judgement = self._rules.judge(response, task, tool_calls)
+            if judgement.reason == "declined" and self.gives_findings and _never_stopped_reasoning(response):
+                judgement, error = None, RAN_OUT
         judged = {
             "task_id": task.id,
             "response": response,
@@ -253,3 +277,8 @@ class Suite:
         if task.messages:
             judged["messages_hash"] = digest(task.messages)
         return cast(Judged, judged)
+
+
+def _never_stopped_reasoning(response: str | None) -> bool:
+    """Whether it has said nothing, and a further word would be reasoning too."""
+    return not Answer.of(f"{response or ''} more").text.strip()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 from bench.judge.reasons import Reason
+from bench.reports.unjudged import gaps_of, is_cut_off, is_empty, is_unchecked_not_wrong
 from bench.runs.repeats import TaskCounts, repeat_figures
 from bench.stats.intervals import FEW_CLUSTERS, by_task, clustered, effective_clusters, wilson
 from bench.store.format import Figures, Intervals, Sample, Verdict
@@ -12,6 +13,7 @@ from bench.store.format import Figures, Intervals, Sample, Verdict
 _VERDICTS = ("correct", "inaccurate", "hallucinated")
 _RATED = {"accuracy": 0, "hallucination": 2}  # by their places among the verdicts
 _MOST_INVENTED = 20
+_MOST_NOT_CHECKED = 50
 NO_LIBRARY = (Reason.BUILTIN.value, Reason.OWN.value)
 # Shared, since a log may have millions of these.
 _CLUSTER_OF_ONE = {verdict: [int(verdict == each) for each in _VERDICTS] for verdict in _VERDICTS}
@@ -25,6 +27,7 @@ class Tally:
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
         self._invented: Counter[str] = Counter()
+        self._not_checked: dict[str, Counter[str]] = defaultdict(Counter)
         self._by_reference: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
         self._without_reference: dict[bool, list[list[int]]] = {True: [], False: []}  # by whether it is open-ended
         self._by_domain: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys((*_VERDICTS, "exact"), 0))
@@ -41,16 +44,35 @@ class Tally:
 
     def add(self, sample: Sample) -> None:
         """Count a sample without keeping its id."""
-        if sample["verdict"] is None:
+        if sample["verdict"]:
+            self._count(sample, sample["verdict"], sample["reason"] or "")
+        elif sample["reason"] != Reason.NO_CALL:  # a logged turn need not make one
             self._counts["errors"] += 1
             self._first_error = self._first_error or sample["error"]
-        else:
-            self._count(sample, sample["verdict"], sample["reason"] or "")
+        self._count_unjudged(sample)
+        for name in ("prompt_tokens", "completion_tokens", "reasoning_tokens"):
+            if (tokens := sample.get(name)) is not None:
+                self._counts[name] += cast(int, tokens)
+
+    def _count_unjudged(self, sample: Sample) -> None:
+        counts, cut_off = self._counts, is_cut_off(sample)
+        empty = not sample["error"] and is_empty(sample)
+        if sample["verdict"] or cut_off or empty:
+            counts["replies"] += 1
+            counts["empty"] += empty
+            counts["not_judged"] += sample["unchecked"] or empty or cut_off
+            if sample["finish_reason"]:
+                counts["cut_off"] += cut_off
+        for cause, name in gaps_of(sample):
+            self._not_checked[cause][name] += 1
 
     def _count(self, sample: Sample, verdict: Verdict, reason: str) -> None:
         counts, domain = self._counts, self._by_domain[sample["domain"]]
         counts[verdict] += 1
-        counts["unchecked"] += sample["unchecked"]
+        counts["wrong"] += verdict != "correct" and not is_unchecked_not_wrong(sample)
+        if sample["unchecked"]:
+            counts["unchecked"] += 1
+            domain["unchecked"] = domain.get("unchecked", 0) + 1
         self._reasons[reason] += 1
         domain[verdict] += 1
         domain["exact"] += reason == "exact"
@@ -70,8 +92,6 @@ class Tally:
             self._invented[sample["invented"]] += 1
             counts["stale"] += sample["stale"]
         for name, count in (
-            ("prompt_tokens", sample.get("prompt_tokens")),
-            ("completion_tokens", sample.get("completion_tokens")),
             ("retrieved_reference", sample.get("retrieved_reference")),
             ("prompt_cut", sample.get("prompt_cut")),
         ):
@@ -79,8 +99,6 @@ class Tally:
                 counts[name] += count
         if sampling := sample.get("sampling"):
             self._samplings[*sampling.items()] = sampling
-        if sample["finish_reason"]:
-            counts["cut_off"] += sample["finish_reason"] == "length"
         for number, each in enumerate(sample.get("rounds") or (), 1):
             self._by_round[number].update(["asked", each["verdict"], *["repeated"] * each["repeated"]])
 
@@ -111,8 +129,14 @@ class Tally:
             "no_call": rate(self._reasons["no_call"]),
             "syntax_error": rate(self._reasons["syntax_error"]),
             "abstained": rate(self._reasons["abstained"]),
+            "wrong": rate(counts["wrong"]),
             "unchecked": rate(counts["unchecked"]),
-            "cut_off": rate(counts.get("cut_off")),
+            "empty": rate(counts["empty"], counts["replies"]),
+            "cut_off": rate(counts.get("cut_off"), counts["replies"]),
+            "not_judged": rate(counts["not_judged"], counts["replies"]),
+            "not_checked": {
+                cause: dict(names.most_common(_MOST_NOT_CHECKED)) for cause, names in sorted(self._not_checked.items())
+            },
             "retriever_recall": rate(counts.get("retrieved_reference"), sum(map(sum, self._by_reference.values()))),
             "checked_uses": counts["checked_uses"],
             "inventions": counts["inventions"],
@@ -121,6 +145,7 @@ class Tally:
             "stale": counts["stale"],
             "prompt_tokens": counts.get("prompt_tokens"),
             "completion_tokens": counts.get("completion_tokens"),
+            "reasoning_tokens": counts.get("reasoning_tokens"),
             "sampling": self._sampling(),
             "prompt_cut": counts.get("prompt_cut"),
             "reasons": dict(self._reasons.most_common()),

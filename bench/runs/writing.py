@@ -9,7 +9,8 @@ from bench.reports.rows import write_leaderboard
 from bench.runs.libraries import LibraryTally
 from bench.runs.suite import Suite
 from bench.runs.tally import Tally
-from bench.store.folder import RunFolder
+from bench.secrets import masked
+from bench.store.folder import RunFolder, masked_samples
 from bench.store.format import FROM_FINDINGS, Manifest, Sample, Summary
 
 
@@ -18,7 +19,7 @@ def write_cell(
 ) -> Summary:
     """The samples go first: if reading them fails, the folder is as it was."""
     tally, by_library = Tally(), LibraryTally(suite.catalog)
-    samples = tally.counting(suite.settled(samples))
+    samples = tally.counting(masked_samples(suite.settled(samples)))
     folder.write_samples(by_library.counting(samples) if suite.has_older else samples)
     task_ids = [*tally.tasks]
     manifest["hashes"]["tasks"] = suite.tasks_hash(task_ids)
@@ -29,6 +30,7 @@ def write_cell(
         "tasks": len(task_ids),
         "subset": len(task_ids) < len(suite.tasks),
         "smoke_test": suite.is_smoke_test,
+        "measures": suite.measures(task_ids),
         **tally.figures(),  # type: ignore[typeddict-item]  # mypy wants the optional fields too
         "seconds": None if seconds is None else round(seconds, 1),
         "baselines": suite.baselines(task_ids),
@@ -48,16 +50,17 @@ def write_cell(
         summary["libraries"] = by_library.counts()
     if not suite.gives_findings:
         summary = cast(Summary, {**summary, **dict.fromkeys(FROM_FINDINGS)})
-    write_summary(folder, manifest, summary)
-    return summary
+    return write_summary(folder, manifest, summary)
 
 
-def write_summary(folder: RunFolder, manifest: Manifest, summary: Summary) -> None:
+def write_summary(folder: RunFolder, manifest: Manifest, summary: Summary) -> Summary:
     if note := manifest.get("note"):
         summary["note"] = note
+    summary = masked(summary)
     folder.write("manifest.json", manifest)
     folder.write("summary.json", summary)
     write_leaderboard([summary], folder.path / "leaderboard.csv")
+    return summary
 
 
 def finish(out: Path, summaries: list[Summary], *, is_grid: bool) -> Results:

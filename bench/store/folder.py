@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import orjson
 from apizoo.errors import InputError
 from apizoo.io.files import check_depth, parse_json, read_text, replacing, write_text
 from apizoo.io.records import read_records
+from bench.secrets import masked, masked_each
 from bench.store.format import FORMAT_VERSION, Manifest, Sample, Summary
 from bench.store.migration import current_manifest, current_sample, current_summary
 from bench.store.outputs import refuse_foreign
@@ -55,7 +57,8 @@ class RunFolder:
         return content
 
     def write(self, name: str, content: Any, indent: int | None = 2) -> None:
-        write_text(self.path / name, json.dumps(content, indent=indent) + "\n")
+        is_of_ids = name == "retrieved.json"  # which must stay as the catalog and the tasks have them
+        write_text(self.path / name, json.dumps(content if is_of_ids else masked(content), indent=indent) + "\n")
 
     def manifest(self) -> Manifest:
         manifest = self.read("manifest.json")
@@ -73,7 +76,7 @@ class RunFolder:
         summary = self.read("summary.json")
         if not isinstance(summary, dict) or "signature" not in summary:
             raise InputError("it has no run's summary.json; run its command again", self.path)
-        return current_summary(summary)
+        return masked(current_summary(summary))
 
     def signature(self) -> Signature:
         try:
@@ -82,6 +85,10 @@ class RunFolder:
             raise InputError(str(error), self.path / "summary.json") from None
 
     def samples(self) -> Iterator[Sample]:
+        """Earlier releases stored keys, so these are hidden here too."""
+        return masked_samples(self._stored_samples())
+
+    def _stored_samples(self) -> Iterator[Sample]:
         path = self.path / "samples.jsonl"
         for record in read_records(path) if path.exists() else ():
             if not {"task_id", "response", "verdict"} <= record.fields.keys():
@@ -125,6 +132,14 @@ def holding(lock_path: Path, guarded: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def masked_samples(samples: Iterable[Sample]) -> Iterator[Sample]:
+    """With stand-ins for their keys. A task's id stays, since the task is found by it."""
+    originals, copies = tee(samples)
+    for original, sample in zip(originals, masked_each(copies), strict=True):
+        sample["task_id"] = original["task_id"]
+        yield sample
 
 
 def json_line(row: Mapping[str, object]) -> bytes:

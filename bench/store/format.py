@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 if TYPE_CHECKING:  # scoring has no time to import the models
     from bench.models.messages import Message
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # The figures of a summary that are counted from findings.
 FROM_FINDINGS = ("unchecked", "checked_uses", "inventions", "inventions_per_answer", "inventions_per_100_uses")
+CHOICE_OF_API = "only the choice of API"
 
 Verdict = Literal["correct", "inaccurate", "hallucinated"]
 
@@ -20,6 +21,8 @@ class StoredFinding(TypedDict):
     name: str
     line: int  # from 1, like the column
     column: int
+    end_line: NotRequired[int]  # these two are not in format 2
+    end_column: NotRequired[int]  # just past the last character
     suggestions: list[str]
     explanation: str
     api: str | None
@@ -58,7 +61,7 @@ class Outcome(TypedDict):
     suggestions: list[str]
     stale: bool  # every invention existed in the catalog's older version
     findings: list[StoredFinding]  # in the order written
-    unchecked: bool  # the answer uses something, and none of it could be checked
+    unchecked: bool  # none of what the answer uses could be checked, or a library that it needs is not installed
 
 
 class Judged(Outcome):
@@ -67,7 +70,7 @@ class Judged(Outcome):
     task_id: str
     response: str | None
     tool_calls: list[Any]
-    error: str | None  # the request failed, so there is no verdict
+    error: str | None  # the request failed, or the reply was cut off before its answer, so there is no verdict
     question: str
     messages_hash: NotRequired[str]  # of a task that has a history
     reference: str  # empty where the task accepts no particular call
@@ -87,6 +90,7 @@ class Sample(Judged):
     finish_reason: str | None
     retrieved_reference: NotRequired[bool]
     reasoning: NotRequired[str | None]
+    reasoning_tokens: NotRequired[int | None]  # among the `completion_tokens`
     sampling: NotRequired[dict[str, float | None]]  # as it was really written; None for a server's own default
     prompt_cut: NotRequired[bool]  # a server counted too few tokens to have read the whole prompt
     verified: NotRequired[bool | None]  # None where the strategy has no verifier
@@ -130,7 +134,10 @@ class Manifest(TypedDict):
     hashes: dict[str, str]  # of the catalog, the tasks and, for a run, the prompt and any docs
     sources: dict[str, str | None]  # catalog, tasks, older, python and command; for a scoring, also responses or logs
     samples: NotRequired[int]  # that a run asked for, for each task; it may only be raised
+    max_tokens_given: NotRequired[bool]  # else a reply gets the room that it needs
     note: NotRequired[str]
+    commit: NotRequired[str | None]  # of this program, where it runs from a checkout
+    environments: NotRequired[dict[str, dict[str, str]]]  # the versions in each that answers were judged against
     versions: dict[str, str]  # of Python and of packages
 
 
@@ -173,8 +180,13 @@ class Figures(Intervals, RepeatFigures):
     no_call: float | None
     syntax_error: float | None
     abstained: float | None
+    wrong: float | None  # hallucinated, or inaccurate and not `unchecked`
     unchecked: float | None
+    # These three are of `n` and of the replies that have no verdict since they are empty or cut off.
+    empty: float | None  # no tool call, and no text outside the reasoning
     cut_off: float | None
+    not_judged: float | None  # unchecked, empty or cut off
+    not_checked: dict[str, dict[str, int]]  # by cause, the commonest names, each with its number of answers
     retriever_recall: float | None  # of the answers to tasks that have a reference
     checked_uses: int | None  # findings that are not `unchecked`, builtins and the answers' own names aside
     inventions: int | None  # those of them that are `invented`
@@ -183,11 +195,12 @@ class Figures(Intervals, RepeatFigures):
     stale: int | None
     prompt_tokens: int | None
     completion_tokens: int | None
+    reasoning_tokens: int | None
     sampling: str | None  # what the answers were really written with
     prompt_cut: int | None
     reasons: dict[str, int]
     most_invented: dict[str, int]
-    domains: dict[str, dict[str, int]]  # the count of each verdict, of `exact`, and of any `open_ended` and `exists`
+    domains: dict[str, dict[str, int]]  # of each verdict and `exact`; of any `unchecked`, `open_ended` and `exists`
     rounds: list[dict[str, int]]  # for each round: `asked`, `repeated` and the count of each verdict
 
 
@@ -252,6 +265,7 @@ class Summary(Settings, Figures):
     tasks: int  # with one sample each, `n` plus `errors`
     subset: bool
     smoke_test: bool
+    measures: str | None  # `CHOICE_OF_API`, where its tasks pin no value; with their number, if only some do
     seconds: float | None
     baselines: dict[str, dict[str, Any]]  # `constant` and `random`, each with its `accuracy` and `exact`
     command: str | None

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from bench.secrets import command_without_secrets, without_secrets
-from bench.store.format import FORMAT_VERSION, FROM_FINDINGS, Manifest, Sample, Summary
+from bench.store.format import CHOICE_OF_API, FORMAT_VERSION, FROM_FINDINGS, Manifest, Sample, Summary
 
 
 def current_manifest(stored: dict[str, Any]) -> Manifest:
@@ -23,9 +23,15 @@ def _without_secrets(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def current_summary(stored: dict[str, Any]) -> Summary:
-    """Format 1 measured nothing from findings, and each of its tasks names an answer and has one sample."""
-    lacking = {"open_ended": 0, "exists": None, "sampling": None, "prompt_cut": None, **dict.fromkeys(FROM_FINDINGS)}
+    """Format 1 measured nothing from findings, and each of its tasks names an answer and has one sample.
+
+    Format 2 did not count empty answers, so its `not_judged` is the least that it can be.
+    """
+    lacking: dict[str, Any] = dict.fromkeys(("exists", "sampling", "prompt_cut", *FROM_FINDINGS)) | {"open_ended": 0}
     lacking |= {"samples": 1, "pass_at_k": stored.get("accuracy"), "always_hallucinated": stored.get("hallucination")}
+    lacking |= {"wrong": None, "empty": None, "not_checked": {}, "reasoning_tokens": None}
+    lacking["not_judged"] = max(stored.get("unchecked") or 0, stored.get("cut_off") or 0)
+    lacking["measures"] = CHOICE_OF_API if stored.get("smoke_test") else None
     return cast(
         Summary, _without_secrets(stored) | {name: value for name, value in lacking.items() if name not in stored}
     )

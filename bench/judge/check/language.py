@@ -37,7 +37,7 @@ def is_foreign(use: Use) -> bool:
 
 def check_without_catalog(use: Use) -> Checked:
     source = written_as(use)
-    if isinstance(use, HttpRequest) and not isinstance(source, Call) and "://" in use.url:
+    if isinstance(use, HttpRequest) and "://" in use.url:
         return _not_covered(use, f"{use.method or '?'} {use.url.replace(HOLE, '{}')}")
     if isinstance(source, Expression):
         return _check_name(use, source.callee if isinstance(source, Call) else source)

@@ -111,6 +111,7 @@ async function comparison(first, second) {
       `and not tasks. Yes means p < ${overview.significant}.`,
     ),
     manyPairsNote(first),
+    measuresNote([first]),
     unpaired > 0 && warning(`Left out: ${counted(unpaired, "task")} that only one of the runs has a verdict for.`),
     element(
       "div",

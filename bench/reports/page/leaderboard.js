@@ -15,6 +15,8 @@ const BEHIND = {
   syntax_error: { reason: "syntax_error" },
   abstained: { reason: "abstained" },
   unchecked: { is: "unchecked" },
+  wrong: { is: "wrong" },
+  empty: { is: "empty" },
   cut_off: { is: "cut off" },
   prompt_cut: { is: "prompt cut" },
   retriever_recall: { is: "retrieved" },
@@ -78,6 +80,7 @@ function figureColumns(runs) {
   return [
     hasAccuracy ? withIntervals("accuracy") : column("exists", "exists"),
     withIntervals("hallucination"),
+    has("wrong") && runs.some((run) => run.unchecked) && column("wrong", "wrong"),
     has("stale") && column("stale", "stale", whole),
     // The ways to a low rate without a right answer stand beside it.
     has("unchecked") && column("unchecked", "unchecked"),
@@ -93,12 +96,13 @@ function figureColumns(runs) {
       column("always_hallucinated", "always hallucinated"),
     ],
     ifAny(
+      column("empty", "empty"),
       column("cut_off", "cut off"),
       column("retriever_recall", "recall"),
       column("prompt_cut", "prompts cut", whole),
     ),
     ifAny(column("prompt_tokens", "tokens in", whole), column("completion_tokens", "tokens out", whole)),
-    ifAny(column("seconds", "seconds", whole)),
+    ifAny(column("reasoning_tokens", "of those, reasoning", whole), column("seconds", "seconds", whole)),
   ]
     .flat()
     .filter(Boolean);

@@ -59,6 +59,14 @@ const RANKINGS = [
   },
 ];
 
+const NOT_CHECKED = Object.entries(overview.advice).map(([key, advice]) => ({
+  title: `Not checked: ${key.split(": ")[1].replaceAll("_", " ")}`,
+  label: "name",
+  columns: { [key]: "answers" },
+  isOfAll: true,
+  about: `${advice}.`,
+}));
+
 /** The choices of what to count in: each has its `tags`, and its `value` in the address. */
 function scopes() {
   const countOf = counts.within(shownFilter());
@@ -123,7 +131,7 @@ function showMistakes() {
       total("wrong"),
       " of ",
       total("judged"),
-      " answers are inaccurate or hallucinated. ",
+      " answers are inaccurate or hallucinated, the unchecked ones aside. ",
       "Each figure below counts answers, so one with several mistakes is in several rows.",
     ),
     runs.some((run) => run.n && run.unchecked == null) &&
@@ -138,6 +146,6 @@ function showMistakes() {
   );
   fill(
     byId("mistakes"),
-    RANKINGS.map((each) => ranking(each, scope, all, wrong)),
+    [...RANKINGS, ...NOT_CHECKED].map((each) => ranking(each, scope, all, wrong)),
   );
 }

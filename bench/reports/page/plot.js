@@ -75,6 +75,7 @@ function plot({ title, group, about, points, header, acrossTitle, upTitle }) {
     {},
     element("h3", {}, title, " ", small(group.name)),
     note(about),
+    measuresNote(runsOf(group)),
     picture,
     table(["run", ...header], rows),
   );

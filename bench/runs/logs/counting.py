@@ -30,8 +30,7 @@ class LogTally:
             outcome = "unreadable" if sample["error"] else sample["verdict"] or "without_call"
             self._turns[model][outcome] += 1
             self._turns[model]["unchecked"] += sample["unchecked"]
-            if outcome != "without_call":
-                self.rated.add(sample)
+            self.rated.add(sample)
             if sample["error"] and len(self._unreadable) < _NAMED:
                 self._unreadable.setdefault(sample["task_id"], sample["error"])
             for finding in sample["findings"]:

@@ -14,6 +14,7 @@ from apizoo import InputError
 from apizoo.formats.logs import LoggedCall, Offered, Turn, UnreadableError, read_offered
 from apizoo.formats.tools import read_tools
 from apizoo.reading.answer import Answer
+from apizoo.reading.cut_off import RAN_OUT, ran_out
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import find_written
 from bench.judge import Finding, Judge, Judgement
@@ -48,6 +49,8 @@ class TurnJudge:
         """A turn has no verdict if it cannot be read, or has no call."""
         text, question = "\n".join(turn.texts), turn.question[:_LONGEST_QUESTION]
         judgement, error = None, turn.error
+        if not turn.calls and ran_out(text, (), turn.finish_reason):
+            error = error or RAN_OUT
         try:
             key = _as_bytes(turn.tools)
             self.hash.update(_as_bytes([turn.id, question]) + key)

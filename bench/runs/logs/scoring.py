@@ -14,6 +14,7 @@ from bench.runs.logs.judging import TurnJudge
 from bench.runs.manifest import add_note, make_manifest, refuse_changes
 from bench.runs.sources import findable, findable_python
 from bench.runs.writing import finish, write_summary
+from bench.secrets import masked_each
 from bench.store.folder import DEFAULT_OUT, LOOKUPS, RunFolder, cell_folders, claiming, slug
 from bench.store.format import Manifest, Sample, Settings, Summary
 from bench.store.signature import Signature
@@ -82,7 +83,7 @@ def _write(
 
         rules, judge = "strict+lookups", judge.with_lookups(run_lookups(folder.path, lookups))
     turn_judge, tally = TurnJudge(log.path, judge), LogTally(settings["model"])
-    folder.write_samples(tally.counting(_samples(log, turn_judge)))
+    folder.write_samples(tally.counting(masked_each(_samples(log, turn_judge))))
     figures, logs = tally.rated.figures(), tally.figures(log)
     if len(logs["by_model"]) == 1 and not is_named:
         [settings["model"]] = logs["by_model"]
@@ -94,6 +95,7 @@ def _write(
         "tasks": figures["n"] + figures["errors"],
         "subset": False,
         "smoke_test": False,
+        "measures": None,
         **figures,  # type: ignore[typeddict-item]  # mypy wants the optional fields too
         "no_call": None,
         "stale": figures["stale"] if manifest["sources"]["older"] else None,
@@ -103,8 +105,7 @@ def _write(
         "turns_without_call": logs["turns"]["without_call"],
         "logs": logs,
     }
-    write_summary(folder, manifest, summary)
-    return summary
+    return write_summary(folder, manifest, summary)
 
 
 def _samples(log: Log, judge: TurnJudge) -> Iterator[Sample]:

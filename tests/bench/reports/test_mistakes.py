@@ -59,7 +59,7 @@ def test_an_api_is_taken_for_the_reference_only_where_it_stands_in_its_place(wan
 
 
 def test_a_call_outside_the_catalog_is_named():
-    answers = [("os.makedirs('a')", "import sh\nsh.mkdir('a')")]
+    answers = [("os.makedirs('a')", "import os, sh\nsh.mkdir('a')")]
     assert mistakes(answers, "name", "reason", "library", catalog="starter") == [("sh.mkdir", "off_catalog", "os")]
 
 

@@ -12,7 +12,7 @@ from support.data import read_csv, read_lines
 from support.reports import score_answers
 
 FIGURES = Path(__file__).with_name("figures.js").read_text()
-VERDICTS = ("correct", "inaccurate", "hallucinated")
+VERDICTS = ("correct", "inaccurate", "hallucinated", "unchecked")
 RANKED_BY_REASON = {
     "unknown_function": "Invented names",
     **dict.fromkeys(("unknown_argument", "unknown_value"), "Invented arguments and values"),
@@ -52,6 +52,15 @@ def judged(samples):
     return [each for each in samples if each["verdict"]]
 
 
+def outcome(sample):
+    """Its verdict, with the unchecked apart from the inaccurate."""
+    return "unchecked" if sample["verdict"] == "inaccurate" and sample.get("unchecked") else sample["verdict"]
+
+
+def with_outcome(samples, *outcomes):
+    return [each for each in samples if outcome(each) in outcomes]
+
+
 def figure(text, samples):
     return str(text), sorted({each["address"] for each in samples})
 
@@ -80,6 +89,7 @@ def leaderboard_row(samples):
         "no call": rate(where(done, reason="no_call"), done),
         "syntax": rate(where(done, reason="syntax_error"), done),
         "unchecked": rate(where(done, unchecked=True), done),
+        "wrong": rate(with_outcome(done, "inaccurate", "hallucinated"), done),
         "cut off": rate(where(done, finish_reason="length"), done),
         "stale": count(where(done, stale=True)),
         "prompts cut": count(where(done, prompt_cut=True)),
@@ -146,14 +156,15 @@ def faults(sample):
     found = [each for each in sample.get("findings", ()) if each["status"] in ("invented", "misused")]
     if found:
         return {(each["name"], each["reason"], each.get("stale", False)) for each in found}
-    if sample["reason"] == "off_catalog":
-        return {("web_search" if sample["tool_calls"] else "", "off_catalog", False)}  # the grid's is in Ruby
     return {(".".join(filter(None, (sample["api"], sample["invented"]))), sample["reason"], sample["stale"])}
 
 
 def rankings(samples):
-    wrong = [each for each in judged(samples) if each["verdict"] != "correct"]
+    wrong = with_outcome(samples, "inaccurate", "hallucinated")
     behind = defaultdict(list, {("", "total", "0"): wrong, ("", "total", "1"): judged(samples)})
+    for sample in where(samples, unchecked=True):
+        for finding in sample["findings"]:
+            behind[f"Not checked: {finding['reason'].replace('_', ' ')}", finding["name"], "answers"].append(sample)
     for sample in wrong:
         behind["Reasons", sample["reason"], "answers"].append(sample)
         if api := sample["reference"] or sample["api"]:
@@ -163,8 +174,6 @@ def rankings(samples):
         for name, reason, stale in faults(sample):
             if reason == "wrong_api":
                 behind["One API taken for another", f"{api} → {name}", "answers"].append(sample)
-            elif reason == "off_catalog" and name:
-                behind["Outside the catalog", name, "answers"].append(sample)
             elif reason in RANKED_BY_REASON:
                 for column in ["answers", *["stale"] * stale]:
                     behind[RANKED_BY_REASON[reason], name, column].append(sample)
@@ -195,7 +204,7 @@ def test_the_leaderboard(example, visit, name, columns):
     assert tables == (log_tables(*runs.values()) if name == "log" else library_tables(runs) if name == "grid" else {})
 
 
-@pytest.mark.parametrize(("name", "tables"), [("grid", 7), ("log", 6), ("first format", 7)])
+@pytest.mark.parametrize(("name", "tables"), [("grid", 8), ("log", 6), ("first format", 7)])
 def test_what_goes_wrong_in_all_runs_in_each_model_and_in_a_run(example, visit, name, tables):
     runs, page = stored_runs(example(name)), visit(example(name))
     samples = [each for run in runs.values() for each in run]
@@ -216,7 +225,7 @@ def test_the_charts(example, visit, name):
     expected = {}
     for run, samples in stored_runs(example(name)).items():
         for verdict in VERDICTS:
-            some = where(samples, verdict=verdict)
+            some = with_outcome(samples, verdict)
             expected["Verdicts", run, verdict] = rate(some, judged(samples))
             expected |= {("Verdicts", run, f"{verdict} bar"): count(some)} if some else {}
         if name == "grid":
@@ -229,7 +238,7 @@ def test_the_charts(example, visit, name):
 def test_mistakes_csv(example, name):
     counts, stale = Counter(), Counter()
     for sample in (each for run in stored_runs(example(name)).values() for each in judged(run)):
-        for fault, reason, was_real in faults(sample) if sample["verdict"] != "correct" else ():
+        for fault, reason, was_real in faults(sample) if outcome(sample) in ("inaccurate", "hallucinated") else ():
             key = sample["catalog"], sample["model"], sample["reference"] or sample["api"] or "", fault, reason
             counts[key] += 1
             stale[key] += was_real
@@ -299,8 +308,8 @@ def test_past_its_limit_the_page_keeps_mistakes_first_and_says_what_it_left_out(
         assert page.inner_text(part) == whole.inner_text(part)
     expect(page.locator("#count")).to_contain_text("192 answers")
     expect(page.locator("#left-out")).to_contain_text(f"at most {limit} answers")
-    for verdict in ("hallucinated", "inaccurate", None, "correct"):
-        total = len(where(samples, verdict=verdict))
+    for verdict in ("hallucinated", "inaccurate", "unchecked", None, "correct"):
+        total = len(with_outcome(samples, verdict))
         left_out, limit = max(0, total - limit), max(0, limit - total)
         page.select_option("#verdict", verdict or "error")
         expect(page.locator("#count")).to_have_text(f"{total} answers")

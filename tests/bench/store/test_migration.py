@@ -2,10 +2,12 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from bench.store.folder import RunFolder
 from bench.store.format import FORMAT_VERSION, Sample, Summary
 from support.data import FIXTURES, read_csv
-from support.running import TOOLS
+from support.running import TOOLS, run_arguments
 
 
 def test_format_1_is_read_as_the_current_format():
@@ -14,6 +16,21 @@ def test_format_1_is_read_as_the_current_format():
     assert Summary.__required_keys__ <= run.summary().keys()
     assert all(Sample.__required_keys__ <= sample.keys() for sample in run.samples())
     assert [(sample["findings"], sample["unchecked"]) for sample in run.samples()] == [([], False)] * 4
+
+
+@pytest.mark.parametrize("name", ["format_2/run", "format_2_repair", "format_2_log"])
+def test_format_2_opens_and_reports(cli, name):
+    run = RunFolder(FIXTURES / name)
+    assert Summary.__required_keys__ <= run.summary().keys()
+    assert all(Sample.__required_keys__ <= sample.keys() for sample in run.samples())
+    assert cli("report", run.path, "--out", "report", "--json").json["n"] == 4
+
+
+def test_format_2_resumes_with_no_request(cli, serve):
+    shutil.copytree(FIXTURES / "format_2_repair", "out")
+    server = serve(lambda body: "")
+    assert cli(*run_arguments(server, "--strategy", "repair", "--json")).json["not_judged"] == 0
+    assert server.requests == []
 
 
 def test_unchecked_is_not_measured_until_the_run_is_judged_again(cli):
