@@ -18,7 +18,9 @@ def read_api_call(field: Excerpt, elsewhere: Lookup) -> Part:
     part, unbound = read(field.text, ())
     if bindings := tuple((name, binding) for name in unbound if (binding := elsewhere(name))):
         part, _ = read(field.text, bindings)
-    return Part(part.name, part.uses, part.is_bare, field, flow=part.flow, follow=part.follow)
+    return Part(
+        part.name, part.uses, part.is_bare, field, flow=part.flow, follow=part.follow, unreachable=part.unreachable
+    )
 
 
 def _read(text: str, bindings: tuple[tuple[str, Binding], ...]) -> tuple[Part, list[str]]:

@@ -6,13 +6,14 @@ from functools import partial
 
 from apizoo.reading.clients import uses_a_client, with_requests
 from apizoo.reading.damage import strip_stray_quotes, undo_escapes
-from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.expressions import Call
 from apizoo.reading.fences import Block
 from apizoo.reading.javascript.detection import is_javascript, scripts
 from apizoo.reading.python.salvage import Statements, read_statements
 from apizoo.reading.python.scope import Lookup
 from apizoo.reading.python.syntax import parse_piece
+from apizoo.reading.python.unreachable import unreachable_python
 from apizoo.reading.python.walker import Walked, Walker
 from apizoo.reading.shell import find_commands, may_hold_commands, take_requests
 from apizoo.reading.shell_words import ShellScope
@@ -20,6 +21,7 @@ from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
 
 _LOOKS_LIKE_CALL = re.compile(r"\w[!?]?\(")
 _BINDS_A_NAME = re.compile(r"\b(?:const|let|var|function|class|import)\b")
+_MAY_SKIP_CODE = re.compile(r"\b(?:if|while|for|and|or|return|raise|assert|_?exit|quit|abort)\b")
 _PAGES = ("html", "vue", "svelte")
 
 
@@ -31,6 +33,7 @@ class CodeReader:
         self._elsewhere = elsewhere
         self._shell = ShellScope()
         self._others: list[Use] = []
+        self._python: list[tuple[Statements, Excerpt]] = []
         self.javascript: dict[Excerpt, str] = {}  # with their labels
 
     def add_block(self, block: Block, code: Excerpt) -> None:
@@ -61,10 +64,11 @@ class CodeReader:
         """Python, among which commands and requests may stand."""
         if may_hold_commands(code.text):
             code = self._take_commands(code, in_shell=False)
-        self._walker.walk(read_statements(code.text), code, running_text=running_text)
+        self.add_program(read_statements(code.text), code, running_text=running_text)
 
-    def add_program(self, statements: Statements, code: Excerpt) -> None:
-        self._walker.walk(statements, code)
+    def add_program(self, statements: Statements, code: Excerpt, *, running_text: bool = False) -> None:
+        self._python.append((statements, code))
+        self._walker.walk(statements, code, running_text=running_text)
 
     def add_use(self, use: Use) -> None:
         self._others.append(use)
@@ -94,7 +98,20 @@ class CodeReader:
             uses += read_javascript([(label, code) for code, label in self.javascript.items()])
         is_bare = self._walker.is_bare and not any(_BINDS_A_NAME.search(code.text) for code in self.javascript)
         follow = partial(_followed, uses, self._walker.walked, self._elsewhere) if uses_a_client(uses) else None
-        return Part(name, _in_order(uses), is_bare, flow=self._walker.flow, follow=follow)
+        unreachable = partial(_unreachable, self._python, self.javascript)
+        return Part(name, _in_order(uses), is_bare, flow=self._walker.flow, follow=follow, unreachable=unreachable)
+
+
+def _unreachable(python: list[tuple[Statements, Excerpt]], javascript: dict[Excerpt, str]) -> list[Span]:
+    spans = []
+    for statements, code in python:
+        if _MAY_SKIP_CODE.search(code.text):
+            spans += [code.span(*each) for each in unreachable_python(statements.body)]
+    for code, label in javascript.items():
+        from apizoo.reading.javascript.unreachable import unreachable_javascript
+
+        spans += unreachable_javascript(code, label)
+    return spans
 
 
 def _followed(uses: list[Use], walked: list[Walked], elsewhere: Lookup) -> tuple[Use, ...]:

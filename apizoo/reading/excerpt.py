@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 Edit = tuple[int, int, str]  # a start, an end, and the text that takes their place
@@ -13,6 +14,13 @@ class Span(NamedTuple):
 
     start: int
     end: int
+
+
+def within(spans: Iterable[Span]) -> Callable[[Span], bool]:
+    """A test of whether a span starts inside any of these."""
+    ordered = sorted(spans)
+    starts, ends = [each.start for each in ordered], [0, *accumulate((each.end for each in ordered), max)]
+    return lambda span: span.start < ends[bisect_right(starts, span.start)]
 
 
 class Excerpt:

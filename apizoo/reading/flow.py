@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass, field
 from typing import Literal
 
-from apizoo.reading.expressions import OPAQUE, Call, Derived, Expression, Name, Opaque, Step, Value
+from apizoo.reading.expressions import OPAQUE, Call, Derived, Expression, Member, Name, Opaque, Step, Value
 
 
 def derived(step: Step, *operands: Value, detail: object = None) -> Opaque:
@@ -59,6 +59,7 @@ class Flow:
         "classes",
         "code",
         "functions",
+        "key_reads",
         "tested",
         "unbound",
         "unsteady",
@@ -73,6 +74,7 @@ class Flow:
         self.unsteady: set[str] = set()  # variables that a function rebinds, or whose literal's class is asked about
         self.classes: list[OwnClass] = []
         self.functions: list[OwnFunction] = []
+        self.key_reads: list[Member] = []  # as `reply["id"]`, of what is no dictionary that the answer built
         self.unbound: set[str] = set()
         self.code: list[ast.AST] = []
 

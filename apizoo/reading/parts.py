@@ -9,7 +9,8 @@ from itertools import tee
 from apizoo.reading.answer import Answer
 from apizoo.reading.api_call import read_api_call
 from apizoo.reading.code import CodeReader
-from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.excerpt import Excerpt, within
+from apizoo.reading.expressions import Call
 from apizoo.reading.fences import Block, fenced_blocks
 from apizoo.reading.fields import field_value, fields
 from apizoo.reading.javascript.detection import inline_code, is_javascript, unfenced_code
@@ -18,12 +19,13 @@ from apizoo.reading.python.elsewhere import Elsewhere
 from apizoo.reading.python.program import whole_program
 from apizoo.reading.tools import find_written
 from apizoo.reading.tools.call import ToolCall
-from apizoo.reading.uses import Part, Reading
+from apizoo.reading.uses import Part, Reading, Use, is_call
 
 _LINE_BREAK = re.compile(r"\r\n?")
 # Thai, Chinese, Japanese and Korean put no space between a word and the name that follows it.
 _WORD_BEFORE_CALL = r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af](?=[A-Za-z][A-Za-z0-9_.-]{0,200}+\()"
 _LAST_NAME = re.compile(r"(?:(?<=[\w)])\.|(?<=import )|(?<=\w, ))\w++\Z")
+_MAY_LABEL = re.compile("[`#]|//|~~~")
 _OPENS_OBJECT = re.compile(r"\s{0,20}\{")
 
 
@@ -32,10 +34,26 @@ def read(answer: Answer) -> Reading:
     parts = []
     for part in _parts(answer):
         if part.uses:
-            parts.append(part)
+            parts.append(_with_counter_examples(part, answer.said) if part.name in ("code", "text") else part)
             if part.holds_call:
                 break
     return Reading(answer.response, parts)
+
+
+def _with_counter_examples(part: Part, said: Excerpt) -> Part:
+    """They count only beside other code: an answer cannot disown all that it wrote."""
+    if len(part.uses) < 2 or not _MAY_LABEL.search(said.text):
+        return part
+    from apizoo.reading.counter_examples import counter_examples
+
+    labelled = within([said.span(*each) for each in counter_examples(said.text)])
+    shown = frozenset(use.span for use in part.uses if use.span and labelled(use.span))
+    has_other_code = any(is_call(use) and use.span not in shown and not _only_prints(use) for use in part.uses)
+    return replace(part, counter_examples=shown) if shown and has_other_code else part
+
+
+def _only_prints(use: Use) -> bool:
+    return isinstance(use, Call) and use.name == "print"
 
 
 def _parts(answer: Answer) -> Iterator[Part]:

@@ -1,7 +1,7 @@
 """What reading an answer gives: its parts, and what each uses."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -94,10 +94,12 @@ class Part:
     own_modules: Mapping[str, str] = field(default_factory=dict)  # the project's top-level modules, with their paths
     flow: Flow | None = None  # of its Python
     follow: Callable[[], tuple[Use, ...]] | None = None  # gives `uses` with the requests that its Python makes
+    unreachable: Callable[[], Sequence[Span]] = tuple  # gives the code that cannot run
+    counter_examples: frozenset[Span] = frozenset()  # of the uses that the answer presents as wrong or outdated
     holds_call: bool = field(init=False)  # whatever the catalog: one may find a call in a tentative use too
 
     def __post_init__(self) -> None:
-        self.holds_call = any(map(_is_call, self.uses))
+        self.holds_call = any(map(is_call, self.uses))
 
     def with_requests(self) -> "Part":
         """Following a program takes time, so it waits until an HTTP catalog asks."""
@@ -112,7 +114,7 @@ class Reading:
     parts: list[Part]
 
 
-def _is_call(use: Use) -> bool:
+def is_call(use: Use) -> bool:
     source = written_as(use)
     if isinstance(source, (Call, BrokenCall)):
         return not source.tentative

@@ -1,7 +1,8 @@
 """What a task wants of an answer."""
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from apizoo.entries import HubEntry, Route, entry_of
@@ -12,6 +13,7 @@ from apizoo.reading.expressions import Call, Expression, Member, links
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import Import, Part, Reading, written_as
+from apizoo.reading.values import is_known
 from apizoo.row_mending import Mending, mend_call, mending_for
 from apizoo.wanted_calls import name_and_values, reference_arguments
 from bench.judge.accepted_values import AcceptedValues
@@ -39,6 +41,7 @@ class AllOf(NamedTuple):
 class AnyOf(NamedTuple):
     options: tuple[AllOf, ...]  # the first is the reference
     free: tuple[str, ...]  # parameters that may have any value
+    benchmark: "Benchmark"
 
 
 class InDomain(NamedTuple):
@@ -64,10 +67,34 @@ class InventsNothing:
 Expectation = AnyOf | InDomain | NoCall | InventsNothing
 
 
+class Benchmark:
+    """The tasks that one answer could be meant for, each different wish once. They are read only when asked for."""
+
+    def __init__(self, tasks: Callable[[], Iterable[Task]], read: Callable[[Task], Expectation]) -> None:
+        self._all_tasks, self._read = tasks, read
+
+    @cached_property
+    def _tasks(self) -> list[Task]:
+        return [*{(task.accept, task.free): task for task in self._all_tasks() if task.accept}.values()]
+
+    @property
+    def size(self) -> int:
+        return len(self._tasks)
+
+    @cached_property
+    def expectations(self) -> list[AnyOf]:
+        found = []
+        for task in self._tasks:
+            with suppress(InputError):  # that task says so itself, when it is judged
+                found.append(self._read(task))
+        return [each for each in found if isinstance(each, AnyOf)]
+
+
 class Expectations:
     """Reads tasks' accepted calls, as answers are read and checked."""
 
     def __init__(self, catalog: Catalog, environment: Environment) -> None:
+        self.benchmark = Benchmark(lambda: (task for task in catalog.tasks if task.tools is None), self.of)
         self._catalog = catalog
         self._environment = environment
         self._modules = {name for part in catalog.members for name in part.known if name not in part.receivers}
@@ -83,7 +110,8 @@ class Expectations:
         if not task.accept:
             return NoCall(is_tool_list(self._catalog))
         if task.calls:
-            return AnyOf((AllOf(tuple(self._listed(call, task) for call in task.calls), frozenset()),), task.free)
+            wanted = AllOf(tuple(self._listed(call, task) for call in task.calls), frozenset())
+            return AnyOf((wanted,), task.free, self.benchmark)
         try:
             if self._is_on_a_hub(task):
                 return self._in_domain(tuple(task.accept), task.api, task.domain)
@@ -94,7 +122,7 @@ class Expectations:
             if option.calls and unread:
                 which = f"task '{task.id}' accepts {source}, which" if task.id else source
                 raise InputError(f"{which} is only partly understood: {unread.explanation}", task.place or None)
-        return AnyOf(tuple(option for option, _ in options), task.free)
+        return AnyOf(tuple(option for option, _ in options), task.free, self.benchmark)
 
     def reference(self, task: Task) -> str | None:
         """The id of the API that the task's first accepted call uses."""
@@ -174,6 +202,15 @@ class Expectations:
         root = name.root.path
         modules = (part.aliases[root] for part in self._catalog.members if part.installed and root in part.aliases)
         return next(modules, root) + name.path.removeprefix(root)
+
+
+def pins_values(expectation: AnyOf) -> bool:
+    """Whether its reference wants a particular value, and not only a call to some API."""
+    for wanted in expectation.options[0].calls if "*" not in expectation.free else ():
+        given = wanted.checked.bound.given if wanted.checked.bound else {}
+        if any(is_known(value) for name, value in given.items() if name not in expectation.free):
+            return True
+    return False
 
 
 def is_tool_list(catalog: Catalog) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from apizoo.model import domain_key
+from apizoo.reading.excerpt import within
 from apizoo.reading.expressions import Member
 from apizoo.reading.uses import Command, Import, UnreadCode
 from bench.judge.check import Checked, Findings
@@ -11,8 +12,11 @@ from bench.judge.check.environment import is_catalog_call
 from bench.judge.check.hubs import arguments_text
 from bench.judge.check.language import check_without_catalog, is_foreign
 from bench.judge.check.result import Depth, faulty
+from bench.judge.check.unread import with_unread
 from bench.judge.expectation import AnyOf, Expectation, InDomain, NoCall
 from bench.judge.findings import LONGEST_EXPLANATION, LONGEST_NAME, placed
+from bench.judge.guessing import as_a_list, as_a_program, on_a_hub
+from bench.judge.missing_libraries import missing_libraries
 from bench.judge.pairing import Decision, serve, wrong_api
 from bench.judge.reasons import INVENTIONS, Reason
 from bench.judge.verdict import Judgement
@@ -20,6 +24,7 @@ from bench.judge.verdict import Judgement
 
 def grade(findings: Findings, expectation: Expectation) -> Judgement:
     findings, decision = decide(findings, expectation)
+    cannot_run = decision.reason is Reason.NOT_INSTALLED
     deciding = decision.checked
     invention = deciding.faults[0] if deciding and deciding.status == "invented" else None
     checked = [each for each in findings.uses if each.depth]
@@ -33,16 +38,16 @@ def grade(findings: Findings, expectation: Expectation) -> Judgement:
         (invention.invented or "")[:LONGEST_NAME] if invention else None,
         invention.suggestions if invention else (),
         stale=bool(invention) and all(each.was_valid for each in findings.uses if each.status == "invented"),
-        findings=tuple(placed(findings)),
-        has_checked_call=any(map(is_catalog_call, checked)),
-        unchecked=not checked and any(foreign),
+        findings=tuple(placed(with_unread(findings))),
+        has_checked_call=not cannot_run and any(map(is_catalog_call, checked)),
+        unchecked=cannot_run or (not checked and any(foreign)),
     )
 
 
 def decide(findings: Findings, expectation: Expectation) -> tuple[Findings, Decision]:
     """The findings as the expectation leaves them, and the one that decides."""
     if isinstance(expectation, InDomain) and any(each.status != "real" for each in findings.uses):
-        findings = Findings(findings.response, findings.part, [_excused(each, expectation) for each in findings.uses])
+        findings = replace(findings, uses=[_excused(each, expectation) for each in findings.uses])
     if isinstance(expectation, NoCall) and expectation.of_tools and _only_shows_code(findings):
         shown = [check_without_catalog(each.use) for each in findings.uses]
         return replace(findings, uses=shown), Decision(Reason.DECLINED, "it shows code, and calls no tool")
@@ -52,13 +57,33 @@ def decide(findings: Findings, expectation: Expectation) -> tuple[Findings, Deci
     # What never existed is graver than what is stale, and a call says more than the import that leads to it.
     if invented := [each for each in uses if each.status == "invented"]:
         return findings, _decided_by(min(invented, key=lambda each: (bool(each.change), isinstance(each.use, Import))))
+    if findings.in_whole_environment and (missing := missing_libraries(findings)):
+        names = ", ".join(dict.fromkeys(each.name for each in missing))
+        return findings, Decision(Reason.NOT_INSTALLED, f"it cannot run here, for want of {names}", missing[0])
+    if findings.part.counter_examples:
+        uses = [each for each in uses if each.reason is not Reason.COUNTER_EXAMPLE]
+    if isinstance(expectation, NoCall):
+        return findings, _no_call_wanted(uses)
+    decision = _served(uses, expectation, findings.part.is_bare)
+    if decision.reason.verdict == "correct" and (spans := findings.part.unreachable()):
+        is_unreachable = within(spans)
+        reachable = [each for each in uses if not (each.use.span and is_unreachable(each.use.span))]
+        decision = _served(reachable, expectation, findings.part.is_bare)
+        if decision.reason.verdict != "correct":
+            decision = decision._replace(explanation="the call that would serve is in code that cannot be reached")
+    return findings, decision
+
+
+def _served(uses: Sequence[Checked], expectation: Expectation, is_bare: bool) -> Decision:
     if isinstance(expectation, InDomain):
-        decision = _in_domain(uses, expectation)
+        decision = on_a_hub(uses) or _in_domain(uses, expectation)
     elif isinstance(expectation, AnyOf):
-        decision = serve(findings, expectation)
+        decision = (as_a_list(uses, expectation) if is_bare else None) or serve(uses, expectation)
+        if decision and decision.checked and decision.reason.verdict == "correct":
+            decision = as_a_program(uses, expectation, decision.checked) or decision
     else:
-        decision = _no_call_wanted(uses) if isinstance(expectation, NoCall) else _invents_nothing(uses)
-    return findings, decision or _unmatched(uses)
+        decision = _invents_nothing(uses)
+    return decision or _unmatched(uses)
 
 
 def _decided_by(checked: Checked) -> Decision:

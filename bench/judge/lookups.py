@@ -39,7 +39,7 @@ def revise(
         references = expectation.reference_calls if isinstance(expectation, InDomain) else ()
         for hub in environment.checkers:
             uses = _with_models(uses, hub, references, lookups) if isinstance(hub, HubChecker) else uses
-    return Findings(findings.response, findings.part, uses)
+    return replace(findings, uses=uses)
 
 
 def _with_packages(findings: Findings, lookups: Lookups) -> Sequence[Checked]:

@@ -1,19 +1,19 @@
 """Pairing wanted calls with written ones, one to one."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from apizoo.entries import Function, Route
 from apizoo.reading.expressions import Call, Member
-from apizoo.reading.values import is_known, show_call
-from bench.judge.check import Checked, Findings
-from bench.judge.check.binding import bind, with_defaults
+from apizoo.reading.values import is_known
+from bench.judge.check import Checked
+from bench.judge.check.binding import bind
 from bench.judge.check.language import is_builtin
 from bench.judge.expectation import AllOf, AnyOf, Wanted, receiver_of
 from bench.judge.pins import Departure, Pins
 from bench.judge.reasons import Reason
 
-MAX_LISTED_CALLS = 4
 ALL_LEFT_OUT = "**"  # in a task's `free`: every parameter that the accepted call does not give
 
 
@@ -28,13 +28,9 @@ def wrong_api(checked: Checked, needed: str) -> Decision:
     return Decision(Reason.WRONG_API, f"{checked.api} is real, but the task needs {needed}", checked, checked.api)
 
 
-def serve(findings: Findings, expectation: AnyOf) -> Decision | None:
+def serve(uses: Sequence[Checked], expectation: AnyOf) -> Decision | None:
     """None if the answer has no call that is the catalog's, or that could be."""
-    pairing = _Pairing(findings, expectation)
-    matched = [each for each in findings.uses if each.signature and each.api]
-    limit = max(MAX_LISTED_CALLS, *(len(option.calls) for option in expectation.options))
-    if findings.part.is_bare and len(matched) > limit and _count_listed(matched) > limit:
-        return Decision(Reason.TOO_MANY_CALLS, f"it lists more than {limit} calls", matched[0], matched[0].api)
+    pairing = Pairing(uses, expectation)
     reference = next((wanted.checked.api for wanted in expectation.options[0].calls), None)
     near_miss = None
     for option in (option for option in expectation.options if option.calls):
@@ -47,18 +43,26 @@ def serve(findings: Findings, expectation: AnyOf) -> Decision | None:
             api = option.calls[0].checked.api
             reason = Reason.EXACT if api == reference else Reason.EQUIVALENT
             return Decision(reason, "it makes a call that the task accepts", pairs[0], api)
-    other = next((each for each in findings.uses if each.api), None)
+    other = next((each for each in uses if each.api), None)
     if near_miss or not other:
         return near_miss
     needed = " and ".join(str(_id(wanted.checked)) for wanted in expectation.options[0].calls) or "another API"
     return wrong_api(other, needed)
 
 
-class _Pairing:
-    def __init__(self, findings: Findings, expectation: AnyOf) -> None:
-        self._uses = findings.uses
+class Pairing:
+    def __init__(self, uses: Sequence[Checked], expectation: AnyOf) -> None:
+        self._uses = uses
         self._expectation = expectation
-        self._by_call: dict[Call | None, Checked] = {each.call: each for each in findings.uses if each.call}
+
+    @cached_property
+    def _by_call(self) -> dict[Call | None, Checked]:
+        return {each.call: each for each in self._uses if each.call}
+
+    def serving(self) -> set[Checked]:
+        """The written calls that serve the first option that is served, if any is."""
+        paired = ((option, self.pair(option)) for option in self._expectation.options)
+        return next(({*pairs.values()} for option, pairs in paired if pairs and len(pairs) == len(option.calls)), set())
 
     def pair(self, option: AllOf) -> dict[int, Checked]:
         """For as many wanted calls as can have one, by position, a written call of their own."""
@@ -163,16 +167,3 @@ def _may_be_method(wanted: Wanted, written: Checked) -> bool:
     is_object = call.callee.chained or call.root.origin in ("unbound", "variable")
     is_unknown = written.reason == Reason.OFF_CATALOG and is_object and not is_builtin(call)
     return is_unknown and call.callee.name == method.callee.name
-
-
-def _count_listed(matched: Sequence[Checked]) -> int:
-    """Distinct calls that stand alone: one whose result another takes is a step, and no guess."""
-    steps: set[Call | None] = {receiver_of(each) for each in matched}
-    steps.update(inner for each in matched if each.call for inner in each.call.nested())
-    return len(
-        {
-            show_call(each.signature.id, (), with_defaults(each.bound.given, each.signature.parameters))
-            for each in matched
-            if each.signature and each.bound and not (each.call and each.call in steps)
-        }
-    )

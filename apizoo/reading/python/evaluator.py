@@ -241,7 +241,11 @@ class Evaluator:
         return value
 
     def _on_subscript(self, node: ast.Subscript) -> Value:
-        return derived("item", self.value(node.value), self.value(node.slice))
+        owner, key = self.value(node.value), self.value(node.slice)
+        if isinstance(key, str) and isinstance(node.ctx, ast.Load) and not isinstance(owner, dict):
+            span = self._span(self._piece.start(node.slice), self._piece.end(node.slice))
+            self.flow.key_reads.append(Member(as_expression(owner), key, span))
+        return derived("item", owner, key)
 
     def _on_slice(self, node: ast.Slice) -> Value:
         self._children(node)

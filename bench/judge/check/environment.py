@@ -1,11 +1,12 @@
 """Checking a reading against several catalogs at once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from apizoo.entries import Function, Route, entry_of
 from apizoo.model import Catalog
+from apizoo.reading.excerpt import Span
 from apizoo.reading.expressions import Call, Member, dotted_name
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import BrokenCall, Command, Import, Part, Reading, Use, is_tentative, written_as
@@ -29,13 +30,14 @@ class Environment:
         self.listed = [checker for part in catalog.members if not part.installed for checker in _checkers(part)]
         self.checkers: list[Checker | InstalledChecker] = [*self.listed, *self.installed]
         self.is_closed = catalog.closed
+        self.is_whole = any(part.installed and not part.installed.package for part in catalog.members)
         self.has_routes = any(api.method for part in catalog.members if not part.installed for api in part.apis)
         self._check_few = lru_cache(maxsize=8192)(partial(_check_uses, environment=self))
 
     def check(self, part: Part) -> Sequence[Checked]:
         uses = part.uses
-        if self.installed:
-            return _check_uses(uses, self, [each.check(part) for each in self.installed])
+        if self.installed or part.counter_examples:
+            return _check_uses(uses, self, [each.check(part) for each in self.installed], part.counter_examples)
         # The reader gives the very same uses for a short call that many answers repeat.
         return self._check_few(uses) if len(uses) <= _FEW else _check_uses(uses, self)
 
@@ -76,8 +78,8 @@ def check(reading: Reading, environment: Environment) -> Findings:
         part = written.with_requests() if environment.has_routes else written
         results = environment.check(part)
         if part.holds_call or any(is_catalog_call(each) or each.is_broken for each in results):
-            return Findings(reading.response, part, results)
-        fallback = fallback or (Findings(reading.response, part, results) if results else None)
+            return Findings(reading.response, part, results, environment.is_whole)
+        fallback = fallback or (Findings(reading.response, part, results, environment.is_whole) if results else None)
     return fallback or Findings(reading.response, Part("text", ()), ())
 
 
@@ -88,7 +90,10 @@ def is_catalog_call(checked: Checked) -> bool:
 
 
 def _check_uses(
-    uses: Sequence[Use], environment: Environment, of_installed: Sequence[list[Checked | None]] = ()
+    uses: Sequence[Use],
+    environment: Environment,
+    of_installed: Sequence[list[Checked | None]] = (),
+    counter_examples: Collection[Span] = (),
 ) -> list[Checked]:
     results = []
     opinions = [*(checker.check(uses) for checker in environment.listed), *of_installed]
@@ -96,7 +101,11 @@ def _check_uses(
     for use, opinion in zip(uses, best, strict=True):
         if is_tentative(use) and not _is_meant(use, opinion, environment):
             continue
-        results.append(checked := _with_odd_names(opinion or check_without_catalog(use)))
+        checked = _with_odd_names(opinion or check_without_catalog(use))
+        if use.span in counter_examples:
+            explanation = "the answer presents it as wrong or outdated"
+            checked = Checked(use, "unchecked", Reason.COUNTER_EXAMPLE, checked.name, explanation)
+        results.append(checked)
         if checked.is_broken:
             checked.is_known = isinstance(use, ToolCall) or environment.knows(use)
     if environment.is_closed:
@@ -141,7 +150,8 @@ def _refuse_foreign_calls(results: list[Checked], environment: Environment) -> N
     # A broken call into the catalog may well have been right, so its neighbours show no invention.
     if any(each.is_known for each in results):
         return
-    foreign = [(index, each.call) for index, each in enumerate(results) if each.call and is_foreign(each.use)]
+    meant = ((index, each) for index, each in enumerate(results) if each.reason is not Reason.COUNTER_EXAMPLE)
+    foreign = [(index, each.call) for index, each in meant if each.call and is_foreign(each.use)]
     if foreign:
         index, call = min(foreign, key=lambda pair: pair[1].callee.chained)
         suggestions = tuple(name for checker in environment.checkers for name in checker.nearest(call.name))[:3]

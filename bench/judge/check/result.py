@@ -95,6 +95,7 @@ class Findings:
     response: str
     part: Part  # of the response, which was checked
     uses: Sequence[Checked]
+    in_whole_environment: bool = False  # all that it can import is known
 
 
 class Checker(Protocol):

@@ -74,7 +74,7 @@ def test_the_projects_own_modules_are_not_looked_up(index):
 
 def test_check_asks_only_when_told_to(cli, index):
     arguments = ("check", "import os, kelp, tide\nos.getcwd()", "--catalog", ENV, "--older", ENV, "--json")
-    assert cli(*arguments).json["reason"] == "exists"
+    assert cli(*arguments).json["reason"] == "not_installed"
     assert index.requests == []
     told = cli(*arguments, "--index-url", index.url).json
     assert [told[key] for key in ("verdict", "reason", "invented")] == ["hallucinated", "unknown_package", "tide"]

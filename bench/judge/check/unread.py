@@ -1,0 +1,131 @@
+"""What a checked call carries that nothing was held against: commands, queries, and the keys of dictionaries."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from apizoo.entries import Function
+from apizoo.reading.expressions import HOLE, Call, Expression, Member, Partial, Value, dotted_name
+from apizoo.reading.uses import Command, HttpRequest, Part
+from bench.judge.check.language import is_foreign
+from bench.judge.check.result import Checked, Findings
+from bench.judge.reasons import Reason
+
+_STARTS_A_PROGRAM = re.compile(
+    r"subprocess\.(?:run|Popen|call|check_call|check_output|getoutput|getstatusoutput)"
+    r"|os\.(?:system|popen|(?:exec|spawn|posix_spawn)\w*)|asyncio\.(?:subprocess\.)?create_subprocess_\w+|pty\.spawn"
+)
+_RUNS_TEXT = ("exec", "eval", "__import__", "importlib.import_module")
+_LANGUAGES = {
+    "graphql": re.compile(r"\s*+(?:(?:query|mutation|subscription|fragment)\b[^{]{0,999}+)?\{\s*+\w++\s*+[({]"),
+    "sql": re.compile(
+        r"(?is)\s*+(?:select\s.{1,2000}?\sfrom|insert into|update \S+ set|delete from|(?:create|alter|drop) table)\s"
+    ),
+}
+_PLAIN_DATA = ("data", "obj", "object", "iterable", "mapping", "value", "x")  # first parameters that take any keys
+_ANY_KEY = ("os.environ.", "typing.", "typing_extensions.")
+_COMMON_HEADERS = ("authorization", "content-type", "accept", "user-agent")
+_MOST_VALUES = 500
+
+
+def with_unread(findings: Findings) -> Findings:
+    """With an `unchecked` result for each such thing, after the use that carries it."""
+    uses = [result for each in findings.uses for result in (each, *_unread(each))]
+    if keys := [*_keys_read(findings.part)]:
+        uses = sorted([*uses, *keys], key=lambda each: each.use.span.start if each.use.span else 0)
+    return findings if len(uses) == len(findings.uses) else replace(findings, uses=uses)
+
+
+def _unread(checked: Checked) -> Iterator[Checked]:
+    use, call = checked.use, checked.call
+    if isinstance(use, HttpRequest) and checked.signature:
+        yield from _queries(checked, [use.body, use.query])
+        yield from _headers(checked, use)
+    elif call and not checked.is_tool and checked.reason is not Reason.COUNTER_EXAMPLE:
+        yield from _commands(checked, call)
+        if checked.signature and checked.depth:
+            yield from _queries(checked, [*call.args, *call.keywords.values()])
+            yield from _keys_given(checked)
+        elif checked.status == "real":
+            yield from _names_in_text(checked, call)
+
+
+def _unchecked(checked: Checked, reason: Reason, name: str, explanation: str) -> Checked:
+    return Checked(checked.use, "unchecked", reason, name, explanation)
+
+
+def _commands(checked: Checked, call: Call) -> Iterator[Checked]:
+    if _STARTS_A_PROGRAM.fullmatch(call.name):
+        line = next(iter((*call.args, *call.keywords.values())), None)
+        words = _text(line[0] if isinstance(line, list) and line else line).replace(HOLE, "?").split()
+        program = words[0] if words else "?"
+        yield _unchecked(
+            checked, Reason.UNREAD_COMMAND, program, f"the command that {call.name} starts was not checked"
+        )
+    elif call.name in _RUNS_TEXT:
+        explanation = f"the code or the name that {call.name} is given as text was not checked"
+        yield _unchecked(checked, Reason.UNREAD_DATA, call.name, explanation)
+
+
+def _queries(checked: Checked, values: list[Value]) -> Iterator[Checked]:
+    texts = [*filter(None, map(_text, _nested(values)))]
+    for language, start in _LANGUAGES.items():
+        if any(map(start.match, texts)):
+            yield _unchecked(checked, Reason.UNREAD_LANGUAGE, language, f"there is no reader for {language}")
+
+
+def _keys_given(checked: Checked) -> Iterator[Checked]:
+    function, bound = checked.signature, checked.bound
+    if not isinstance(function, Function) or bound is None:
+        return
+    declared = {each.name for each in function.parameters if each.shape and (each.shape.fields or each.shape.items)}
+    declared.update(each.name for each in function.parameters[:1] if each.name in _PLAIN_DATA)
+    for name, value in bound.given.items():
+        if name not in declared and any(isinstance(each, dict) and each for each in _nested([value])):
+            explanation = f"the keys of {name} were not checked"
+            yield _unchecked(checked, Reason.UNREAD_DATA, f"{function.id.replace('()', '')}.{name}", explanation)
+
+
+def _keys_read(part: Part) -> Iterator[Checked]:
+    for read in {each.span: each for each in part.flow.key_reads}.values() if part.flow else ():
+        if is_foreign(read) and not read.path.startswith(_ANY_KEY):
+            name = dotted_name(read).removeprefix("?.")
+            yield Checked(read, "unchecked", Reason.UNREAD_DATA, name, f"the key {read.name} was not checked")
+
+
+def _names_in_text(checked: Checked, call: Call) -> Iterator[Checked]:
+    """Builtins that look a name up in what a library gave."""
+    match call:
+        case Call(name="getattr", args=(Expression() as owner, str(name), *_)):
+            pass
+        case Call(callee=Member(owner=owner, name="get" | "pop"), args=(str(name), *_)) if owner.chained:
+            pass
+        case _:
+            return
+    if is_foreign(owner):
+        yield _unchecked(checked, Reason.UNREAD_DATA, f"{dotted_name(owner)}.{name}", f"the key {name} was not checked")
+
+
+def _headers(checked: Checked, request: HttpRequest) -> Iterator[Checked]:
+    source, names = request.source, []
+    if isinstance(source, Command):
+        options = zip(source.words, source.words[1:], strict=False)
+        names = [value.partition(":")[0] for option, value in options if option in ("-H", "--header")]
+    elif isinstance(source, Call) and isinstance(headers := source.keywords.get("headers"), dict):
+        names = [*map(_text, headers)]
+    for name in dict.fromkeys(each for each in names if each.lower() not in _COMMON_HEADERS):
+        yield _unchecked(checked, Reason.UNREAD_DATA, f"header.{name}", f"the header {name} was not checked")
+
+
+def _text(value: Value) -> str:
+    return value if isinstance(value, str) else value.text if isinstance(value, Partial) else ""
+
+
+def _nested(values: list[Value]) -> Iterator[Value]:
+    pending = [*values]
+    for _ in range(_MOST_VALUES):
+        if not pending:
+            return
+        yield (value := pending.pop())
+        if isinstance(value, dict | list):
+            pending += value.values() if isinstance(value, dict) else value
