@@ -21,8 +21,9 @@ class StoredFinding(TypedDict):
     name: str
     line: int  # from 1, like the column
     column: int
-    end_line: NotRequired[int]  # these two are not in format 2
+    end_line: NotRequired[int]  # these three are not in format 2
     end_column: NotRequired[int]  # just past the last character
+    use: NotRequired[int]  # its use's number in the answer, which the faults of one call share
     suggestions: list[str]
     explanation: str
     api: str | None
