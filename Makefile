@@ -4,12 +4,14 @@ BIN := .venv/bin
 EXTRAS ?=
 # Arguments for the main job, as in `make run ARGS="--catalog apibench/torchhub"`.
 ARGS ?=
+# The tests of one file share what they load, so each file stays in one process.
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --junitxml test-report.xml
 
-.PHONY: install run test lint
+.PHONY: install run test test-quick lint
 
 .uv/bin/uv:
 	$(PYTHON) -m venv .uv
-	.uv/bin/pip install --quiet uv
+	.uv/bin/pip install --quiet --constraint slim/requirements.txt uv
 
 install: .uv/bin/uv
 	.uv/bin/uv sync --quiet --frozen --inexact --python $(PYTHON) $(EXTRAS:%=--extra %)
@@ -19,7 +21,10 @@ run: install
 	$(BIN)/python -m bench run $(ARGS)
 
 test: install
-	$(BIN)/python -m pytest
+	$(PYTEST)
+
+test-quick: install
+	$(PYTEST) -m "not real_model and not installs and not slow"
 
 lint: install
 	$(BIN)/ruff check .

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 from apizoo.reading.cut_off import RAN_OUT
 from bench.cli.comparisons import say_comparisons
 from bench.cli.gates import hold_to_gate
-from bench.cli.output import INCOMPLETE, RESUME, say, say_json, show_table, warn
+from bench.cli.output import INCOMPLETE, RESUME, one_line, say, say_json, say_text, show_table, warn, without_commands
 from bench.errors import ModelError
 from bench.reports.boards import FOOTNOTE, boards
 from bench.reports.details import detail_boards
 from bench.reports.gate import Gate
-from bench.reports.tables import printable
 
 if TYPE_CHECKING:
     from bench.reports.results import Results
@@ -44,7 +43,7 @@ def show_results(
             say()
         if comparisons:
             say_comparisons(comparisons)
-        say(FOOTNOTE)
+        say_text(FOOTNOTE)
         warn(f"Written to {results.folder}")
     if not results.complete:
         _warn_of_errors(results)
@@ -82,7 +81,8 @@ def resumable_progress(*faults: type[Exception]) -> Iterator[Callable[[str, int,
     except stops as error:
         if not (has_begun or isinstance(error, KeyboardInterrupt)):
             raise
-        warn(f"{f'error: {error}' if str(error) else 'Interrupted.'}\n{RESUME}")
+        warn(f"error: {error}" if str(error) else "Interrupted.")
+        warn(RESUME)
         raise SystemExit(INCOMPLETE) from None
 
 
@@ -96,13 +96,12 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     from rich.console import Console
 
     columns = (rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), rich.MofNCompleteColumn())
-    with rich.Progress(
-        *columns, rich.TimeRemainingColumn(elapsed_when_finished=True), console=Console(stderr=True)
-    ) as bar:
+    console = Console(stderr=True, soft_wrap=True)  # a warning that is shown above the bar stays one line
+    with rich.Progress(*columns, rich.TimeRemainingColumn(elapsed_when_finished=True), console=console) as bar:
 
         def advance(label: str, done: int, total: int) -> None:
             if done == 0:
-                bar.add_task(printable(label), total=total)
+                bar.add_task(without_commands(one_line(label)), total=total)
             bar.update(bar.task_ids[-1], completed=done)
 
         yield advance

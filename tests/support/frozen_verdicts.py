@@ -6,9 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
-import yaml
-
-from apizoo import Task
+from support.cases import read_cases
 from support.data import HUBS, ROOT, judge_for, read_lines, response_file
 
 FROZEN = ROOT / "tests/frozen"
@@ -75,16 +73,7 @@ def _outcome(judgement):
 
 
 def _judge_corpus():
-    outcomes = {}
-    for group in yaml.safe_load((FROZEN / "corpus.yaml").read_text("utf-8")):
-        judge = judge_for(group["catalog"] if group["catalog"] == "starter" else ROOT / group["catalog"])
-        task = None
-        if "accept" in group:
-            task = Task("1", "", tuple(group["accept"]), tuple(group.get("free", ())), domain=group.get("domain", ""))
-        for name, answer in group["answers"].items():
-            text, tool_calls = (None, answer) if isinstance(answer, list) else (answer, ())
-            outcomes[f"{group['id']}/{name}", "outcome"] = _outcome(judge.judge(text, task, tool_calls))
-    return outcomes
+    return {(case.name, "outcome"): _outcome(case.judgement()) for case in read_cases(FROZEN / "corpus.md")}
 
 
 def _judge_recorded():

@@ -10,16 +10,7 @@ from support.request_styles import STYLES, WAPIIBENCH, vetted
 
 LIBRARY = str(ROOT / "docs/example/library.yaml")
 BASE = "https://library.example/api/v2"
-PROGRAMS = re.findall(
-    r"^## (\w+): (.+?)(?: <- (.+))?\n((?:(?!## ).*\n)+)", (FIXTURES / "http/programs.md").read_text("utf-8"), re.M
-)
 EVERY = 12  # of the vetted requests, one in this many is written in each style
-
-
-@pytest.mark.parametrize(("reason", "accept", "answer"), [pytest.param(a, c, d, id=b) for a, b, c, d in PROGRAMS])
-def test_programs(reason, accept, answer):
-    judgement = judge_for(LIBRARY).judge(answer.strip(), Task("", "", (accept,)) if accept else None)
-    assert judgement.reason == reason, judgement.explanation
 
 
 @needs_shared
