@@ -3,11 +3,12 @@
 import gc
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bench.errors import ModelError
+from bench.models.spec import ModelSpec
 from retrievers import Embedder
 
 if TYPE_CHECKING:
@@ -19,8 +20,13 @@ _TEXTS_PER_REQUEST = 32  # the most that Text Embeddings Inference takes by defa
 _TEXTS_WORTH_A_NOTICE = 2000
 
 
-def make_embedder(name: str = DEFAULT_EMBEDDER, base_url: str | None = None) -> Embedder:
-    return ServerEmbedder(name, base_url) if base_url else LocalEmbedder(name)
+def make_embedder(
+    name: str = DEFAULT_EMBEDDER, base_url: str | None = None, beside: ModelSpec | None = None
+) -> Embedder:
+    """The `api_key` option of the model that it works `beside` serves only where they have the same address."""
+    if not base_url:
+        return LocalEmbedder(name)
+    return ServerEmbedder(name, base_url, beside.options if beside and base_url in beside.base_urls else {})
 
 
 def unload(embedder: Embedder) -> None:
@@ -61,27 +67,29 @@ class LocalEmbedder:
 class ServerEmbedder:
     """An OpenAI-compatible `/embeddings` endpoint."""
 
-    def __init__(self, model: str, base_url: str) -> None:
+    def __init__(self, model: str, base_url: str, options: Mapping[str, object]) -> None:
         self._model = model
         self._base_url = base_url
+        self._options = options
         self.name = f"{model} at {base_url}"
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         import numpy as np
         import openai
 
-        from bench.models.openai_server import api_key, server_addresses
+        from bench.models.server_access import access_to_servers
         from bench.models.server_faults import FaultReader
 
-        [url] = server_addresses((self._base_url,))
+        [access] = access_to_servers([self._base_url], self._options)
         vectors: list[list[float]] = []
-        with openai.OpenAI(base_url=url, api_key=api_key(), max_retries=5) as client:
+        with openai.OpenAI(**access.client_arguments(openai.DefaultHttpxClient), max_retries=5) as client:
             for start in range(0, len(texts), _TEXTS_PER_REQUEST):
                 batch = [text or " " for text in texts[start : start + _TEXTS_PER_REQUEST]]
                 try:
                     rows = client.embeddings.create(model=self._model, input=batch, encoding_format="float").data
                 except (openai.APIError, ValueError, AttributeError, RecursionError) as error:
-                    raise ModelError(f"embedding failed: {FaultReader(url, {}).of_error(error).message(url)}") from None
+                    fault = FaultReader(access, self._options).of_error(error)
+                    raise ModelError(f"embedding failed: {fault.message(access.url)}") from None
                 if len(rows or ()) != len(batch):
                     raise ModelError(f"the server sent {len(rows or ())} embeddings for {len(batch)} texts")
                 # Gemini leaves out an index of 0.

@@ -1,6 +1,6 @@
 """The turns of a conversation: plain dicts, in the shape of OpenAI's chat API."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class SystemMessage(TypedDict):
@@ -22,12 +22,14 @@ class MessageToolCall(TypedDict):
     id: str
     type: Literal["function"]
     function: CalledFunction
+    provider_fields: NotRequired[dict[str, Any]]  # what its server sent with it and wants back, such as a signature
 
 
 class AssistantMessage(TypedDict):
     role: Literal["assistant"]
     content: str
     tool_calls: NotRequired[list[MessageToolCall]]
+    provider_fields: NotRequired[dict[str, Any]]  # likewise, such as its reasoning
 
 
 class ToolMessage(TypedDict):

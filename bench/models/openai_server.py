@@ -2,49 +2,30 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
+from itertools import count
 from queue import SimpleQueue
 
 from bench.errors import ModelError
 from bench.models.background_loop import BackgroundLoop
 from bench.models.openai_wire import GRAMMAR_FIELDS, NO_LOGPROBS, NO_PROMPT_LOGPROBS
 from bench.models.protocol import Failure, Reply, Request
-from bench.models.server_connection import Connection
-from bench.models.server_faults import Fault, check_address
+from bench.models.server_access import access_to_servers
+from bench.models.server_connection import IN_FLIGHT_PER_SERVER, Connection
+from bench.models.server_faults import Fault
 from bench.models.spec import ModelSpec
-from bench.secrets import KEY_VARIABLE, redacted
+from bench.secrets import redacted
 
 logger = logging.getLogger(__name__)
 
-_IN_FLIGHT_PER_SERVER = 128  # twice a typical server's slots, so that each has a request waiting
 _ATTEMPTS = 9
 _CONNECT_ATTEMPTS = 4  # for a server that has answered before, and may be only restarting
 _FAILURES_IN_A_ROW = 40
 _PROBE_WORD = "zq7kx"
 _PROBE = Request("probe", ({"role": "user", "content": "Say hello."},), grammar=f'root ::= "{_PROBE_WORD}"')
 _PROBE_TOKENS = (16, 1024, 8192)  # with a reasoning parser, a grammar starts only after the reasoning
-
-
-def server_addresses(base_urls: tuple[str, ...], key: str = "") -> list[str]:
-    urls = list(base_urls) or [os.environ.get("OPENAI_BASE_URL", "")]
-    if urls == [""]:
-        if not (key or os.environ.get(KEY_VARIABLE)):
-            raise ModelError("the openai backend needs --base-url, or OPENAI_API_KEY for OpenAI's own service")
-        return ["https://api.openai.com/v1"]
-    for url in urls:
-        try:
-            check_address(url)
-        except ValueError as error:
-            raise ModelError(f"'{redacted(url)}' is not a server's address: {error}") from None
-    return urls
-
-
-def api_key() -> str:
-    """Local servers need no key, but the client insists on one."""
-    return os.environ.get(KEY_VARIABLE, "").strip() or "none"
 
 
 def _stop_without_logprobs(request: Request, fault: Fault, url: str) -> None:
@@ -60,10 +41,9 @@ def _is_still_reasoning(result: Reply | Failure) -> bool:
 
 class ServerModel:
     def __init__(self, spec: ModelSpec) -> None:
-        key = str(spec.options.get("api_key") or "").strip()
-        self._all_servers = [Connection(url, key or api_key(), spec) for url in server_addresses(spec.base_urls, key)]
+        self._all_servers = [Connection(each, spec) for each in access_to_servers(spec.base_urls, spec.options)]
         self._servers = list(self._all_servers)
-        self._limit = spec.concurrency or _IN_FLIGHT_PER_SERVER * len(self._servers)
+        self._limit = spec.concurrency or IN_FLIGHT_PER_SERVER * len(self._servers)
         self._failures_in_a_row = 0
         self._loop = BackgroundLoop()
 
@@ -126,8 +106,9 @@ class ServerModel:
 
     async def _ask(self, request: Request, only: Connection | None = None) -> Reply | Failure:
         avoided = None
-        for attempt in range(_ATTEMPTS):
-            server = only or min(self._servers, key=lambda each: (each is avoided, each.in_flight))
+        attempts = 0
+        for retries in count():
+            server = only or min(self._servers, key=lambda each: (each is avoided, each.unanswered / each.window.width))
             result = await server.ask(request)
             if isinstance(result, Reply):
                 self._failures_in_a_row = 0
@@ -136,14 +117,17 @@ class ServerModel:
             _stop_without_logprobs(request, result, server.url)
             if result.kind == "fatal":
                 raise ModelError(result.message(server.url))
-            if result.kind == "unreachable" and (not server.has_answered or attempt >= _CONNECT_ATTEMPTS):
+            if not (result.is_overload and server.window.in_flight):  # else it only has to wait for its turn
+                attempts += 1
+            if result.kind == "unreachable" and (not server.has_answered or attempts > _CONNECT_ATTEMPTS):
                 self._drop(server, result)
-            elif result.kind in ("refused", "too_long", "filtered"):
+            elif result.kind in ("refused", "too_long", "filtered") or attempts >= _ATTEMPTS:
                 break
-            elif attempt < _ATTEMPTS - 1:
-                await asyncio.sleep(result.delay(attempt))
+            else:
+                await asyncio.sleep(result.delay(min(retries, _ATTEMPTS)))
         assert isinstance(result, Fault)
-        self._failures_in_a_row += result.kind not in ("too_long", "filtered")  # those are the prompt's own
+        if result.kind not in ("too_long", "filtered"):  # those are the prompt's own
+            self._failures_in_a_row += 1
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             raise ModelError(f"{_FAILURES_IN_A_ROW} requests failed in a row. The last: {result.message(server.url)}")
         return Failure(request.key, result.message())

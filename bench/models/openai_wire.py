@@ -1,11 +1,14 @@
 """Requests and replies as the chat completions API spells them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from apizoo.reading.limits import MAX_NESTING
 from bench.errors import ModelError
+from bench.models.openai_responses import as_chat_completion
 from bench.models.protocol import Reply, Request
+from bench.models.refused_calls import REFUSED, REFUSED_CALL, with_refused_call
 
 GRAMMAR_FIELDS = ("structured_outputs", "grammar")  # vLLM's, and llama.cpp's
 
@@ -15,9 +18,11 @@ NO_PROMPT_LOGPROBS = (
     "Use vLLM or --backend transformers, or go without it: --no-perplexity"
 )
 
-
-def endpoint(request: Request) -> str:
-    return "/completions" if request.scored else "/chat/completions"
+# Finish reasons, in each provider's words.
+_FILTERED = re.compile(r"content_filter|safety|recitation|prohibited|blocklist|spii|sensitive|refusal|guardrail", re.I)
+_INTERRUPTED = re.compile(r"abort|error|insufficient_system_resource|cancel|time_?out|\bother\b", re.I)
+_CUT_OFF = re.compile(r"length|max_(?:\w+_)?tokens|context_window", re.I)
+_STANDARD_FIELDS = "role content refusal annotations audio tool_calls function_call function type index".split()
 
 
 def conversation(request: Request) -> dict[str, Any]:
@@ -47,17 +52,21 @@ def request_body(request: Request, sampling: Mapping[str, object], grammar_field
 def read_reply(request: Request, body: Any) -> Reply | None:
     """None if `body` is no finished completion. Raises ModelError if it lacks the logprobs asked for."""
     try:
-        return _read_scored(request, body) if request.scored else _read_chat(request, body)
+        if request.scored:
+            return _read_scored(request, body)
+        return _read_chat(request, body if "choices" in body else as_chat_completion(body))
     except (KeyError, IndexError, TypeError, AttributeError, ValueError):
         return None
 
 
 def _read_chat(request: Request, body: dict[str, Any]) -> Reply | None:
     choice, usage = body["choices"][0], body.get("usage") or {}
-    finish_reason = _text(choice.get("finish_reason"))
+    finish_reason = _finish_reason(choice)
     if finish_reason == "content_filter":  # it may have no message
         return Reply(request.key, None, finish_reason)
-    message = choice["message"]
+    if finish_reason == "error":
+        return None
+    message: Any = (choice.get("message") or {}) if finish_reason in ("length", REFUSED) else choice["message"]
     text = message.get("content") or message.get("refusal") or message.get("content")
     reasoning = message.get("reasoning") or message.get("reasoning_content")
     if isinstance(text, list):
@@ -65,11 +74,13 @@ def _read_chat(request: Request, body: dict[str, Any]) -> Reply | None:
         text = _joined(text)
     if _text(text) is not None and not text.startswith(request.started):  # some servers repeat the start
         text = request.started + text
-    functions = [call["function"] for call in message.get("tool_calls") or ()]
+    sent_calls = message.get("tool_calls") or ()
+    functions = [call["function"] for call in sent_calls]
     calls = tuple({"name": _text(each["name"]), "arguments": each.get("arguments")} for each in functions)
-    if finish_reason in ("abort", "error") or _is_too_deep([*calls]):
+    if _is_too_deep([*calls, *_provider_fields(message).values(), *map(_provider_fields, sent_calls)]):
         return None
-    return Reply(
+    is_still_reasoning = finish_reason == "length" and not text
+    reply = Reply(
         request.key,
         text,
         finish_reason,
@@ -77,9 +88,25 @@ def _read_chat(request: Request, body: dict[str, Any]) -> Reply | None:
         usage.get("completion_tokens"),
         calls,
         reasoning if isinstance(reasoning, str) and reasoning else None,
-        _first_tokens(choice) if request.top_logprobs else (),
+        _first_tokens(choice, is_still_reasoning) if request.top_logprobs else (),
         reasoning_tokens=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
+        turn_fields=_provider_fields(message),
+        call_fields=tuple(map(_provider_fields, sent_calls)),
     )
+    return with_refused_call(reply) if finish_reason == REFUSED else reply
+
+
+def _finish_reason(choice: dict[str, Any]) -> str | None:
+    """In one spelling. OpenRouter gives the provider's own beside its translation."""
+    given = _text(choice.get("finish_reason"))
+    said = f"{given} {choice.get('native_finish_reason')}"
+    meanings = {REFUSED: REFUSED_CALL, "content_filter": _FILTERED, "length": _CUT_OFF, "error": _INTERRUPTED}
+    return next((meaning for meaning, words in meanings.items() if words.search(said)), given)
+
+
+def _provider_fields(part: dict[str, Any]) -> dict[str, Any]:
+    """Of a message or a call."""
+    return {name: value for name, value in part.items() if name not in _STANDARD_FIELDS and value not in (None, [], {})}
 
 
 def _text(value: object) -> str | None:
@@ -103,9 +130,11 @@ def _is_too_deep(values: list[Any]) -> bool:
     return True
 
 
-def _first_tokens(choice: dict[str, Any]) -> tuple[tuple[str, float], ...]:
+def _first_tokens(choice: dict[str, Any], is_still_reasoning: bool) -> tuple[tuple[str, float], ...]:
     first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
     if not first.get("top_logprobs"):
+        if is_still_reasoning:
+            return ()
         raise ModelError(NO_LOGPROBS)
     # JSON has no minus infinity, so some servers send null for it.
     return tuple(

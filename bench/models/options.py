@@ -31,6 +31,7 @@ _IGNORED = {
     "vllm": {**_HAVE_FLAGS, "override_generation_config": f"give {', '.join(NEUTRAL)} by name"},
     "openai": {
         **dict.fromkeys((*_PARSERS, *CAPACITY_OPTIONS, "dtype", "quantization"), "give it to the server as it starts"),
+        **dict.fromkeys(("max_tokens", "max_completion_tokens", "max_output_tokens"), "give --max-tokens"),
         "adapter": "have the server load it, and give its name as --model",
     },
 }

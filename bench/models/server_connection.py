@@ -4,41 +4,46 @@ import asyncio
 import logging
 import re
 from dataclasses import replace
-from typing import Any
 
 import openai
 
-from bench.models.openai_wire import endpoint, read_reply, request_body
-from bench.models.protocol import Reply, Request, Sampling
-from bench.models.sampling import NEUTRAL, sampling_of
+from bench.models.openai_wire import read_reply
+from bench.models.options import template_arguments
+from bench.models.protocol import Reply, Request
+from bench.models.refused_calls import with_refused_call
+from bench.models.server_access import ServerAccess
+from bench.models.server_dialect import Dialect
 from bench.models.server_faults import Fault, FaultReader
+from bench.models.server_window import Window
 from bench.models.spec import ModelSpec
-from bench.models.tool_names import ToolNames, with_short_call_ids
+from bench.models.tool_names import ToolNames
 
 logger = logging.getLogger(__name__)
 
-_LONG_CALL_IDS = "long call ids"
+IN_FLIGHT_PER_SERVER = 128  # twice a typical server's slots, so that each has a request waiting
+
 _NOT_IN_BODY = ("api_key", "hf_token")  # one goes in a header, and the other is the hub's
-_UNKNOWN_FIELD = re.compile(
-    r"unknown|unrecogni|unsupported|unexpected|extra|additional|invalid (?:param|arg|req)", re.I
-)
 _LONE_END_OF_REASONING = re.compile(r"(?:(?!<think>).)*?</think>", re.S)
 _FEW_WORDS = 200  # no context is smaller than this
 
-Refused = frozenset[str]  # fields of a request's body, and _LONG_CALL_IDS
-
 
 class Connection:
-    def __init__(self, url: str, key: str, spec: ModelSpec) -> None:
-        self.url = url
-        self.faults = FaultReader(url, spec.options)
-        self.in_flight = 0
+    def __init__(self, access: ServerAccess, spec: ModelSpec) -> None:
+        self.url = access.url
+        self.faults = FaultReader(access, spec.options)
+        self.window = Window(spec.concurrency or IN_FLIGHT_PER_SERVER, spec.timeout)
+        self.unanswered = 0
         self.has_answered = False
         self.grammar_field = ""
-        self._spec = spec
-        timeout = openai.Timeout(spec.timeout, connect=min(10.0, spec.timeout / 2))
-        self._client = openai.AsyncOpenAI(base_url=url, api_key=key, max_retries=0, timeout=timeout)
-        self._refused: Refused = frozenset()
+        self._model = spec.name
+        self._options = {name: value for name, value in spec.options.items() if name not in _NOT_IN_BODY}
+        if self._options.get("chat_template"):
+            self._options["chat_template"] = template_arguments(spec.options)["chat_template"]
+        # The window keeps the time: the client's limits are for each read, which a reply that drips never reaches.
+        timeout = openai.Timeout(None, connect=min(10.0, spec.timeout / 2))
+        arguments = access.client_arguments(openai.DefaultAsyncHttpxClient)
+        self._client = openai.AsyncOpenAI(**arguments, max_retries=0, timeout=timeout)
+        self._dialect = Dialect()
         self._learning = asyncio.Lock()
         self._warned: set[str] = set()
 
@@ -46,78 +51,63 @@ class Connection:
         await self._client.close()
 
     async def ask(self, request: Request) -> Reply | Fault:
-        self.in_flight += 1
+        self.unanswered += 1
         try:
             while True:
-                result = await self._post(request, known := self._refused)
-                if isinstance(result, Reply) or result.kind != "refused":
+                result = await self._post(request, known := self._dialect)
+                if isinstance(result, Reply) or result.kind not in ("refused", "fatal"):
                     return result
-                if self._refused == known and not self._suspects(request, result, known):
+                if self._dialect == known and not self._next_dialect(known, result, request):
                     return result
                 async with self._learning:  # one request finds out, and the others wait for it
-                    if self._refused == known:
+                    if self._dialect == known:
                         return await self._learn(request, result)
         finally:
-            self.in_flight -= 1
+            self.unanswered -= 1
 
     async def _learn(self, request: Request, result: Reply | Fault) -> Reply | Fault:
-        """A field counts as refused only once the request passes without it: a tool may have a `temperature` too."""
-        refused = self._refused
-        while isinstance(result, Fault) and (suspects := self._suspects(request, result, refused)):
-            result = await self._post(request, refused := refused | suspects)
+        """A change is kept only once the request passes with it: a tool may have a `temperature` too."""
+        dialect = self._dialect
+        while isinstance(result, Fault) and (trial := self._next_dialect(dialect, result, request)):
+            result = await self._post(request, dialect := trial)
         if isinstance(result, Reply):
-            for name in sorted((refused - self._refused) & {"seed", "temperature"}):
+            if dialect.responses and not self._dialect.responses:
+                logger.warning("The server asks for the Responses API, so the run goes on with that.")
+            for name in sorted((dialect.refused - self._dialect.refused) & {"seed", "temperature"}):
                 logger.warning("The server refuses '%s', so the run goes on with the server's own default.", name)
-            self._refused = refused
+            self._dialect = dialect
         return result
 
-    def _suspects(self, request: Request, fault: Fault, refused: Refused) -> Refused:
-        """What to go without next, from the least loss up. The user's own options are never dropped."""
-        if fault.kind != "refused" or request.scored:
-            return frozenset()
-        optional = sampling_of(request, self._spec.options).keys() - self._spec.options.keys() - refused
-        named = {name for name in optional if re.search(rf"\b{name}\b", fault.cause, re.I)}
-        respelled = {
-            "max_tokens": "max_completion_tokens" in fault.cause,  # OpenAI's newer models take only this
-            _LONG_CALL_IDS: "tool call id" in fault.cause.lower(),
-        }
-        is_vague = not self.has_answered and _UNKNOWN_FIELD.search(fault.cause)
-        steps = (
-            {name for name, is_asked in respelled.items() if is_asked} - refused,
-            named & NEUTRAL.keys(),
-            named & {"seed"},
-            named,
-            optional & NEUTRAL.keys() if is_vague else set(),
-            optional & {"seed"} if is_vague else set(),
-        )
-        return frozenset(next(filter(None, steps), ()))
+    def _next_dialect(self, dialect: Dialect, fault: Fault, request: Request) -> Dialect | None:
+        return dialect.after(fault, request, self._options, is_first=not self.has_answered)
 
-    async def _post(self, request: Request, refused: Refused) -> Reply | Fault:
+    async def _post(self, request: Request, dialect: Dialect) -> Reply | Fault:
         names = ToolNames(request)
-        asked = sampling_of(request, self._spec.options)
-        sampling: Sampling = {name: None if name in refused else value for name, value in asked.items()}
+        result = await self._send(names.sent(), dialect)
+        if isinstance(result, Fault):
+            if result.kind == "cut_off":
+                result = Reply(request.key, None, "length")
+            elif result.kind == "refused_call":
+                result = with_refused_call(Reply(request.key, result.written or None), result.cause)
+            else:
+                return result
+        self.has_answered = True
+        if result.finish_reason == "content_filter":
+            return Fault("filtered", "withheld the reply: content_filter")
+        if request.scored:
+            return result
+        sampling = dialect.sampling(request, self._options)
+        return self._checked(request, replace(names.restored(result), sampling=sampling))
+
+    async def _send(self, request: Request, dialect: Dialect) -> Reply | Fault:
         try:
-            # The client's own limits are for each read, and a reply that drips would never reach them.
-            async with asyncio.timeout(self._spec.timeout):
+            body = {"model": self._model, **dialect.body(request, self._options, self.grammar_field)}
+            async with self.window.place():
                 # The typed `create` checks and converts every field, which costs more than the request itself.
-                body = self._body(names.sent(), sampling, refused)
-                answered = await self._client.post(endpoint(request), cast_to=object, body=body)
+                answered = await self._client.post(dialect.endpoint(request), cast_to=object, body=body)
         except (openai.APIError, ValueError, RecursionError, TimeoutError) as error:
             return self.faults.of_error(error)
-        if not (reply := read_reply(request, answered)):
-            return self.faults.of_body(answered)
-        self.has_answered = True
-        if reply.finish_reason == "content_filter":
-            return Fault("filtered", "withheld the reply: content_filter")
-        return reply if request.scored else self._checked(request, replace(names.restored(reply), sampling=sampling))
-
-    def _body(self, request: Request, sampling: Sampling, refused: Refused) -> dict[str, Any]:
-        sent = with_short_call_ids(request) if _LONG_CALL_IDS in refused else request
-        body = request_body(sent, sampling, self.grammar_field)
-        if "max_tokens" in refused and not request.scored:
-            body["max_completion_tokens"] = body.pop("max_tokens")
-        options = {name: value for name, value in self._spec.options.items() if name not in _NOT_IN_BODY}
-        return {"model": self._spec.name, **body, **options}
+        return read_reply(request, answered) or self.faults.of_body(answered)
 
     def _checked(self, request: Request, reply: Reply) -> Reply:
         if reply.text and "</think>" in reply.text and _LONE_END_OF_REASONING.match(reply.text):

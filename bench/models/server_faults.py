@@ -1,5 +1,6 @@
 """What a server's fault means: try again, give up on this request, or stop."""
 
+import json
 import random
 import re
 import time
@@ -12,6 +13,9 @@ from urllib.parse import urlsplit
 
 import openai
 
+from bench.models.refused_calls import REFUSED_CALL, quoted_call
+from bench.models.server_access import ServerAccess
+from bench.models.server_window import OVERLOADED
 from bench.secrets import redacted, secret_values
 
 _FIRST_DELAY = 0.2
@@ -29,8 +33,11 @@ _FILTERED = re.compile(r"moderation|flagged|content[ _](?:filter|policy|manageme
 _BAD_KEY = re.compile(r"API.key not valid|valid API.key|incorrect API.key", re.I)  # some send these as 400
 # Not the word "quota": Gemini's rate limits speak of it, and of billing.
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|billing_hard_limit", re.I)
+_OUT_OF_TOKENS = re.compile(r"output limit was reached|max completion tokens reached", re.I)
+_TOO_MANY_TOOLS = re.compile(r"tools\W.{0,60}(?:too long|maximum|at most)|(?:too many|maximum number of) tools", re.I)
 
-Kind = Literal["passing", "unreachable", "too_long", "filtered", "refused", "fatal"]
+# The last two are no faults of the request: the model has answered.
+Kind = Literal["passing", "unreachable", "too_long", "filtered", "refused", "fatal", "refused_call", "cut_off"]
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,13 @@ class Fault:
     kind: Kind
     cause: str  # it holds no secret and no address, so it may be stored
     advice: str = ""
-    rate_limited: bool = False
+    status: int = 0
     retry_after: float = 0.0
+    written: str = ""  # by the model, of a refused call
+
+    @property
+    def is_overload(self) -> bool:
+        return self.kind == "passing" and self.status in OVERLOADED
 
     def message(self, url: str = "") -> str:
         place = redacted(url) or "the server"
@@ -48,21 +60,17 @@ class Fault:
         return ". ".join(filter(None, [self.advice, f"{place} {self.cause}"]))
 
     def delay(self, attempt: int) -> float:
-        longest = _LONGEST_RATE_LIMIT_DELAY if self.rate_limited and not self.retry_after else _LONGEST_DELAY
+        longest = _LONGEST_RATE_LIMIT_DELAY if self.status == 429 and not self.retry_after else _LONGEST_DELAY
         return max(self.retry_after, min(longest, _FIRST_DELAY * 2.0**attempt) * random.uniform(0.5, 1))
-
-
-def check_address(url: str) -> None:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("it must look like http://localhost:8000/v1")
 
 
 class FaultReader:
     """For one server."""
 
-    def __init__(self, url: str, options: Mapping[str, object]) -> None:
-        self._secrets = [*secret_values([url, options])]
+    def __init__(self, access: ServerAccess, options: Mapping[str, object]) -> None:
+        url = access.url
+        self._key_advice = access.key_advice
+        self._secrets = [access.key, *secret_values([url, options])]
         self._places = [
             redacted(each, self._secrets) for each in (url.rstrip("/"), urlsplit(url).netloc.rpartition("@")[2])
         ]
@@ -91,33 +99,55 @@ class FaultReader:
     def of_body(self, body: Any) -> Fault:
         """For what came with status 200, and is no completion. OpenRouter sends its late errors so."""
         error = body.get("error") if isinstance(body, dict) else None
-        if isinstance(error, dict) and isinstance(status := error.get("code"), int) and 400 <= status < 600:
-            return self._of_status(status, error, 0.0)
+        with suppress(KeyError, IndexError, TypeError):
+            error = error or body["choices"][0]["error"]
+        if isinstance(error, dict):
+            status = error.get("code")
+            return self._of_status(status if isinstance(status, int) and 400 <= status < 600 else 200, error, 0.0)
         return Fault("passing", f"sent no finished chat completion: {self.quoted(body, 200)}")
 
     def _of_status(self, status: int, body: Any, wait: float) -> Fault:
-        if isinstance(body, list) and body and isinstance(body[0], dict):  # as Gemini sends it
-            body = body[0].get("error", body)
-        fields = body if isinstance(body, dict) else {}
+        fields = _error_fields(body)
         said = self.quoted(fields.get("message") or fields.get("detail") or body)
         if isinstance(field := fields.get("param"), str) and field not in said:
             said += f" ({self.quoted(field, 80)})"
         cause = f"answered {status}: {said}"
         # OpenRouter lists the reasons for a moderated prompt in `metadata`.
         signs = " ".join([said, *(self.quoted(fields.get(name)) for name in ("type", "code", "metadata"))])
-        if status in (400, 403) and _FILTERED.search(signs):
+        if _OUT_OF_TOKENS.search(said):
+            return Fault("cut_off", cause)
+        if REFUSED_CALL.search(signs):
+            written = fields.get("failed_generation") or quoted_call(str(fields.get("message") or body))
+            return Fault("refused_call", cause, written=written if isinstance(written, str) else json.dumps(written))
+        if status in (200, 400, 403) and _FILTERED.search(signs):
             return Fault("filtered", cause, "the prompt was filtered")
         if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
-            return Fault("fatal", cause, "the API key was refused; check OPENAI_API_KEY, or the api_key option")
+            return Fault("fatal", cause, f"the API key was refused; {self._key_advice}")
         if status in (404, 405) or (status in (400, 422) and _UNKNOWN_MODEL.search(said)):
             return Fault("fatal", cause, "unknown model or address; check --model, and that --base-url ends in /v1")
         if status == 402 or _NO_CREDIT.search(signs):
             return Fault("fatal", cause, "the account has no credit left")
-        if status in (408, 409, 429) or status >= 500:
+        if status in (200, 408, 409, 429) or status >= 500:
             if wait > _LONGEST_RETRY_AFTER:
                 return Fault("fatal", cause, f"the server asks for a wait of {wait:.0f} s")
-            return Fault("passing", cause, rate_limited=status == 429, retry_after=wait)
+            return Fault("passing", cause, status=status, retry_after=wait)
+        if _TOO_MANY_TOOLS.search(said):
+            return Fault("refused", cause, "the server takes fewer tools; choose a --retriever, or go without --tools")
         return Fault("too_long" if _TOO_LONG.search(signs) else "refused", cause)
+
+
+def _error_fields(body: Any) -> dict[str, Any]:
+    """Where OpenRouter wraps a provider's error, the provider's own fields take the place of its."""
+    if isinstance(body, list) and body:  # as Gemini sends it
+        body = body[0]
+    if not isinstance(body, dict):
+        return {}
+    fields: dict[str, Any] = body["error"] if isinstance(body.get("error"), dict) else body
+    if not isinstance(metadata := fields.get("metadata"), dict) or not (raw := metadata.get("raw")):
+        return fields
+    with suppress(ValueError, TypeError, RecursionError):
+        raw = json.loads(raw)
+    return {**fields, "message": raw, **_error_fields(raw)}
 
 
 def _retry_after(header: str) -> float:

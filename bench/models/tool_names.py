@@ -15,7 +15,7 @@ _LONGEST = 64
 _TOOL = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _PARAMETER = re.compile(r"[A-Za-z0-9_.-]{1,64}")  # Anthropic's rule
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(\s*+:)?', re.S)
-_DATA_KEYWORDS = ("const", "default", "enum", "example", "examples")  # what a schema holds under these is no schema
+DATA_KEYWORDS = ("const", "default", "enum", "example", "examples")  # what a schema holds under these is no schema
 _NAME = r"(?<![\w-])[\w-]++"
 _ENDS_A_TOOL = re.compile(r"""\s*(?:[(\[{<>"'`]|:\d|json|$)""", re.M)
 _STARTS_A_VALUE = re.compile(r"""(\w+)\\?["']?\s*[:=]\s*\\?["']\Z""")
@@ -138,7 +138,7 @@ def _properties(schema: Any) -> Iterator[str]:
             if keyword == "properties" and isinstance(value, dict):
                 yield from value
                 yield from _properties([*value.values()])
-            elif keyword not in _DATA_KEYWORDS:
+            elif keyword not in DATA_KEYWORDS:
                 yield from _properties(value)
 
 
@@ -153,7 +153,7 @@ def _with_properties(schema: Any, names: Mapping[str, str]) -> Any:
             renamed[keyword] = {names.get(name, name): _with_properties(each, names) for name, each in value.items()}
         elif keyword == "required" and isinstance(value, list):
             renamed[keyword] = [names.get(name, name) if isinstance(name, str) else name for name in value]
-        elif keyword not in _DATA_KEYWORDS:
+        elif keyword not in DATA_KEYWORDS:
             renamed[keyword] = _with_properties(value, names)
     return renamed
 

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from apizoo import InputError
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import read_native
-from bench.models.messages import CalledFunction, MessageToolCall
+from bench.models.messages import AssistantMessage, MessageToolCall
 from bench.models.protocol import Failure, Message, Model, Reply, Request
 from bench.strategies.protocol import Outcome, Round
 
@@ -78,23 +77,38 @@ class Refinement:
 def with_feedback(request: Request, refused: Round) -> Request:
     """Native calls stay calls, and the feedback is their result. Servers refuse broken ones, so those are text."""
     reply, feedback = refused.reply, refused.feedback or ""
-    turns: list[Message] = [{"role": "assistant", "content": _said(reply)}, {"role": "user", "content": feedback}]
+    said: AssistantMessage = {"role": "assistant", "content": _said(reply)}
+    answers: list[Message] = [{"role": "user", "content": feedback}]
     if request.tools and (calls := _replayed(reply, len(request.messages))):
-        results = [feedback, *[_NOT_RUN] * len(calls[1:])]
-        turns = [{"role": "assistant", "content": reply.answer.text.strip(), "tool_calls": calls}]
-        for call, result in zip(calls, results, strict=True):
-            turns.append({"role": "tool", "tool_call_id": call["id"], "content": result})
-    return replace(request, messages=(*request.messages, *turns))
+        said = {"role": "assistant", "content": reply.answer.text.strip(), "tool_calls": calls}
+        answers = [
+            {"role": "tool", "tool_call_id": call["id"], "content": feedback if call is calls[0] else _NOT_RUN}
+            for call in calls
+        ]
+    if reply.turn_fields:
+        said["provider_fields"] = reply.turn_fields
+    return replace(request, messages=(*request.messages, said, *answers))
 
 
 def _replayed(reply: Reply, turn: int) -> list[MessageToolCall]:
+    """Each call as its server sent it. One that came with no id of its own is given one."""
+    try:
+        read = read_native(reply.tool_calls)
+    except TooComplexError:
+        return []
     calls: list[MessageToolCall] = []
-    with suppress(TooComplexError):
-        for place, call in enumerate(read_native(reply.tool_calls)):
-            if call.name is None or call.arguments is None:
-                return []
-            function: CalledFunction = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
-            calls.append({"id": f"r{turn:05}{place:03}", "type": "function", "function": function})
+    for place, call in enumerate(read):
+        if call.name is None or call.arguments is None:
+            return []
+        fields = dict(reply.call_fields[place]) if reply.call_fields else {}
+        call_id, arguments = fields.pop("id", None), reply.tool_calls[place].get("arguments")
+        if not (call_id and isinstance(arguments, str) and arguments.strip()):
+            arguments = json.dumps(call.arguments, ensure_ascii=False)
+        if not call_id or any(call_id == earlier["id"] for earlier in calls):
+            call_id = f"r{turn:05}{place:03}"
+        calls.append({"id": str(call_id), "type": "function", "function": {"name": call.name, "arguments": arguments}})
+        if fields:
+            calls[-1]["provider_fields"] = fields
     return calls
 
 

@@ -28,6 +28,12 @@ def completion(content, finish_reason="stop", **message):
     )
 
 
+def calling(name, arguments, call_fields=None, **message):
+    function = {"name": name, "arguments": json.dumps(arguments)}
+    call = {"id": "call_1", "type": "function", "function": function, **(call_fields or {})}
+    return completion(None, "tool_calls", tool_calls=[call], **message)
+
+
 def first_tokens(probabilities):
     """A one-token reply with its likeliest tokens."""
     reply = completion(max(probabilities, key=probabilities.get), "length")
@@ -67,6 +73,7 @@ class Server:
     def __init__(self, respond):
         self.respond = respond
         self.requests = []
+        self.paths = []
         self.headers = None  # of the last request
         self.in_flight = self.most_in_flight = 0
         lock, outer = threading.Lock(), self
@@ -84,6 +91,7 @@ class Server:
             def _answer(self, body):
                 with lock:
                     outer.requests.append(body)
+                    outer.paths.append(self.path)
                     outer.headers = self.headers
                     outer.in_flight += 1
                     outer.most_in_flight = max(outer.most_in_flight, outer.in_flight)

@@ -15,6 +15,7 @@ from bench.models import Failure, Reply
 from bench.models.embedders import make_embedder
 from bench.models.sampling import describe_sampling
 from bench.store.journal import JournalledModel
+from support.asking import HI, ask
 from support.conversations import TOOL, WITH_HISTORY, literal, user_request
 from support.data import write_json
 from support.doubles import ScriptedModel
@@ -22,14 +23,8 @@ from support.server import Raw, completion, error
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
-HI = user_request("0", "Hi")
 MANY = [user_request(str(n), str(n)) for n in range(60)]
 STANDARD = {"model", "messages", "max_tokens", "temperature", "top_p", "presence_penalty", "frequency_penalty", "tools"}
-
-
-def ask(url, requests=(HI,), **spec):
-    with closing(load_model(ModelSpec("m", "openai", (url,), **spec))) as model:
-        return sorted(model.generate(requests), key=lambda result: result.key)
 
 
 def mistral(body):
@@ -68,7 +63,8 @@ def test_a_refused_parameter_is_learnt_once_and_shown(serve, caplog, provider, r
     assert len(server.requests) <= 60 + 8 + 4
     assert [f"refuses '{refused}'" in record.message for record in caplog.records] == [True]
     row = describe_sampling(reply.sampling for reply in replies)
-    assert (f"{refused}=server" in row, "|" in row) == (True, False)
+    assert f"{refused}=server" in row
+    assert "|" not in row
     assert ("temperature=0" in row) == (refused == "seed")
 
 

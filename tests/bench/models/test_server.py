@@ -80,7 +80,7 @@ def test_one_request_fails_alone(serve):
     ],
 )
 def test_hopeless_faults_stop_the_run(serve, monkeypatch, reply, cause):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    monkeypatch.setenv("BENCH_API_KEY", "sk-secret")
     server = serve(lambda body: reply)
     with pytest.raises(ModelError, match=cause) as caught:
         ask(server.url, count=500, spec={"concurrency": 2})
