@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import orjson
 
 _Value = TypeVar("_Value")
+_Record = TypeVar("_Record", bound=Mapping[str, Any])
 
 # Each issuer's public prefix, and what follows it.
 _ISSUED = (
@@ -54,13 +55,16 @@ _ID_NAME = re.compile(
     r"|stop|start|end|image)(?:key|token)$"
 )
 _VARIABLE_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSW(?:OR)?D|CREDENTIALS?|_PAT)(?![A-Z])", re.IGNORECASE)
-_RANDOM = re.compile(r"(?<![^\W_])(?!0x)(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[^\W_]{12}")
+_MIXED = re.compile(r"(?<![^\W_])(?!0x)(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[^\W_]{12,}")
+_CAMEL_CASE = re.compile(r"(?:[A-Z]++\d?+(?:[a-z]{2,}+\d?+)?+)++")
 _PASSWORD = re.compile(r"(?![$%])(?=.*[a-zA-Z])(?=.*[\d!@#%^&])[^<>{}]{8,}")
 _STAND_IN = re.compile(r"[xzXZ01\W_]*|[efEF01\W_]*")
 _MAY_BE_STAND_IN = re.compile(r"[xzXZ][xzXZ01!_./+=%-]{3}|[01!]{3}[xzXZ]|(?=[01]*[efEF])[efEF01]{8}")
 _WORDS = (re.compile(r"""[^\s"'\\]+"""), re.compile(r"[\w-]+"))
 _HEXADECIMAL = re.compile(r"[0-9a-fA-F-]+")
 
+_FROM_THE_ANSWER = frozenset(["findings", "call", "api", "invented", "suggestions"])
+_SHORTEST = 8
 _LONG = 16  # no issued key is shorter
 _TELLING = 12  # so many characters of a key are hidden even where the rest was cut off
 _WORD_BYTES = bytes(b"w"[0] if re.match(rb"[\w.+/-]", bytes([code])) else b" "[0] for code in range(256))
@@ -94,9 +98,12 @@ def masked(value: _Value) -> _Value:
     return _masked(value, _known_keys())
 
 
-def masked_each(values: Iterable[_Value]) -> Iterator[_Value]:
+def masked_each(records: Iterable[_Record]) -> Iterator[_Record]:
     known = _known_keys()
-    return (_masked(value, known) for value in values)
+    for record in records:
+        # A judged answer is mostly findings, which hold no key that the answer lacks.
+        sources = [each for name, each in record.items() if each and name not in _FROM_THE_ANSWER]
+        yield _masked(record, known) if "response" not in record or _may_hold_key(sources, known) else record
 
 
 def has_stand_in(value: object) -> bool:
@@ -136,6 +143,12 @@ def _is_key_variable(name: str) -> bool:
     return bool(_VARIABLE_NAME.search(name)) and not name.upper().endswith(("_FILE", "_PATH", "_NAME", "_URL"))
 
 
+def _looks_random(text: str) -> bool:
+    """It mixes letters and digits, and not as `Wav2Vec2Model` does."""
+    words = _MIXED.findall(text)
+    return any(word.isupper() or sum(map(str.isdigit, word)) > 2 or not _CAMEL_CASE.fullmatch(word) for word in words)
+
+
 def _is_password(text: str) -> bool:
     """Not a word, a number or a placeholder."""
     return bool(_PASSWORD.fullmatch(text))
@@ -145,14 +158,16 @@ def _keys_in(value: object, known: Collection[str]) -> set[str]:
     if not _may_hold_key(value, known):
         return set()
     keys = set()
-    for name, text in _texts(value):
+    for name, text in {*_texts(value)}:
+        if len(text) < _SHORTEST or not _may_hold_key([name, text], known):
+            continue
         keys.update(key for key in known if key in text)
         keys.update(key for key in _found_in(name, text) if not _STAND_IN.fullmatch(key, _public_length(key)))
     return keys
 
 
 def _may_hold_key(value: object, known: Collection[str]) -> bool:
-    """Nearly no record does, and this shows it at a hundredth of the cost of searching."""
+    """Nearly no record does, and this shows it at a small part of the cost of searching."""
     try:
         data = orjson.dumps(value)
     except orjson.JSONEncodeError:  # a lone surrogate, or a huge number
@@ -178,14 +193,14 @@ def _as_in_json(key: str) -> bytes:
 @lru_cache(maxsize=8192)
 def _may_be_key(word: bytes) -> bool:
     text = word.decode()
-    return bool(_RANDOM.search(text) or _ISSUED_KEY.search(text) or _ISSUED_KEY.match(text[1:]))
+    return bool(_looks_random(text) or _ISSUED_KEY.search(text) or _ISSUED_KEY.match(text[1:]))
 
 
 def _found_in(name: str, text: str) -> Iterator[str]:
     yield from _ISSUED_KEY.findall(text)
-    yield from (key for key in _AFTER_SCHEME.findall(text) if _RANDOM.search(key))
+    yield from (key for key in _AFTER_SCHEME.findall(text) if _looks_random(key))
     for password, parameter in _IN_URL.findall(text):
-        if _is_password(password) or len(password) >= _LONG or _RANDOM.search(parameter):
+        if _is_password(password) or len(password) >= _LONG or _looks_random(parameter):
             yield password or parameter
     for lines in _PRIVATE_KEY.findall(text):
         yield from _LINE_OF_KEY.findall(lines)
@@ -199,7 +214,7 @@ def _is_named_key(name: str, text: str) -> bool:
         return False
     if _PASSWORD_NAME.search(name.lower()):
         return _is_password(text)
-    return len(text) >= _LONG and bool(_RANDOM.search(text)) and "://" not in text
+    return len(text) >= _LONG and _looks_random(text) and "://" not in text
 
 
 def _public_length(key: str) -> int:

@@ -11,7 +11,6 @@ from apizoo.model import Catalog, Task, digest
 from apizoo.secrets import has_stand_in, masked, masked_each, names_a_key, redacted, remember_secrets, restored
 
 __all__ = [
-    "KEY_VARIABLE",
     "command_without_secrets",
     "keep_secret",
     "masked",
@@ -23,8 +22,6 @@ __all__ = [
     "without_named_secrets",
     "without_secrets",
 ]
-
-KEY_VARIABLE = "OPENAI_API_KEY"
 
 _Record = TypeVar("_Record", bound=Mapping[str, Any])
 
