@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from apizoo.formats.logs import UnreadableError, read_offered
-from apizoo.formats.logs.turn import decoded, objects, shown
+from apizoo.formats.logs import read_offered
 from apizoo.formats.tool_schemas import UnreadShapeError, tool_schema
+from apizoo.messages.fields import UnreadableError, decoded, objects, shown
 from apizoo.model import WantedCall
 
 

@@ -97,8 +97,8 @@ def _with_tool_fields(task: Task, record: Record, history: Any) -> Task:
     if tools is None and calls is None and history is None:
         return task
     from apizoo.formats.histories import read_history
-    from apizoo.formats.logs import UnreadableError
     from apizoo.formats.task_tools import read_task_tools, read_wanted_calls
+    from apizoo.messages.fields import UnreadableError
     from apizoo.wanted_calls import reference_text
 
     try:

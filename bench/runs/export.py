@@ -7,8 +7,8 @@ from typing import Any
 
 from apizoo import InputError, load_catalog
 from apizoo.io.files import replacing, write_text
+from apizoo.messages.calls import decode_call
 from apizoo.reading.answer import Answer
-from apizoo.reading.tools.native import ARGUMENT_KEYS, unwrap
 from apizoo.secrets import has_stand_in
 from bench.secrets import with_task_keys
 from bench.store.folder import RunFolder, find_runs
@@ -112,9 +112,8 @@ def _bfcl_result(sample: Sample, model: str) -> str | list[dict[str, str]]:
 
 
 def _name_and_arguments(native: dict[str, Any]) -> tuple[str, str]:
-    call = unwrap(native)
-    arguments: Any = next((call[key] for key in ARGUMENT_KEYS if call.get(key) is not None), {})
-    return str(call.get("name")), arguments if isinstance(arguments, str) else json.dumps(arguments)
+    call = decode_call(native)
+    return str(call.name), call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments or {})
 
 
 def _parquet(run: RunFolder) -> Path:

@@ -3,13 +3,38 @@
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from apizoo.errors import InputError
-from apizoo.formats.logs.rows import read_row
-from apizoo.formats.logs.turn import Conversation, Turn, UnreadableError, shown
+from apizoo.formats.logs.rows import find_turns
+from apizoo.formats.logs.turn import Turn, Turns, unreadable
 from apizoo.io.files import open_text
 from apizoo.io.records import Record, parse_json_line, read_records
+from apizoo.messages.fields import UnreadableError, shown
+
+
+class LogRow(NamedTuple):
+    line: int
+    id: str | None
+    conversations: list[Turns]
+
+
+def read_row(row: Any, path: Path, line: int) -> LogRow:
+    """One of `Log.rows`. It needs no other row, so any process may read it."""
+    row_id = None
+    try:
+        fields = parse_json_line(row, path, line) if isinstance(row, str) else row
+        if not isinstance(fields, dict):
+            raise UnreadableError(f"expected a JSON object, found {shown(fields)}")
+        row_id = Record(path, line, fields).identifier("id")
+        return LogRow(line, row_id, find_turns(fields))
+    except InputError as error:
+        cause = error.cause
+    except UnreadableError as error:
+        cause = str(error)
+    except RecursionError:
+        cause = "the row nests too deeply"
+    return LogRow(line, row_id, [unreadable(cause)])
 
 
 class Log:
@@ -20,38 +45,27 @@ class Log:
         self._seen: set[int] = set()  # a hash of each whole conversation that has an id
 
     def turns(self) -> Iterator[Turn]:
-        for line, row in self._rows():
-            row_id, conversations = self._read(row, line)
-            number = 0
-            for turns, history in conversations:
-                self.skipped += not turns
-                if row_id and turns and not history:
-                    history = self._repeated(row_id, turns)
-                    turns = turns[history:]
-                self.history += history
-                number += history
-                for turn in turns:
-                    number += 1
-                    turn.id, turn.line = f"{row_id or line}:{number}", line
-                    yield turn
+        for line, row in self.rows():
+            yield from self.turns_of(read_row(row, self.path, line))
 
-    def _read(self, row: Any, line: int) -> tuple[str | None, list[Conversation]]:
-        row_id = None
-        try:
-            fields = parse_json_line(row, self.path, line) if isinstance(row, str) else row
-            if not isinstance(fields, dict):
-                raise UnreadableError(f"expected a JSON object, found {shown(fields)}")
-            row_id = Record(self.path, line, fields).identifier("id")
-            return row_id, [*read_row(fields)]
-        except InputError as error:
-            cause = error.cause
-        except UnreadableError as error:
-            cause = str(error)
-        except RecursionError:
-            cause = "the row nests too deeply"
-        return row_id, [Conversation([Turn(error=cause)])]
+    def turns_of(self, row: LogRow) -> Iterator[Turn]:
+        """Those that no earlier row held, with their ids. Rows must come in their order."""
+        number = 0
+        for turns, history in row.conversations:
+            if not turns:
+                self.skipped += 1
+            elif row.id and not history:
+                history = self._repeated(row.id, turns)
+                turns = turns[history:]
+            self.history += history
+            number += history
+            for turn in turns:
+                number += 1
+                turn.id, turn.line = f"{row.id or row.line}:{number}", row.line
+                yield turn
 
-    def _rows(self) -> Iterator[tuple[int, Any]]:
+    def rows(self) -> Iterator[tuple[int, Any]]:
+        """Each with its line: as text, or as an object where the file had to be read whole."""
         is_first = True
         with open_text(self.path) as stream:
             for line, text in enumerate(stream, 1):
@@ -66,7 +80,9 @@ class Log:
 
     def _repeated(self, row_id: str, turns: list[Turn]) -> int:
         """How many of the turns an earlier row holds, where a conversation is logged again each time it grows."""
-        contents = (repr((turn.question, turn.texts, turn.calls)) for turn in turns)
+        contents = (
+            repr((turn.question, turn.texts, [call._replace(id=None) for call in turn.calls])) for turn in turns
+        )
         _, *starts, whole = accumulate(contents, lambda before, turn: hash((before, turn)), initial=hash(row_id))
         repeated = max((count for count, start in enumerate(starts, 1) if start in self._seen), default=0)
         self._seen.add(whole)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from apizoo.formats.logs.gemini_schema import json_schema
-from apizoo.formats.logs.turn import UnreadableError, decoded, first, objects, shown, text_of
+from apizoo.messages.fields import UnreadableError, decoded, first, objects, shown, text_of
 
 _DECLARATIONS = ("functionDeclarations", "function_declarations")
 # Gemini's own tools. Those of the first kind are called as functions that the request does not declare.

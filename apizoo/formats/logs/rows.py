@@ -3,47 +3,52 @@
 from collections.abc import Iterator
 from typing import Any
 
-from apizoo.formats.logs.messages import read_messages, read_response
+from apizoo.conversation import Message
 from apizoo.formats.logs.spans import is_telemetry, read_spans
-from apizoo.formats.logs.turn import Conversation, Turn, UnreadableError, decoded, first, shown, text_of
+from apizoo.formats.logs.turn import Turns, all_turns, replies_to
+from apizoo.messages.decoding import read_conversation
+from apizoo.messages.fields import UnreadableError, decoded, first, shown, text_of
+from apizoo.messages.responses import read_response
 
 _MESSAGES = ("messages", "contents", "input")
 _REPLIES = ("response", "choices", "candidates", "output", "role")
 _MODEL = ("model", "modelVersion", "model_version")
 
 
-def read_row(row: dict[str, Any]) -> Iterator[Conversation]:
-    if first(row, "request", *_MESSAGES, *_REPLIES) is not None:
-        yield _conversation(row)
-    elif is_telemetry(row):
-        yield from read_spans(row)
-    else:
-        raise UnreadableError(f"the row has no messages, request, response or span; its fields are {shown([*row])}")
+def find_turns(row: dict[str, Any]) -> list[Turns]:
+    """Those of each conversation in the row."""
+    for has_shape, read in _SHAPES:
+        if has_shape(row):
+            return [*read(row)]
+    raise UnreadableError(f"the row has no messages, request, response or span; its fields are {shown([*row])}")
 
 
-def _conversation(row: dict[str, Any]) -> Conversation:
-    """Of a request with its response, only the response is the model's for certain: the rest is history."""
+def _is_request(row: dict[str, Any]) -> bool:
+    return first(row, "request", *_MESSAGES, *_REPLIES) is not None
+
+
+def _read_request(row: dict[str, Any]) -> Iterator[Turns]:
+    """With no response beside it, its messages are a whole conversation."""
     request = _body(row.get("request", {}))
     if not isinstance(request, dict | None):
         raise UnreadableError(f"'request' must be an object, not {shown(request)}")
     request = row | (request or {})
     messages = _messages(first(request, *_MESSAGES))
-    turns, question = read_messages(messages)
-    history, reply = 0, {}
-    if "response" in row or first(row, "request", *_REPLIES) is not None:
-        response = _response(row)
-        history, reply = len(turns), response if isinstance(response, dict) else {}
-        try:
-            turns = read_response(response)
-        except UnreadableError as error:
-            turns = [Turn(error=str(error))]
-        for turn in turns:
-            turn.question = question
-    tools = _tools(request, reply, messages)
-    model = text_of(reply, *_MODEL) or text_of(request, *_MODEL)
-    for turn in turns:
-        turn.model, turn.tools = turn.model or model, tools
-    return Conversation(turns, history)
+    conversation, model = read_conversation(messages), text_of(request, *_MODEL)
+    if "response" not in row and first(row, "request", *_REPLIES) is None:
+        yield all_turns(conversation, model, _tools(request, {}, messages))
+        return
+    response = _response(row)
+    try:
+        replies = read_response(response)
+    except UnreadableError as error:
+        replies = [Message(error=str(error))]
+    fields = response if isinstance(response, dict) else {}
+    yield replies_to(conversation, replies, text_of(fields, *_MODEL) or model, _tools(request, fields, messages))
+
+
+# For each shape of row: how it is told, and its reader.
+_SHAPES = ((_is_request, _read_request), (is_telemetry, read_spans))
 
 
 def _response(row: dict[str, Any]) -> Any:

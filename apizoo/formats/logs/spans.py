@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from apizoo.formats.logs.messages import read_messages, read_reply
-from apizoo.formats.logs.turn import Conversation, Turn, UnreadableError, decoded, objects, shown, text_of
+from apizoo.conversation import Message
+from apizoo.formats.logs.turn import Turns, replies_to, unreadable
+from apizoo.messages.decoding import read_conversation, read_reply
+from apizoo.messages.fields import UnreadableError, decoded, objects, shown, text_of
 
 _BATCHES = (("resourceSpans", "scopeSpans", "spans"), ("resourceLogs", "scopeLogs", "logRecords"))
 _SPAN_FIELDS = {"attributes", "resourceSpans", "resourceLogs", "gen_ai.operation.name", "gen_ai.output.messages"}
@@ -17,13 +19,13 @@ def is_telemetry(row: dict[str, Any]) -> bool:
     return not _SPAN_FIELDS.isdisjoint(row)
 
 
-def read_spans(row: dict[str, Any]) -> Iterator[Conversation]:
-    """A conversation for each span. It has no turns where the span is not a request to a model."""
+def read_spans(row: dict[str, Any]) -> Iterator[Turns]:
+    """The turns of each span. It has none where the span is not a request to a model."""
     for span in _spans(row):
         try:
-            yield _conversation(span)
+            yield _turns(span)
         except UnreadableError as error:
-            yield Conversation([Turn(error=str(error))])
+            yield unreadable(str(error))
 
 
 def _spans(row: dict[str, Any]) -> list[dict[str, Any]]:
@@ -36,7 +38,7 @@ def _spans(row: dict[str, Any]) -> list[dict[str, Any]]:
     return [row]
 
 
-def _conversation(span: dict[str, Any]) -> Conversation:
+def _turns(span: dict[str, Any]) -> Turns:
     attributes: dict[str, Any] = {}
     for holder in (*objects(span.get("events"), "events"), span):
         attributes |= _pairs(holder.get("attributes", holder))
@@ -44,19 +46,15 @@ def _conversation(span: dict[str, Any]) -> Conversation:
     operation = attributes.get("gen_ai.operation.name")
     is_old_event = "gen_ai.choice" in (attributes.get("event.name"), text_of(span, "eventName", "event_name"))
     if not (operation in _INFERENCE if operation else model or _OUTPUT in attributes or is_old_event):
-        return Conversation([])
+        return Turns([])
     # Long attributes get cut short, and the answer can be judged without its history.
     messages = decoded(attributes.get("gen_ai.input.messages"))
-    history, question = read_messages(messages if isinstance(messages, list) else [])
-    output = objects(attributes.get(_OUTPUT), _OUTPUT)
-    turns = [read_reply([each], text_of(each, "finish_reason")) for each in output]
-    if not turns:
+    request = read_conversation(messages if isinstance(messages, list) else [])
+    replies = [read_reply([each], text_of(each, "finish_reason")) for each in objects(attributes.get(_OUTPUT), _OUTPUT)]
+    if not replies:
         failure = attributes.get("error.type")
-        turns = [Turn(error=f"the request failed: {shown(failure)}" if failure else f"the span has no {_OUTPUT}")]
-    tools = _tools(attributes.get("gen_ai.tool.definitions"))
-    for turn in turns:
-        turn.question, turn.model, turn.tools = question, model, tools
-    return Conversation(turns, len(history))
+        replies = [Message(error=f"the request failed: {shown(failure)}" if failure else f"the span has no {_OUTPUT}")]
+    return replies_to(request, replies, model, _tools(attributes.get("gen_ai.tool.definitions")))
 
 
 def _tools(definitions: Any) -> Any:

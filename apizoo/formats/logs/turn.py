@@ -1,72 +1,68 @@
-"""What is read from a log, whichever provider wrote it."""
+"""The assistant's turns in a logged conversation, each with what is needed to judge it."""
 
-import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-
-class UnreadableError(Exception):
-    """A row, a turn or a list of tools is in no shape that is understood."""
-
-
-class LoggedCall(NamedTuple):
-    name: str | None
-    arguments: Any  # as logged: an object, or text that should be JSON
-    namespace: str | None = None
-    is_built_in: bool = False  # the provider defines the tool, so the log has no schema for it
+from apizoo.conversation import Conversation, Message
 
 
 @dataclass(slots=True)
-class Turn:
-    """All that the assistant said and called before anyone else spoke."""
+class Turn(Message):
+    """An assistant's message, or what stands where one cannot be read."""
 
-    texts: list[str] = field(default_factory=list)
-    calls: list[LoggedCall] = field(default_factory=list)
+    conversation: Conversation = field(default_factory=Conversation)
+    place: int = 0  # among the conversation's messages
     question: str = ""  # the user's last words before it
-    model: str | None = None
-    finish_reason: str | None = None
-    error: str | None = None  # why it cannot be read
     tools: Any = None  # as logged; None where the row has no list
     id: str = ""
     line: int = 0
 
 
-class Conversation(NamedTuple):
-    turns: list[Turn]
-    history: int = 0  # the assistant's turns that a request carried before them
+class Turns(NamedTuple):
+    """Those of one conversation."""
+
+    logged: list[Turn]
+    history: int = 0  # how many a request carried before them
 
 
-def decoded(value: Any) -> Any:
-    """Loggers often keep a list or an object as JSON text. Any other value stays as it is."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        try:
-            return json.loads(value)
-        except ValueError:
-            pass
-    return value
+def unreadable(cause: str) -> Turns:
+    return Turns([Turn(error=cause)])
 
 
-def objects(value: Any, what: str) -> list[dict[str, Any]]:
-    """A list of objects, where one object or nothing may stand for a list."""
-    value = decoded(value)
-    items = [] if value is None else [value] if isinstance(value, dict) else value
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise UnreadableError(f"'{what}' must be a list of objects, not {shown(value)}")
-    return items
+def all_turns(conversation: Conversation, model: str | None, tools: Any) -> Turns:
+    return Turns([*_turns(conversation, model, tools)])
 
 
-def first(fields: dict[str, Any], *names: str) -> Any:
-    """The value of the first of these fields that is not null."""
-    for name in names:
-        if (value := fields.get(name)) is not None:
-            return value
-    return None
+def replies_to(request: Conversation, replies: list[Message], model: str | None, tools: Any) -> Turns:
+    """Only a reply is the model's for certain: what the request holds is history."""
+    history = sum(map(_is_turn, request.messages))
+    conversations = (Conversation([*request.messages, reply]) for reply in replies)
+    return Turns(
+        [turn for each in conversations for turn in _turns(each, model, tools, len(request.messages))], history
+    )
 
 
-def text_of(fields: dict[str, Any], *names: str) -> str | None:
-    value = first(fields, *names)
-    return value if value and isinstance(value, str) else None
+def _turns(conversation: Conversation, model: str | None, tools: Any, start: int = 0) -> Iterator[Turn]:
+    question = ""
+    for place, message in enumerate(conversation.messages):
+        if message.role == "user":
+            question = message.text or question
+        elif place >= start and _is_turn(message):
+            yield Turn(
+                texts=message.texts,
+                calls=message.calls,
+                results=message.results,
+                has_other_content=message.has_other_content,
+                model=message.model or model,
+                finish_reason=message.finish_reason,
+                error=message.error,
+                conversation=conversation,
+                place=place,
+                question=question,
+                tools=tools,
+            )
 
 
-def shown(value: Any) -> str:
-    return json.dumps(value, default=str)[:80]
+def _is_turn(message: Message) -> bool:
+    return message.role in ("assistant", "unknown")

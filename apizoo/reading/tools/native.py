@@ -1,53 +1,38 @@
-"""Tool calls as objects, in each provider's shape."""
+"""Tool calls that come as objects, ready to be checked."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from apizoo.messages.calls import ARGUMENT_KEYS as ARGUMENT_KEYS
+from apizoo.messages.calls import LABELS as LABELS
+from apizoo.messages.calls import decode_call
+from apizoo.messages.calls import unwrap as unwrap
+from apizoo.messages.decoding import read_reply
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.tools.values import check_nesting, json_object
-
-WRAPPERS = ("function", "function_call", "functionCall", "toolUse")
-ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
-LABELS = frozenset({"name", "tool_name", "type", "id", "call_id", "tool_call_id", "toolUseId", "index", "status"})
-_TEXT_TYPES = ("text", "output_text", "message", "refusal", "thinking", "redacted_thinking", "reasoning")
-_TEXT_KEYS = ("text", "thought", "thoughtSignature", "thought_signature", "reasoningContent")
 
 
 def read_native(calls: Sequence[Mapping[str, Any]]) -> list[ToolCall]:
     """One call for each item that is not a block of text or reasoning."""
-    return [read_call(call) for call in calls if not _is_text(call)]
+    return [read_call(call) for call in calls if not _is_no_call(call)]
 
 
-def read_call(call: object) -> ToolCall:
-    if not isinstance(call, Mapping):
+def read_call(written: object) -> ToolCall:
+    if not isinstance(written, Mapping) or not (call := decode_call(written)).name:
         return ToolCall(None, None)
-    call = unwrap(call)
-    name = call.get("name", call.get("tool_name"))
-    if not isinstance(name, str) or not name:
-        return ToolCall(None, None)
-    return ToolCall(name, _arguments(call))
+    arguments = call.arguments
+    if arguments is None and all(key in LABELS or value is None for key, value in unwrap(written).items()):
+        arguments = {}
+    if isinstance(arguments, str):
+        arguments = json_object(arguments) if arguments.strip() else {}
+    if not isinstance(arguments, Mapping):
+        return ToolCall(call.name, None)
+    check_nesting(arguments)
+    return ToolCall(call.name, {str(key): item for key, item in arguments.items()})
 
 
-def unwrap(call: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The object that holds the name and the arguments."""
-    return next((call[key] for key in (*WRAPPERS, "custom") if isinstance(call.get(key), Mapping)), call)
-
-
-def _arguments(call: Mapping[str, Any]) -> dict[str, object] | None:
-    given = [call[key] for key in ARGUMENT_KEYS if call.get(key) is not None]
-    if not given:
-        understood = all(key in LABELS or value is None for key, value in call.items())
-        return {} if understood else None
-    value = next(filter(None, given), given[0])
-    if isinstance(value, str):
-        value = json_object(value) if value.strip() else {}
-    if not isinstance(value, Mapping):
-        return None
-    check_nesting(value)
-    return {str(key): item for key, item in value.items()}
-
-
-def _is_text(block: object) -> bool:
-    if not isinstance(block, Mapping) or any(block.get(key) is not None for key in (*WRAPPERS, "name")):
+def _is_no_call(item: object) -> bool:
+    if not isinstance(item, dict) or not any(item.values()) or unwrap(item).get("name") is not None:
         return False
-    return block.get("type") in _TEXT_TYPES or any(block.get(key) is not None for key in _TEXT_KEYS)
+    message = read_reply([item if item.get("type") else {"content": item}], None)
+    return not (message.calls or message.error)

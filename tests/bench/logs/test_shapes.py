@@ -246,7 +246,7 @@ def test_older_and_rarer_forms():
     ("row", "cause"),
     [
         (chat(saying([{"type": "invoke", "name": "f"}])), '"invoke" is not understood'),
-        (chat(saying([{"toolUse": {"name": "f"}}])), "toolUse"),
+        (chat(saying([{"toolWish": {"name": "f"}}])), "toolWish"),
         (chat(saying("") | {"toolCalls": [{"name": "f"}]}), "toolCalls"),
         (chat({"role": "ai", "content": "Hello."}), "no role"),
         (chat({"role": "assistant", "text": "Hello."}), "no content"),
