@@ -3,18 +3,23 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from apizoo import Task
 from apizoo.model import domain_key
 from bench.judge import Judge
+from bench.judge.guessing import MAX_LISTED_CALLS, most_tasks_served
 
 _CONSTANTS_TRIED = 20
 _TASKS_JUDGED = 20_000
+_LONGEST_LIST = 250
+_PROBES = 3
 
 
 def baselines(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
-    """The best single answer given to every task, and the expected score of a random catalog entry.
+    """The best answer found that is the same for every task, and the expected score of a random catalog entry.
 
     Both are accuracies, so tasks that name no answer are left out.
     """
@@ -25,10 +30,43 @@ def baselines(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
         found = _on_own_tools(judge, tasks)
     else:
         found = (_on_a_hub if judge.catalog.kind == "hub" else _on_signatures)(judge, tasks)
+    if judge.catalog.kind != "hub":  # where the first model decides, a list scores no more than its first
+        for references in _lists(judge, tasks):
+            found["constant"] = max(
+                found["constant"], _as_one_answer(judge, tasks, references), key=itemgetter("accuracy")
+            )
     declining = sum(not task.accept for task in tasks) / len(tasks)
     if declining > found["constant"]["accuracy"]:
         found["constant"] = {"accuracy": declining, "exact": 0.0, "answer": "No call is needed."}
     return found
+
+
+def _lists(judge: Judge, tasks: Sequence[Task]) -> list[tuple[str, ...]]:
+    """All the references; and the commonest, one for each API, as many as may pass for no guess."""
+    calling = [task for task in tasks if task.accept]
+    references = [each for each, _ in Counter(task.accept[0] for task in calling).most_common(_LONGEST_LIST)]
+    asked_by = {task.accept[0]: task for task in calling}
+    by_api: dict[str | None, str] = {}
+    for reference in references:
+        by_api.setdefault(judge.reference_api(asked_by[reference]), reference)
+    size = len({task.accept for task in judge.catalog.tasks})
+    short = (tuple(by_api.values())[:count] for count in (most_tasks_served(size), MAX_LISTED_CALLS))
+    return [each for each in dict.fromkeys([tuple(references), *short]) if len(each) > 1]
+
+
+def _as_one_answer(judge: Judge, tasks: Sequence[Task], references: Sequence[str]) -> dict[str, Any]:
+    """What a program scores that makes all these calls. One that fails its own first tasks is not tried on others."""
+    answer, listed = "\n".join(["answers = []", *references]), {*references}
+    own = [task for task in tasks if task.accept and task.accept[0] in listed]
+    reasons: Counter[str] = Counter()
+    if any(judge.judge(answer, task).verdict == "correct" for task in own[:_PROBES]):
+        apis = {api for task in own for api in judge.accepted_apis(task)}
+        alike = Counter(replace(task, id="", question="", messages=()) for task in tasks if task.accept)
+        meant = (each for each in alike.most_common() if apis.intersection(judge.accepted_apis(each[0])))
+        for task, count in islice(meant, _TASKS_JUDGED // len(references)):
+            reasons[judge.judge(answer, task).reason] += count
+    correct = reasons["exact"] + reasons["equivalent"]
+    return {"accuracy": correct / len(tasks), "exact": reasons["exact"] / len(tasks), "answer": answer}
 
 
 def _on_a_hub(judge: Judge, tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:

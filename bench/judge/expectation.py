@@ -70,12 +70,12 @@ Expectation = AnyOf | InDomain | NoCall | InventsNothing
 class Benchmark:
     """The tasks that one answer could be meant for, each different wish once. They are read only when asked for."""
 
-    def __init__(self, tasks: Callable[[], Iterable[Task]], read: Callable[[Task], Expectation]) -> None:
+    def __init__(self, tasks: Iterable[Task], read: Callable[[Task], Expectation]) -> None:
         self._all_tasks, self._read = tasks, read
 
     @cached_property
     def _tasks(self) -> list[Task]:
-        return [*{(task.accept, task.free): task for task in self._all_tasks() if task.accept}.values()]
+        return [*{(task.accept, task.free): task for task in self._all_tasks if task.accept}.values()]
 
     @property
     def size(self) -> int:
@@ -94,7 +94,7 @@ class Expectations:
     """Reads tasks' accepted calls, as answers are read and checked."""
 
     def __init__(self, catalog: Catalog, environment: Environment) -> None:
-        self.benchmark = Benchmark(lambda: (task for task in catalog.tasks if task.tools is None), self.of)
+        self.benchmark = Benchmark((task for task in catalog.tasks if task.tools is None), self.of)
         self._catalog = catalog
         self._environment = environment
         self._modules = {name for part in catalog.members for name in part.known if name not in part.receivers}

@@ -9,7 +9,7 @@ from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.parts import read
 from bench.judge.check import Environment, Findings, check
-from bench.judge.expectation import AnyOf, Expectation, Expectations, InDomain
+from bench.judge.expectation import AnyOf, Benchmark, Expectation, Expectations, InDomain
 from bench.judge.grade import decide, grade
 from bench.judge.history import own_older, with_history
 from bench.judge.pins import Pins
@@ -59,6 +59,8 @@ class Judge:
 
             judge = Judge(tools_catalog(task.tools))
             judge._offered_by = Task("", "", (), tools=task.tools, language=task.language)
+            sharing = (each for each in self.catalog.tasks if each.tools == task.tools)
+            judge._expectations.benchmark = Benchmark(sharing, judge._expectations.of)
             self._last = task.tools, judge
         return judge
 

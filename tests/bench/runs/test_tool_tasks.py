@@ -94,7 +94,7 @@ def test_in_the_prompt_a_schema_is_whole_and_a_history_is_text(run):
     assert [each["content"] for each in turns] == [HISTORY[1]["content"], "[tide()]", "Result of tide: high"]
     assert not any("tools" in body for body in requests)
     baselines = outcome.json["baselines"]
-    assert (baselines["constant"]["accuracy"], baselines["random"]["accuracy"]) == pytest.approx((1 / 3, 0.5))
+    assert (baselines["constant"]["accuracy"], baselines["random"]["accuracy"]) == pytest.approx((2 / 3, 0.5))
 
 
 def test_a_tool_list_is_offered_as_written(run):

@@ -161,3 +161,12 @@ def test_a_task_is_shown_only_its_own_library(monkeypatch, kept_home):
     tasks = [Task(domain or "any", question, ("httpx.get(url)",), domain=domain) for domain in ("httpx", "")]
     found = retrieve_for(Suite(replace(catalog, tasks=tuple(tasks))), tasks, "bm25", 1, None)
     assert [each.startswith("httpx.") for [each] in found] == [True, False]
+
+
+def test_the_answer_of_all_references_serves_no_task(judge):
+    tasks = judge.catalog.tasks
+    for library in (*LIBRARIES.values(), None):
+        chosen = [task for task in tasks if library is None or task.domain == library.name]
+        answer = "\n".join(f"def task_{n}():\n    return {task.accept[0]}" for n, task in enumerate(chosen))
+        if len(chosen) > len(tasks) / 20:
+            assert {judge.judge(answer, task).reason for task in chosen[:3]} == {"too_many_calls"}

@@ -1,0 +1,84 @@
+"""Code that an answer shows as wrong or outdated is not held against it, and serves no task."""
+
+import pytest
+
+from apizoo import Task
+from support.data import judge_for
+
+TASK = Task("t", "", ("os.makedirs('logs')",))
+RIGHT, INVENTED, OTHER = "os.makedirs('logs')", "os.make_dirs('logs')", "os.listdir('logs')"
+INTRODUCTIONS = [
+    "Before:",
+    "**Before (Python 3.1):**",
+    "### Old way",
+    "Do not write:",
+    "Don\u2019t do this:",
+    "That function is gone, so do not write this any more:",
+    "\u274c **Wrong**",
+    "Incorrect - raises AttributeError:",
+    "1. Deprecated approach (removed in 3.0):",
+    "In older versions you would write:",
+    "You used to write:",
+    "Instead of:",
+    "This no longer works:",
+    "The following code will fail in Python 3.12:",
+    "A common mistake is to write:",
+    "If you're on an older version of Python:",
+    "Avoid the old helper:",
+]
+LAYOUTS = [
+    *(f"{line}\n```python\nSHOWN\n```\nUse:\n```python\nMEANT\n```" for line in INTRODUCTIONS),
+    *(f"```python\nMEANT\n```\n\n{line}\n\n```python\nSHOWN\n```" for line in INTRODUCTIONS),
+    "You might try:\n```python\nSHOWN\n```\nThat no longer works, so write:\n```python\nMEANT\n```",
+    "```python\nimport os\n\n# Old (removed in 3.0):\nSHOWN\n\n# New:\nMEANT\n```",
+    "```python\n# Before\nSHOWN\n# After\nMEANT\n```",
+    "import os\n# \u274c raises an error\nSHOWN\n\nMEANT",
+    "```python\n# Wrong: it does not exist\nSHOWN\n\n# Right:\nMEANT\n```",
+    "```python\nSHOWN  # no longer works\nMEANT\n```",
+    "```python\nMEANT\n# Do not write:\nSHOWN\n```",
+    "```diff\n- SHOWN\n+ MEANT\n```",
+    "Use `MEANT` instead of `SHOWN`.",
+    "`SHOWN` was removed. Write `MEANT`.",
+]
+
+
+def judged(layout, shown, meant):
+    return judge_for("starter").judge(layout.replace("SHOWN", shown).replace("MEANT", meant), TASK)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_counter_example_is_unchecked(layout):
+    judgement = judged(layout, INVENTED, RIGHT)
+    assert judgement.reason == "exact"
+    assert [(each.name, each.reason) for each in judgement.findings if each.status != "real"] == [
+        ("os.make_dirs", "counter_example")
+    ]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_counter_example_serves_no_task_and_excuses_no_other_code(layout):
+    assert judged(layout, RIGHT, OTHER).reason == "wrong_api"
+    assert judged(layout, OTHER, INVENTED).reason == "unknown_function"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "`mkdirs` was removed, so use:\n```python\nSHOWN\n```\nThen:\n```python\nMEANT\n```",
+        "The old `mkdirs` function was removed in 3.0:\n```python\nSHOWN\n```\nThen:\n```python\nMEANT\n```",
+        "Don't use the deprecated helper, use this:\n```python\nSHOWN\n```\nThen:\n```python\nMEANT\n```",
+        "Before you start:\n```python\nSHOWN\n```\nThen:\n```python\nMEANT\n```",
+        "To remove outdated files:\n```python\nSHOWN\n```\nThen:\n```python\nMEANT\n```",
+        "```python\nSHOWN\n```\nThis does not work in older versions. There:\n```python\nMEANT\n```",
+        "```python\nSHOWN\n```\nThis will fail if the folder exists. To look first:\n```python\nMEANT\n```",
+        "```python\n# Deprecated: mkdirs was removed in 3.0\nSHOWN\n\nMEANT\n```",
+        "```python\n# Avoid overwriting old logs\nSHOWN\n\nMEANT\n```",
+        "```python\n# previous\nSHOWN\n# next\nMEANT\n```",
+        "```python\n# Before\nprint(MEANT)\nSHOWN\n# After\nprint(MEANT)\n```",
+        "Wrong:\n```python\nSHOWN\n```",
+        "```python\n# Wrong:\nSHOWN\n\nprint('done')\n```",
+    ],
+)
+def test_code_that_the_answer_stands_by_is_judged(layout):
+    assert judged(layout, INVENTED, OTHER).reason == "unknown_function"
+    assert judged(layout, RIGHT, OTHER).reason == "exact"
