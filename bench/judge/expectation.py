@@ -1,6 +1,6 @@
 """What a task wants of an answer."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
@@ -70,12 +70,19 @@ Expectation = AnyOf | InDomain | NoCall | InventsNothing
 class Benchmark:
     """The tasks that one answer could be meant for, each different wish once. They are read only when asked for."""
 
-    def __init__(self, tasks: Iterable[Task], read: Callable[[Task], Expectation]) -> None:
-        self._all_tasks, self._read = tasks, read
+    def __init__(self, tasks: Sequence[Task], read: Callable[[Task], Expectation], own_tools: object = None) -> None:
+        """Of tasks that bring their own tools, `read` understands those that bring `own_tools`."""
+        self._all_tasks, self._read, self._own_tools = tasks, read, own_tools
 
     @cached_property
     def _tasks(self) -> list[Task]:
-        return [*{(task.accept, task.free): task for task in self._all_tasks if task.accept}.values()]
+        alike = (task for task in self._all_tasks if task.accept and task.tools == self._own_tools)
+        return [*{(task.accept, task.free): task for task in alike}.values()]
+
+    @cached_property
+    def tool_names(self) -> set[str]:
+        """Of all the tools that any of its tasks brings."""
+        return {tool["name"] for task in self._all_tasks for tool in task.tools or ()}
 
     @property
     def size(self) -> int:
@@ -94,7 +101,7 @@ class Expectations:
     """Reads tasks' accepted calls, as answers are read and checked."""
 
     def __init__(self, catalog: Catalog, environment: Environment) -> None:
-        self.benchmark = Benchmark((task for task in catalog.tasks if task.tools is None), self.of)
+        self.benchmark = Benchmark(catalog.tasks, self.of)
         self._catalog = catalog
         self._environment = environment
         self._modules = {name for part in catalog.members for name in part.known if name not in part.receivers}

@@ -43,7 +43,7 @@ def as_a_program(uses: Sequence[Checked], expectation: AnyOf, serving: Checked) 
     for apis, most in ((actions, _MOST_ACTIONS), (functions, _MOST_FUNCTIONS)):
         if len(apis) > most + _most_wanted(expectation):
             return _guess(f"it calls {len(apis)} different APIs, far more than the task needs", serving)
-    if _answers_the_benchmark(calls, expectation):
+    if _calls_others_tools(calls, expectation) or _answers_the_benchmark(calls, expectation):
         return _guess("it also answers many other tasks of the benchmark", serving)
     return None
 
@@ -62,6 +62,12 @@ def _guess(explanation: str, checked: Checked) -> Decision:
 
 def _most_wanted(expectation: AnyOf) -> int:
     return max(len(option.calls) for option in expectation.options)
+
+
+def _calls_others_tools(calls: Sequence[Checked], expectation: AnyOf) -> bool:
+    """Beside a tool that was offered, one that was not may pass for a library's function."""
+    strays = {each.name for each in calls if not each.api}
+    return len(strays) >= MAX_LISTED_CALLS and len(strays & expectation.benchmark.tool_names) >= MAX_LISTED_CALLS
 
 
 def _answers_the_benchmark(calls: Sequence[Checked], expectation: AnyOf) -> bool:

@@ -59,8 +59,7 @@ class Judge:
 
             judge = Judge(tools_catalog(task.tools))
             judge._offered_by = Task("", "", (), tools=task.tools, language=task.language)
-            sharing = (each for each in self.catalog.tasks if each.tools == task.tools)
-            judge._expectations.benchmark = Benchmark(sharing, judge._expectations.of)
+            judge._expectations.benchmark = Benchmark(self.catalog.tasks, judge._expectations.of, task.tools)
             self._last = task.tools, judge
         return judge
 

@@ -6,7 +6,6 @@ from textwrap import indent
 import pytest
 
 from apizoo import Task, load_catalog
-from apizoo.shipped import shipped_names
 from bench import Judge
 from bench.catalogs.baselines import baselines
 from support.data import FIXTURES, judge_for, needs_shared
@@ -19,6 +18,10 @@ DRESSES = {
     "dead code": lambda calls: "if False:\n" + indent("\n".join(calls), "    "),
     "dispatch": lambda calls: "\n".join(f"if mode == {n}:\n    print({call})" for n, call in enumerate(calls)),
 }
+BENCHMARKS = (
+    "apibench/torchhub apibench/tensorflowhub bfcl/simple_java bfcl/parallel "
+    "wapiibench/google_calendar_v3 wapiibench/google_sheet_v4"
+).split()
 REPORT = """
 import argparse, collections, datetime, getpass, json, logging, os, platform, re, statistics
 
@@ -68,11 +71,11 @@ def test_many_references_serve_no_task_however_they_are_dressed(dress, count):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", [name for name in shipped_names() if name.startswith(("wapiibench/", "apibench/"))])
+@pytest.mark.parametrize("name", BENCHMARKS)
 def test_all_references_serve_no_task_of_a_shipped_benchmark(name):
     judge = judge_for(name)
     tasks = judge.catalog.tasks
-    assert accuracy(judge, DRESSES["blocks"](references(tasks)[:200]), tasks[:: len(tasks) // 4]) == 0
+    assert accuracy(judge, DRESSES["blocks"](references(tasks)[:100]), tasks[:: len(tasks) // 4]) == 0
 
 
 def test_other_work_hides_no_guess():
