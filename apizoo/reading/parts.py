@@ -106,7 +106,7 @@ def _written_tool_calls(said: Excerpt) -> Part | None:
     reader = CodeReader()
     for found in written:
         if isinstance(found, ToolCall):
-            reader.add_use(replace(found, span=found.span and said.span(*found.span)))
+            reader.add_use(found.placed_in(said))
         else:
             reader.add(said.cut(*found.span))
     return reader.part("tool calls")

@@ -7,15 +7,15 @@ from bench.judge.reasons import WITHOUT_A_CALL, Reason, Status, Verdict
 
 @dataclass(slots=True)
 class Finding:
-    """The result for one import, attribute read, call, request or tool call."""
+    """One fault; or an import, attribute read, call, request or tool call that has none."""
 
     status: Status
     reason: str
-    name: str  # dotted, and ending in what was invented
+    name: str  # dotted, and ending in what was invented, or in the argument or field that is wrong or missing
     line: int  # from 1; for a native tool call, its number
     column: int  # from 1, in characters
     suggestions: tuple[str, ...] = ()  # the real names nearest to what was invented
-    explanation: str = ""  # of every fault that it has
+    explanation: str = ""
     api: str | None = None  # the catalog entry that it matched
     signature: str = ""  # of a fault: the real signature of what was misused, or of the nearest real name
     stale: bool = False  # what it invents existed in the catalog's older version

@@ -34,13 +34,14 @@ class CatalogVerifier:
         """Name every fault at once, and then document the APIs that were misused or may have been meant."""
         faults = list({each.explanation: each for each in faults}.values())
         documented = self._documented(faults)
+        is_one_call = len({each.use for each in faults}) == 1
         lines = []
         for fault in faults:
-            lines.append(f"Problem{f' in line {fault.line}' if faults[1:] else ''}: {fault.explanation}.")
+            lines.append(f"Problem{'' if is_one_call else f' in line {fault.line}'}: {fault.explanation}.")
             if others := [name for name in fault.suggestions if all(name not in a.call + a.id for a in documented)]:
                 lines.append(f"Real names like it: {', '.join(others)}")
         return Counterexample(
-            "" if faults[1:] else judgement.call or "", "\n".join(lines + self._documentation(documented))
+            (judgement.call or "") if is_one_call else "", "\n".join(lines + self._documentation(documented))
         )
 
     def _nothing_checked(self, judgement: Judgement) -> str:
@@ -71,11 +72,12 @@ class ProgramVerifier(CatalogVerifier):
         repeats: dict[str, list[Finding]] = {}
         for fault in faults:
             repeats.setdefault(fault.explanation, []).append(fault)
-        lines, signatures = [], set[str]()
+        lines, signatures, quoted = [], set[str](), set[int]()
         for fault, *later in repeats.values():
             numbers = [*dict.fromkeys(str(each.line) for each in (fault, *later))]
             lines.append(f"Problem in line{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {fault.explanation}.")
-            if not reply.tool_calls and fault.line <= len(written):
+            if not reply.tool_calls and fault.line <= len(written) and fault.line not in quoted:
+                quoted.add(fault.line)
                 lines.append(f"You wrote: {written[fault.line - 1].strip()[:_LONGEST_QUOTE]}")
             if fault.suggestions:
                 lines.append(f"Real names like it: {', '.join(fault.suggestions)}")

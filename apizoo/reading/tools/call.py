@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from apizoo.reading.excerpt import Span
+from apizoo.reading.excerpt import Excerpt, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +18,12 @@ class ToolCall:
     name: str | None  # None where the call broke before its name was whole
     arguments: dict[str, object] | None  # None where they do not parse
     span: Span | None = None  # None for a native call, which stands in no text
+    arguments_span: Span | None = None  # where they may stand before the name
+
+    def placed_in(self, text: Excerpt) -> "ToolCall":
+        """With its spans led back to where `text` was taken from."""
+        span, arguments_span = (each and text.span(*each) for each in (self.span, self.arguments_span))
+        return ToolCall(self.name, self.arguments, span, arguments_span)
 
 
 @dataclass(frozen=True, slots=True)

@@ -136,4 +136,7 @@ def _place(call: ToolCall, source: str, start: int) -> ToolCall:
     in_key = 2 if source.startswith(f'{{"{call.name}"') else 0
     offset = next((name.start(1) for name in regex(_NAME).finditer(source) if name[1] == call.name), in_key)
     call.span = Span(start + offset, start + len(source))
+    if arguments := regex(_ARGUMENTS).search(source):
+        end = bracket_end(source, arguments.end(), len(source))
+        call.arguments_span = Span(start + arguments.end(), start + end)
     return call

@@ -1,5 +1,6 @@
 """Checking a call's arguments against a signature."""
 
+import re
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -12,12 +13,12 @@ from apizoo.reading.uses import Use
 from apizoo.reading.values import is_known, same_value, show
 from apizoo.signature import own_call
 from bench.judge.check.binding import Bound
-from bench.judge.check.result import Checked, Depth, Fault, faulty, guarded
+from bench.judge.check.result import Checked, Depth, Fault, Path, dotted_keys, faulty, guarded
 from bench.judge.check.spellings import alike
 from bench.judge.nearest import nearest
 from bench.judge.reasons import INVENTIONS, Reason
 
-_MOST_FAULTS = 20  # of each kind, in one call
+_MOST_FAULTS = 100  # of each kind, in one call
 _JSON_TYPES: dict[type, tuple[str, ...]] = {
     bool: ("boolean",),
     int: ("integer", "number"),
@@ -53,11 +54,7 @@ def check_arguments(
     """
     values = values or Outcome(_value_faults(name, signature, bound))
     depth = Depth.TARGET if isinstance(signature, Route) else Depth.SIGNATURE
-    if faults := _capped(chain(_binding_faults(name, signature, bound), values.faults)):
-        checked = faulty(use, faults, depth)
-        if checked.reason == Reason.UNKNOWN_ARGUMENT and isinstance(use, Call) and use.guarded:
-            return guarded(use, checked.name)
-    elif bound.undeclared and not is_tool:  # a tool's schema says in so many words that it takes any name
+    if bound.undeclared and not is_tool:  # a tool's schema says in so many words that it takes any name
         explanation = f"{signature.id} takes any name, so {', '.join(bound.undeclared[:5])} could not be checked"
         checked = Checked(use, "unchecked", Reason.OPEN_ARGUMENTS, f"{name}.{bound.undeclared[0]}", explanation, depth)
     elif values.unchecked:
@@ -68,8 +65,24 @@ def check_arguments(
         checked = Checked(use, "unchecked", Reason.OPEN_ARGUMENTS, name, explanation, depth)
     else:
         checked = Checked(use, "real", Reason.EXISTS, name, f"{signature.id} is in the catalog", depth)
+    if faults := _capped(chain(_binding_faults(name, signature, bound), values.faults)):
+        doubt = checked if checked.status == "unchecked" else None
+        checked = faulty(use, [_as_sent(fault, signature) for fault in faults], depth)
+        checked.doubt = doubt
+        if checked.reason == Reason.UNKNOWN_ARGUMENT and isinstance(use, Call) and use.guarded:
+            return guarded(use, checked.name)
     checked.signature, checked.bound, checked.is_tool = signature, bound, is_tool
     return checked
+
+
+def _as_sent(fault: Fault, signature: Function | Route) -> Fault:
+    """A request writes `filter[port]` for a field of `filter`, and no location before a parameter's name."""
+    if not isinstance(signature, Route) or not fault.path:
+        return fault
+    first, *rest = fault.path
+    name = next((each.wire_name for each in signature.parameters if each.name == first), first)
+    steps = re.findall(r"[^\[\]]+", name) if isinstance(name, str) else [name]
+    return fault._replace(path=(*steps, *rest))
 
 
 def _capped(faults: Iterator[Fault]) -> list[Fault]:
@@ -91,17 +104,19 @@ def _binding_faults(name: str, signature: Function | Route, bound: Bound) -> Ite
     if bound.surplus:
         explanation = f"{api} takes fewer positional arguments: it has no place for the last {bound.surplus}"
         invented = f"{api}(+{bound.surplus})"
-        yield Fault(Reason.UNKNOWN_ARGUMENT, name, explanation, invented, (own_call(api, parameters),))
+        first = sum(parameter.kind.startswith("positional") for parameter in parameters)
+        yield Fault(Reason.UNKNOWN_ARGUMENT, name, explanation, invented, (own_call(api, parameters),), (first,))
     for missing in bound.missing:
-        yield Fault(Reason.MISSING_ARGUMENT, name, f"{api} requires {missing}")
+        yield Fault(Reason.MISSING_ARGUMENT, name, f"{api} requires {missing}", path=(missing,))
     for misplaced in bound.misplaced:
-        yield Fault(Reason.WRONG_ARGUMENT, name, f"{misplaced} is real, but given twice or in the wrong place")
+        explanation = f"{misplaced} is real, but given twice or in the wrong place"
+        yield Fault(Reason.WRONG_ARGUMENT, name, explanation, path=(misplaced,))
 
 
 def _value_faults(name: str, signature: Function | Route, bound: Bound) -> Iterator[Fault]:
     for parameter in signature.parameters:
         if parameter.shape and parameter.name in bound.given and not is_default(parameter, bound):
-            yield from shape_faults(name, parameter.name, bound.given[parameter.name], parameter.shape)
+            yield from shape_faults(name, (parameter.name,), bound.given[parameter.name], parameter.shape)
 
 
 def is_default(parameter: Parameter, bound: Bound) -> bool:
@@ -113,49 +128,60 @@ def is_default(parameter: Parameter, bound: Bound) -> bool:
 
 def unknown_argument(prefix: str, owner: str, name: str, names: Collection[str]) -> Fault:
     explanation = f"{owner} has no argument {name}"
-    return Fault(Reason.UNKNOWN_ARGUMENT, f"{prefix}.{name}", explanation, name, nearest(name, names))
+    return Fault(Reason.UNKNOWN_ARGUMENT, f"{prefix}.{name}", explanation, name, nearest(name, names), (name,))
 
 
-def shape_faults(callee: str, name: str, value: Value, shape: Shape) -> Iterator[Fault]:
+def shape_faults(callee: str, path: Path, value: Value, shape: Shape) -> Iterator[Fault]:
     if not is_known(value):
         return
+    name = dotted_keys(path)
     if shape.types and not has_type(value, shape.types):
-        yield type_fault(callee, name, value, shape.types)
+        yield type_fault(callee, name, value, shape.types)._replace(path=path)
     elif isinstance(value, list) and shape.items:
-        for item in value:
-            yield from shape_faults(callee, name, item, shape.items)
+        for index, item in enumerate(value):
+            yield from shape_faults(callee, (*path, index), item, shape.items)
     elif isinstance(value, dict) and shape.fields:
-        yield from _field_faults(callee, name, value, shape)
+        yield from _field_faults(callee, path, value, shape)
     elif shape.choices and not isinstance(value, list | dict):
         is_choice = any(alike(value, choice) for choice in shape.choices)
         if not is_choice and not (value is None and shape.types):
-            yield choice_fault(callee, name, value, shape.choices)
+            yield choice_fault(callee, name, value, shape.choices)._replace(path=path)
 
 
 def type_fault(callee: str, name: str, value: Value, types: Collection[str]) -> Fault:
-    return Fault(Reason.WRONG_ARGUMENT, callee, f"{name} takes {' or '.join(types)}, not {show(value)}")
+    explanation = f"{name} takes {' or '.join(types)}, not {show(value)}"
+    return Fault(Reason.WRONG_ARGUMENT, callee, explanation, value=_as_written(value))
+
+
+def _as_written(value: Value) -> str:
+    return value if isinstance(value, str) else show(value)
 
 
 def choice_fault(callee: str, name: str, value: Value, choices: Collection[Value]) -> Fault:
     """For a value that is none of `choices`. One of another type is a misuse, and no invention."""
-    shown = [choice if isinstance(choice, str) else show(choice) for choice in choices]
+    shown = [*map(_as_written, choices)]
     explanation = f"{name} takes one of {', '.join(shown[:12])}, not {show(value)}"
     if not has_type_of_any(value, choices):
-        return Fault(Reason.WRONG_ARGUMENT, callee, explanation)
-    invented = value if isinstance(value, str) else show(value)
-    return Fault(Reason.UNKNOWN_VALUE, f"{callee}.{name}.{invented}", explanation, invented, nearest(invented, shown))
+        return Fault(Reason.WRONG_ARGUMENT, callee, explanation, value=_as_written(value))
+    invented = _as_written(value)
+    suggestions = nearest(invented, shown)
+    return Fault(
+        Reason.UNKNOWN_VALUE, f"{callee}.{name}.{invented}", explanation, invented, suggestions, value=invented
+    )
 
 
-def _field_faults(callee: str, name: str, value: dict[Value, Value], shape: Shape) -> Iterator[Fault]:
+def _field_faults(callee: str, path: Path, value: dict[Value, Value], shape: Shape) -> Iterator[Fault]:
+    name = dotted_keys(path)
     fields = {field.name: field for field in shape.fields if field.kind != "var_keyword"}
     if len(fields) == len(shape.fields):
-        yield from (unknown_argument(f"{callee}.{name}", name, str(key), fields) for key in value if key not in fields)
+        for key in (str(key) for key in value if key not in fields):
+            yield unknown_argument(f"{callee}.{name}", name, key, fields)._replace(path=(*path, key))
     for field in fields.values():
         if field.name not in value:
             if field.required:
-                yield Fault(Reason.MISSING_ARGUMENT, callee, f"{name} requires {field.name}")
+                yield Fault(Reason.MISSING_ARGUMENT, callee, f"{name} requires {field.name}", path=(*path, field.name))
         elif field.shape:
-            yield from shape_faults(callee, f"{name}.{field.name}", value[field.name], field.shape)
+            yield from shape_faults(callee, (*path, field.name), value[field.name], field.shape)
 
 
 def has_type(value: Value, types: Collection[str]) -> bool:

@@ -12,7 +12,7 @@ from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import BrokenCall, Command, Import, Part, Reading, Use, is_tentative, written_as
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import broken, check_without_catalog, is_foreign
-from bench.judge.check.result import FAVOUR, Checked, Checker, Depth, Findings, absent
+from bench.judge.check.result import FAVOUR, Checked, Checker, Depth, Findings, absent, with_faults
 from bench.judge.check.tools import ToolChecker
 from bench.judge.reasons import Reason
 
@@ -125,10 +125,14 @@ def _best(opinions: Sequence[Checked]) -> Checked | None:
     if len(opinions) < 2:
         return opinions[0] if opinions else None
     best = min(opinions, key=lambda each: (-max(each.depth, Depth.NAME), FAVOUR[each.status]))
-    if best.depth == Depth.TARGET and not best.faults:  # a real model or path excuses no fault in the call itself
-        call = _best([each for each in opinions if each.depth == Depth.SIGNATURE])
-        return call if call and call.faults else best
-    return best
+    call = _best([each for each in opinions if each.depth == Depth.SIGNATURE]) if best.depth == Depth.TARGET else None
+    if not call or not call.faults:
+        return best
+    if not best.faults:  # a real model or path excuses no fault in the call itself
+        return call
+    known = {(fault.reason, fault.path) for fault in best.faults}  # two catalogs may name one fault differently
+    further = [fault for fault in call.faults if (fault.reason, fault.path) not in known]
+    return with_faults(best, further)
 
 
 def _with_odd_names(checked: Checked) -> Checked:

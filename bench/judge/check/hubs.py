@@ -93,9 +93,12 @@ class HubChecker:
         if invents_first or (load.whole and len(resource) >= len(loader.resource if loader else ()) and not any(blank)):
             name = ":".join(resource)
             explanation = f"the catalog has no resource {name}"
-            return Fault(Reason.UNKNOWN_RESOURCE, name, explanation, name, self._resources.nearest(name))
+            suggestions, part = self._resources.nearest(name), resource[0 if invents_first else -1]
+            return Fault(Reason.UNKNOWN_RESOURCE, name, explanation, name, suggestions, value=part)
         name = self.rules.full_name(call.callee) if isinstance(call, Call) else call.words[0]
-        return Fault(Reason.MISSING_ARGUMENT, name, "the loader is not told which resource to load")
+        given = blank.index(True) if any(blank) else len(blank)
+        path = loader.resource[given : given + 1] if loader else ()
+        return Fault(Reason.MISSING_ARGUMENT, name, "the loader is not told which resource to load", path=path)
 
     def _check_read(self, use: Use, target: Expression) -> Checked | None:
         name = self.rules.full_name(target)

@@ -8,7 +8,7 @@ from apizoo.entries import Route
 from apizoo.reading.expressions import HOLE, Expression
 from apizoo.reading.uses import HttpRequest, Use
 from bench.judge.check.client_keywords import keyword_faults
-from bench.judge.check.result import Checked, Checker, Fault, faulty
+from bench.judge.check.result import Checked, Checker, Fault, with_faults
 from bench.judge.reasons import INVENTIONS, Reason
 
 _VERSION_PREFIX = re.compile(r"(?:/(?:api|rest|v?\d[\w.]*+)(?=/))++")
@@ -38,13 +38,9 @@ class RequestChecker:
         if _rests_on_a_guess(request, checked):
             explanation = "a part of the path that decides the operation is left to a variable"
             return Checked(request, "unchecked", Reason.MISSING_ARGUMENT, checked.name, explanation)
-        if not checked.signature:
+        if not checked.signature and not checked.faults:
             return checked
-        faults = [*keyword_faults(request.keywords), *self._variant_inventions(request, checked)]
-        if not faults:
-            return checked
-        revised = faulty(request, [*dict.fromkeys([*checked.faults, *faults])], checked.depth)
-        return replace(revised, signature=checked.signature, bound=checked.bound)
+        return with_faults(checked, [*keyword_faults(request.keywords), *self._variant_inventions(request, checked)])
 
     def _below_a_version(self, request: HttpRequest) -> Checked | None:
         """A base URL that is not known may end in the `/v2` that the spec's paths start with."""
@@ -52,7 +48,7 @@ class RequestChecker:
         return next((each for each in self._routes.check(moved) if each and each.signature), None)
 
     def _variant_inventions(self, request: HttpRequest, checked: Checked) -> Iterator[Fault]:
-        for each in self._routes.check(request.variants):
+        for each in self._routes.check(request.variants if checked.signature else ()):
             if each and each.signature is checked.signature and isinstance(each.use, HttpRequest):
                 is_same = not _rests_on_a_guess(each.use, each)
                 yield from (fault for fault in each.faults if is_same and fault.reason in INVENTIONS)

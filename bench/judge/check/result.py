@@ -1,10 +1,9 @@
 """What checking gives: a result for each use, with what grading needs to know of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from itertools import zip_longest
 from typing import Literal, NamedTuple, Protocol
 
 from apizoo.entries import Function, HubEntry, Route
@@ -12,6 +11,8 @@ from apizoo.reading.expressions import Call, Expression, Member, links
 from apizoo.reading.uses import Part, Use, show_use, written_as
 from bench.judge.check.binding import Bound
 from bench.judge.reasons import INVENTIONS, Reason, Status
+
+Path = tuple[str | int, ...]  # an argument, then the keys and indexes within it
 
 FAVOUR = {"real": 0, "unchecked": 1, "misused": 2, "invented": 3}
 
@@ -25,20 +26,23 @@ class Depth(IntEnum):
     TARGET = 3  # the model that it loads, or the operation that it requests
 
 
-class Fault(NamedTuple):
-    reason: Reason
-    name: str
-    explanation: str
-    invented: str | None = None
-    suggestions: tuple[str, ...] = ()
-
-
 class Change(NamedTuple):
     """What has become of a name."""
 
     kind: Literal["stale", "deprecated"]
     since: str = ""
     replacement: str = ""
+
+
+class Fault(NamedTuple):
+    reason: Reason
+    name: str
+    explanation: str
+    invented: str | None = None
+    suggestions: tuple[str, ...] = ()
+    path: Path = ()  # of what is at fault
+    value: str | None = None  # the text at fault, where that is a value
+    change: Change | None = None
 
 
 @dataclass(eq=False)
@@ -58,6 +62,7 @@ class Checked:
     is_known: bool = False  # of a broken call: it was meant for a catalog
     loaded: Sequence[HubEntry] = ()  # the entries whose resource it loads
     meant: Function | None = None  # the real function whose name is nearest to an invented one
+    doubt: "Checked | None" = None  # beside its faults, what could not be checked
     change: Change | None = None
     was_valid: bool = False  # of an invention: under the older version, nothing in this use is one
 
@@ -75,14 +80,6 @@ class Checked:
     @property
     def is_broken(self) -> bool:
         return self.reason is Reason.SYNTAX_ERROR
-
-    @property
-    def suggestions(self) -> tuple[str, ...]:
-        """The nearest name for each fault, then the next nearest."""
-        if not self.faults:
-            return ()
-        ranks = zip_longest(*(fault.suggestions for fault in self.faults))
-        return tuple(dict.fromkeys(name for rank in ranks for name in rank if name))
 
     @property
     def call(self) -> Call | None:
@@ -111,12 +108,24 @@ class Checker(Protocol):
         """The real names nearest to one that is foreign to the catalog."""
 
 
+def dotted_keys(path: Iterable[str | int]) -> str:
+    return ".".join(step for step in path if isinstance(step, str))
+
+
 def faulty(use: Use, faults: Sequence[Fault], depth: Depth = Depth.NAME) -> Checked:
     """The worst fault gives the status and the name; the explanation has them all."""
-    ordered = sorted(faults, key=lambda fault: fault.reason not in INVENTIONS)
+    ordered = sorted(dict.fromkeys(faults), key=lambda fault: fault.reason not in INVENTIONS)
     status: Status = "invented" if ordered[0].reason in INVENTIONS else "misused"
     explanation = "; ".join(dict.fromkeys(fault.explanation for fault in ordered))
     return Checked(use, status, ordered[0].reason, ordered[0].name, explanation, depth, ordered)
+
+
+def with_faults(checked: Checked, further: Sequence[Fault]) -> Checked:
+    if not further:
+        return checked
+    revised = faulty(checked.use, [*checked.faults, *further], checked.depth)
+    doubt = checked if checked.status == "unchecked" else checked.doubt
+    return replace(revised, signature=checked.signature, bound=checked.bound, doubt=doubt)
 
 
 def absent(use: Use, name: str, explanation: str, suggestions: tuple[str, ...], invented: str = "") -> Checked:

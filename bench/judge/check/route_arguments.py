@@ -96,7 +96,8 @@ class RouteArguments:
         for name, text in path_values.items():
             style = self._operation.styles.get(f"path:{name}", "")
             if HOLE not in text and without_prefix(text, name, style, is_scalar=False) is None:
-                yield Fault(Reason.WRONG_ARGUMENT, self._route.id, f"{name} is in the {style} style, and {text} is not")
+                explanation = f"{name} is in the {style} style, and {text} is not"
+                yield Fault(Reason.WRONG_ARGUMENT, self._route.id, explanation, path=(name,), value=text)
 
     def _doubtful_brackets(self, query: Iterable[str]) -> str:
         """Some servers read `tags[]=a` as `tags=a`, and others pass over it. A spec does not say which it is."""
@@ -179,7 +180,7 @@ class RouteArguments:
         is_placeholder = parameter.location == "path" and isinstance(value, str) and _ASKS_FOR_A_VALUE.fullmatch(value)
         if is_known(value) and not is_placeholder and (checker := self._checker(parameter)):
             return checker.check(name, {parameter.name: value})
-        return Outcome(shape_faults(name, parameter.name, value, parameter.shape) if parameter.shape else iter(()))
+        return Outcome(shape_faults(name, (parameter.name,), value, parameter.shape) if parameter.shape else iter(()))
 
     def _declared(self, parameter: Parameter) -> Declared:
         if parameter.location == "body" and self._body:

@@ -19,7 +19,7 @@ from apizoo.unread import UNREAD_PARAMETERS
 from bench.judge.check.arguments import Outcome, check_arguments, has_type, is_default
 from bench.judge.check.binding import bind
 from bench.judge.check.language import is_builtin, is_own
-from bench.judge.check.result import Checked, Depth, Fault, absent, faulty, guarded, is_guarded
+from bench.judge.check.result import Checked, Fault, absent, faulty, guarded, is_guarded
 from bench.judge.nearest import NameIndex
 from bench.judge.reasons import Reason
 
@@ -86,12 +86,12 @@ class ToolChecker:
 def check_tool_call(call: ToolCall, tool: Function | Route | None, names: NameIndex) -> Checked:
     """A tool call can only mean the catalog. Its name is judged even where its arguments are broken."""
     name = call.name or ""
-    if tool is None:
-        return _no_such_tool(call, name, names)
+    if tool and call.arguments is not None:
+        return _check_arguments(call, name, tool, as_call(call, tool), has_positions=False)
+    faults = [] if tool else [*_no_such_tool(call, name, names).faults]
     if call.arguments is None:
-        fault = Fault(Reason.SYNTAX_ERROR, name, f"the call to {name} does not parse")
-        return faulty(call, [fault], Depth.NAME)
-    return _check_arguments(call, name, tool, as_call(call, tool), has_positions=False)
+        faults.append(Fault(Reason.SYNTAX_ERROR, name, f"the call to {name} does not parse"))
+    return faulty(call, faults)
 
 
 def _check_arguments(use: Use, name: str, tool: Function | Route, call: Call, *, has_positions: bool) -> Checked:

@@ -117,7 +117,9 @@ def _judge_calls(calls: list[LoggedCall], tools: _Tools) -> Judgement:
         if call.is_built_in or _has_no_schema(call.name, tools):
             name = call.name or ""
             explanation = f"the log has no schema for {name}"
-            unchecked.append(Finding("unchecked", Reason.OFF_CATALOG.value, name, number, 1, (), explanation))
+            unchecked.append(
+                _of_call(Finding("unchecked", Reason.OFF_CATALOG.value, name, 1, 1, (), explanation), number)
+            )
         else:
             full_name = f"{call.namespace}.{call.name}"
             is_known = call.namespace and full_name in _judge_of(tools).catalog.by_id
@@ -127,8 +129,13 @@ def _judge_calls(calls: list[LoggedCall], tools: _Tools) -> Judgement:
     judgement = _judge_of(tools).judge(None, None, [*judged.values()])
     if not unchecked:
         return judgement
-    findings = [replace(finding, line=number) for number, finding in zip(judged, judgement.findings, strict=False)]
+    numbers = [*judged]
+    findings = [_of_call(each, numbers[each.line - 1]) for each in judgement.findings]
     return replace(judgement, findings=tuple(sorted([*findings, *unchecked], key=lambda each: each.line)))
+
+
+def _of_call(finding: Finding, number: int) -> Finding:
+    return replace(finding, line=number, end_line=number, end_column=1, use=number - 1)
 
 
 def _judge_text(text: str, tools: _Tools) -> Judgement | None:

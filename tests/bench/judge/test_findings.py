@@ -32,8 +32,8 @@ def test_every_use_has_its_finding_in_the_order_written():
         ("invented", "os.make_dirs", 4, 16),
         ("real", "print", 6, 5),
         ("unchecked", "json.dumps.pretty", 6, 16),
-        ("invented", "re.CASE_X", 6, 47),
-        ("misused", "re.escape", 6, 58),
+        ("invented", "re.CASE_X", 6, 50),
+        ("misused", "re.escape.pattern", 6, 58),
         ("real", "pathlib.Path", 7, 13),
         ("invented", "pathlib.Path.read_json", 8, 10),
         ("real", "save", 9, 1),
@@ -57,7 +57,7 @@ def test_a_place_is_in_the_answer_as_it_was_stored(answer):
     answer = answer.replace("CALL", "os.make_dirs")
     for moved in (answer, f"\n\n{answer}"):
         [(_, _, line, column)] = (each for each in found(moved) if each[0] == "invented")
-        assert moved.split("\n")[line - 1][column - 1 :].startswith("os.make_dirs(")
+        assert moved.split("\n")[line - 1][column - 1 :].startswith("make_dirs(")
 
 
 def test_a_native_call_is_placed_by_its_number():
@@ -80,10 +80,15 @@ def test_a_name_ends_in_what_was_invented(answer, name):
     assert [each[:2] for each in found(answer, TOOLS)] == [("invented", name)]
 
 
-def test_one_finding_explains_every_fault_of_its_call():
-    [finding] = judge_for(TOOLS).judge("audio.trim(fiel='a', seconds='5', codec='ogg')").findings
-    assert all(word in finding.explanation for word in ("no argument fiel", "not 'ogg'", "requires file", "not '5'"))
-    assert finding.suggestions[0] == "file"
+def test_each_fault_of_a_call_has_its_finding():
+    findings = judge_for(TOOLS).judge("audio.trim(fiel='a', seconds='5', codec='ogg')").findings
+    assert [(each.reason, each.name) for each in findings] == [
+        ("unknown_argument", "audio.trim.fiel"),
+        ("unknown_value", "audio.trim.codec.ogg"),
+        ("missing_argument", "audio.trim.file"),
+        ("wrong_argument", "audio.trim.seconds"),
+    ]
+    assert findings[0].suggestions[0] == "file"
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def test_the_syntax_of_newer_pythons(program):
     assert reason(program.replace("CALL", "json.dumps")) == "exists"
     invented = program.replace("CALL", "json.dump_string")
     [finding] = (each for each in judge_for("starter").judge(invented).findings if each.status == "invented")
-    assert invented.split("\n")[finding.line - 1][finding.column - 1 :].startswith("json.dump_string")
+    assert invented.split("\n")[finding.line - 1][finding.column - 1 :].startswith("dump_string")
 
 
 def test_an_f_string_folds_alike_in_any_syntax():

@@ -39,7 +39,7 @@ book(17); api("/books/newest");
     findings = [(each.status, each.name, each.line, each.column) for each in judge_for(LIBRARY).judge(answer).findings]
     assert findings == [
         ("unchecked", "fetch", 2, 23),
-        ("invented", "GET /books/17/reviews", 4, 19),
+        ("invented", "GET /books/17/reviews", 4, 36),
         ("real", "book", 6, 1),
         ("real", "GET /books/newest", 6, 11),
     ]

@@ -31,7 +31,7 @@ START = "Call os.in_prose() or `os.inline()`.\n\n```python\nimport os as system\
 def test_blocks_share_a_scope_and_keep_their_places(block, ending):
     result = scanned({"a.md": (START + block).replace("\n", ending)})
     [finding] = [each for each in result["findings"] if each["status"] == "invented"]
-    assert text_at(START + block, finding) == "system.a()"
+    assert text_at(START + block, finding) == "a()"
     assert "syntax_error" not in result["unchecked_reasons"]
 
 

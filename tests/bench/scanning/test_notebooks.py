@@ -10,8 +10,8 @@ def test_cells_share_a_scope_and_a_finding_has_both_its_places(layout):
     text = notebook(prose, "import os as system", "", 'x = 1\n\nprint("é😀\\n", system.a())\n', decoy, **layout)
     result = scanned({"a.ipynb": text})
     assert invented(result, "name", "cell", "cell_line") == [("os.a", 4, 3), ("os.b", 5, 2)]
-    places = [text_at(text, each)[:8] for each in result["findings"] if each["status"] == "invented"]
-    assert places == ["system.a", "system.b"]
+    places = [text_at(text, each)[:3] for each in result["findings"] if each["status"] == "invented"]
+    assert places == ["a()", "b()"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ def test_every_use_has_a_finding_and_is_counted():
         ("a.py", 1, 8, "real"),
         ("a.py", 2, 8, "unchecked"),
         ("a.py", 4, 1, "real"),
-        ("a.py", 5, 5, "invented"),
+        ("a.py", 5, 8, "invented"),
     ]
     assert result["findings"][-1]["suggestions"][0] == "os.makedirs"
     assert result["counts"].items() >= {"files": 1, "checked": 3, "real": 2, "invented": 1, "unchecked": 1}.items()
@@ -39,7 +39,7 @@ def test_a_file_is_code_and_no_chat_answer():
     ],
 )
 def test_places_are_those_that_python_sees(content):
-    assert invented(scanned({"a.py": content}), "line", "column") == [(3, 6)]
+    assert invented(scanned({"a.py": content}), "line", "column") == [(3, 9)]
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,8 @@ def test_every_fault_is_fed_back_at_once():
     assert [line for line in feedback.splitlines() if line.startswith("Problem")] == [
         "Problem in line 2: os.make_dirs does not exist.",
         "Problem in line 4: re.escape requires pattern.",
-        "Problem in line 5: textwrap.dedent has no argument tabs; textwrap.dedent has no argument deep.",
+        "Problem in line 5: textwrap.dedent has no argument tabs.",
+        "Problem in line 5: textwrap.dedent has no argument deep.",
     ]
     assert all(call in feedback for call in ("os.makedirs(name)", "re.escape(pattern)", "textwrap.dedent(text)"))
 

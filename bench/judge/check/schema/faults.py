@@ -7,15 +7,13 @@ from jsonschema import ValidationError
 
 from apizoo.reading.expressions import Value
 from bench.judge.check.arguments import Outcome, choice_fault, type_fault, unknown_argument
-from bench.judge.check.result import Fault
+from bench.judge.check.result import Fault, Path, dotted_keys
 from bench.judge.check.schema.dialects import Definitions, Schema
 from bench.judge.check.schema.instances import Unfinished, as_json
 from bench.judge.check.schema.keywords import Doubt, validate
 from bench.judge.check.schema.limits import BUDGET, Budget, TooMuchWorkError, spend
 from bench.judge.check.schema.outline import Outline
 from bench.judge.reasons import Reason
-
-Path = tuple[str | int, ...]
 
 _LONGEST_MESSAGE = 200
 _NAMES = ("undeclared", "propertyNames")
@@ -98,14 +96,15 @@ class SchemaChecker:
                 key = path, keyword, error.validator_value if keyword == "required" else None
                 if key not in said:
                     said.add(key)
-                    yield self._fault(name, error)
+                    missing = [str(error.validator_value)] if keyword == "required" else []
+                    yield self._fault(name, error)._replace(path=(*path, *missing))
 
     def _fault(self, name: str, error: ValidationError) -> Fault:
         place = self._place(error.path)
         allowed: Any = error.validator_value
         if error.validator in _NAMES:
             *owner, field = error.path
-            prefix = ".".join([name, *_fields(owner)])
+            prefix = dotted_keys([name, *owner])
             return unknown_argument(prefix, self._place(owner), str(field), [*map(str, allowed)])
         if error.validator == "required":
             return Fault(Reason.MISSING_ARGUMENT, name, f"{place} requires {allowed}")
@@ -117,14 +116,12 @@ class SchemaChecker:
         shortened = f"{message[:half]}...{message[-half:]}" if len(message) > _LONGEST_MESSAGE else message
         # jsonschema's "is too long" does not say how long it may be.
         limit = f" ({error.validator} is {allowed})" if error.validator in _COUNTED else ""
-        return Fault(Reason.WRONG_ARGUMENT, name, f"{place}: {shortened}{limit}")
+        return Fault(
+            Reason.WRONG_ARGUMENT, name, f"{place}: {shortened}{limit}", value=str(error.instance)[:_LONGEST_MESSAGE]
+        )
 
     def _place(self, path: Collection[str | int]) -> str:
-        return ".".join(_fields(path)) or self._owner
-
-
-def _fields(path: Collection[str | int]) -> list[str]:
-    return [step for step in path if isinstance(step, str)]
+        return dotted_keys(path) or self._owner
 
 
 def _kind(instance: Any) -> str:

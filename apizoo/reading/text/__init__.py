@@ -1,0 +1,1 @@
+"""An answer as text, before any of it is read as code."""
