@@ -8,6 +8,7 @@ from pathlib import Path
 from textwrap import dedent
 
 import uv
+from filelock import FileLock
 
 from apizoo import load_catalog
 from bench import Judge
@@ -34,9 +35,11 @@ def add_files(folder, files):
 def real_environment():
     """The libraries of `../shared/programs`, and a few more. It is kept in the checkout between runs."""
     folder, program = ROOT / ".test-environment", uv.find_uv_bin()
-    subprocess.run([program, "venv", "-q", "--allow-existing", "--python", sys.executable, folder], check=True)
-    wanted = ["-r", SHARED / "programs/requirements.txt", *OTHER_LIBRARIES]
-    subprocess.run([program, "pip", "install", "-q", "--compile-bytecode", "--python", folder, *wanted], check=True)
+    wanted = ["-r", SHARED / "programs/requirements.txt", *OTHER_LIBRARIES, "-c", ROOT / "tests/pins/libraries.txt"]
+    with FileLock(f"{folder}.lock"):  # several processes run the tests
+        if not (folder / "bin/python").exists():
+            subprocess.run([program, "venv", "-q", "--allow-existing", "--python", sys.executable, folder], check=True)
+        subprocess.run([program, "pip", "install", "-q", "--compile-bytecode", "--python", folder, *wanted], check=True)
     return folder
 
 
