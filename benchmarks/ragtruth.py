@@ -11,7 +11,7 @@ from typing import Any
 from bench import DetectorSettings, detect
 from bench.cli.output import show_table
 from bench.cli.terminal import progress_bar
-from bench.detectors.jobs.answers import Answer, read_answers
+from bench.detectors.jobs.answers import AnswerRow, read_answers
 from bench.detectors.wording import absent_share
 from bench.stats.discrimination import best_threshold, discrimination
 
@@ -20,7 +20,7 @@ TASKS = ("qa", "summary")
 SUBSET = {"even": 12, "odd": 36}  # answers of each task, for the slow detectors
 SLOW = ("qa", "self-check")
 
-Scorer = Callable[[Answer, dict[str, Any]], float]
+Scorer = Callable[[AnswerRow, dict[str, Any]], float]
 
 _BASELINES: dict[str, Scorer] = {
     "word overlap": lambda answer, _: absent_share(answer.case.response, answer.case.source),
@@ -40,7 +40,7 @@ def _scorers(name: str) -> dict[str, Scorer]:
     return own | (_BASELINES if name == "combined" else {})
 
 
-def _detected(file: Path, name: str, half: str) -> list[tuple[Answer, dict[str, Any]]]:
+def _detected(file: Path, name: str, half: str) -> list[tuple[AnswerRow, dict[str, Any]]]:
     limit = SUBSET[half] if name in SLOW else None
     settings = DetectorSettings(name, perplexity=False)
     with progress_bar() as progress:
@@ -49,7 +49,7 @@ def _detected(file: Path, name: str, half: str) -> list[tuple[Answer, dict[str, 
     return [*zip(read_answers(file, half=half, limit=limit), found.rows, strict=True)]
 
 
-def _cells(pairs: list[tuple[Answer, dict[str, Any]]], scorer: Scorer, threshold: float) -> list[str]:
+def _cells(pairs: list[tuple[AnswerRow, dict[str, Any]]], scorer: Scorer, threshold: float) -> list[str]:
     labels, clusters = [bool(answer.label) for answer, _ in pairs], [answer.cluster for answer, _ in pairs]
     figures = discrimination([scorer(*pair) for pair in pairs], labels, threshold, clusters) or {}
     return [

@@ -120,7 +120,8 @@ def _calls(text: str, start: int, end: int) -> Iterator[Chunk]:
     lines = text[start:end].splitlines(keepends=True)
     depth = 0
     for line, line_end in zip(lines, [*accumulate(map(len, lines), initial=start)][1:], strict=True):
-        depth += sum((token in "([{") - (token in ")]}") for token in TOKEN.findall(line))
+        tokens = TOKEN.findall(line)
+        depth += sum(map(tokens.count, "([{")) - sum(map(tokens.count, ")]}"))
         if line_end == end or (depth <= 0 and not line.rstrip().endswith("\\")):
             chunk = _trimmed(text, start, line_end, is_call=True)
             if chunk and CALL.search(chunk.text) and not chunk.text.startswith(("#", "def ", "class ")):

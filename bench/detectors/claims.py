@@ -10,7 +10,7 @@ from apizoo.reading.answer import Answer
 from bench.detectors.chunks import CALL, Chunk, split_chunks
 from bench.detectors.presuppositions import presupposed
 from bench.detectors.protocol import Case
-from bench.models.protocol import Message
+from bench.models.messages import Message
 
 DONT_KNOW = "I don't know."
 

@@ -92,7 +92,8 @@ class _Index:
 
         def worth(place: int) -> float:
             added = sum(weight for word, weight in uncovered.items() if word in self._words[place])
-            return added + _SIMILARITY_WEIGHT * float(similarities[place]) + _NEIGHBOUR_BONUS * (place in neighbours)
+            bonus = _NEIGHBOUR_BONUS if place in neighbours else 0.0
+            return added + _SIMILARITY_WEIGHT * float(similarities[place]) + bonus
 
         chosen: list[int] = []
         candidates, room = sorted({*others, *neighbours}), _PASSAGE_CHARACTERS

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from bench.judge.nearest import nearest
-from bench.planning.model import Action, Atom, Condition, Problem
+from bench.planning.model import Action, Atom, Problem, SignedAtom
 from bench.planning.steps import Step
 
 
 @dataclass(frozen=True)
 class BoundStep:
-    preconditions: tuple[Condition, ...]
+    preconditions: tuple[SignedAtom, ...]
     effects: dict[Atom, bool]
     settled_by: tuple[Atom, ...] = ()  # the facts that gave the parameters which were left out
 

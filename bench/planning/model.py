@@ -6,12 +6,12 @@ Atom = tuple[str, ...]  # a predicate and its arguments
 
 
 @dataclass(frozen=True)
-class Condition:
+class SignedAtom:
     atom: Atom
     holds: bool = True
 
-    def bound(self, values: dict[str, str]) -> "Condition":
-        return Condition(tuple(values.get(term, term) for term in self.atom), self.holds)
+    def bound(self, values: dict[str, str]) -> "SignedAtom":
+        return SignedAtom(tuple(values.get(term, term) for term in self.atom), self.holds)
 
     def __str__(self) -> str:
         text = f"({' '.join(self.atom)})"
@@ -22,8 +22,8 @@ class Condition:
 class Action:
     name: str
     parameters: dict[str, tuple[str, ...]]  # each with the types that it takes
-    preconditions: tuple[Condition, ...]
-    effects: tuple[Condition, ...]
+    preconditions: tuple[SignedAtom, ...]
+    effects: tuple[SignedAtom, ...]
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,6 @@ class Problem:
     predicates: dict[str, int]  # with their arity
     objects: dict[str, frozenset[str]]  # each with its type and that type's ancestors
     initial: frozenset[Atom]
-    goals: tuple[Condition, ...]
+    goals: tuple[SignedAtom, ...]
     infers_parameters: bool  # a written step may leave out what the state settles
     description: str  # what a model is told

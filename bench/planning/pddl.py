@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from apizoo.io.files import read_text
-from bench.planning.model import Action, Condition, Problem
+from bench.planning.model import Action, Problem, SignedAtom
 from bench.planning.sexpr import Form, parse_definition
 
 _REQUIREMENTS = (":strips", ":typing", ":negative-preconditions", ":equality")
@@ -97,7 +97,7 @@ class _ConditionReader:
         self._predicates = predicates
         self._objects = objects
 
-    def read(self, form: Form, variables: Collection[str] = (), *, is_fact: bool = False) -> list[Condition]:
+    def read(self, form: Form, variables: Collection[str] = (), *, is_fact: bool = False) -> list[SignedAtom]:
         """A conjunction of literals. Equality can be asked about, but is no fact to be set."""
         if not form or form.head == "and":
             return [each for part in form.forms() for each in self.read(part, variables, is_fact=is_fact)]
@@ -105,7 +105,7 @@ class _ConditionReader:
             inner = form.forms()
             if len(inner) != 1 or inner[0].head in ("and", "not", ""):
                 raise _unsupported(form, "not, around anything but one atom")
-            return [Condition(self.read(inner[0], variables, is_fact=is_fact)[0].atom, holds=False)]
+            return [SignedAtom(self.read(inner[0], variables, is_fact=is_fact)[0].atom, holds=False)]
         is_numeric = form.head == "=" and (is_fact or any(isinstance(item, Form) for item in form))
         if is_numeric or (form.head in _OPERATORS and form.head not in self._predicates):
             raise _unsupported(form, "numeric fluents" if is_numeric else form.head)
@@ -117,7 +117,7 @@ class _ConditionReader:
             raise form.error(f"'{form.head}' takes {arity} arguments, not {len(terms)}")
         if unknown := [term for term in terms if term not in variables and term not in self._objects]:
             raise form.error(f"'{unknown[0]}' is neither an object nor a parameter")
-        return [Condition((form.head, *terms))]
+        return [SignedAtom((form.head, *terms))]
 
 
 def _action(form: Form, reader: _ConditionReader, types: Collection[str]) -> Action:

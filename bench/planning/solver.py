@@ -6,17 +6,19 @@ from dataclasses import dataclass
 import z3
 
 from bench.planning.binding import BoundStep
-from bench.planning.model import Atom, Condition
+from bench.planning.model import Atom, SignedAtom
 
 
 @dataclass(frozen=True)
 class Conflict:
     step: int  # 1-based; one past the last step for a goal
-    condition: Condition
+    condition: SignedAtom
     set_by: int  # the step whose effect contradicts it, or 0 for the initial state
 
 
-def first_conflict(initial: frozenset[Atom], steps: Sequence[BoundStep], goals: Sequence[Condition]) -> Conflict | None:
+def first_conflict(
+    initial: frozenset[Atom], steps: Sequence[BoundStep], goals: Sequence[SignedAtom]
+) -> Conflict | None:
     source, demands = _encode(initial, [*steps, BoundStep(tuple(goals), {})])
     solver = z3.SimpleSolver()
     solver.set("core.minimize", True)
@@ -42,11 +44,11 @@ def first_conflict(initial: frozenset[Atom], steps: Sequence[BoundStep], goals: 
     return Conflict(*demands[found["need"]], found["effect"]) if found else None
 
 
-def _encode(initial: frozenset[Atom], steps: Sequence[BoundStep]) -> tuple[str, list[tuple[int, Condition]]]:
+def _encode(initial: frozenset[Atom], steps: Sequence[BoundStep]) -> tuple[str, list[tuple[int, SignedAtom]]]:
     """An atom gets a new variable only when a step sets it, which stands in for frame axioms."""
     lines = [f"(declare-const effect_{number} Bool)" for number in range(len(steps) + 1)]
     current: dict[Atom, str] = {}
-    demands: list[tuple[int, Condition]] = []
+    demands: list[tuple[int, SignedAtom]] = []
 
     def tie(label: str, variable: str, value: bool) -> None:
         lines.append(f"(assert (=> {label} {variable if value else f'(not {variable})'}))")

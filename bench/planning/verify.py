@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.planning.binding import BoundStep, MalformedStepError, bind_step
-from bench.planning.model import Atom, Condition, Problem
+from bench.planning.model import Atom, Problem, SignedAtom
 from bench.planning.pddl import read_problem
 from bench.planning.solver import Conflict, first_conflict
 from bench.planning.steps import Step, read_plan
@@ -85,7 +85,7 @@ def _failed_step(conflict: Conflict, bound: list[BoundStep], plan: tuple[str, ..
     return PlanVerdict(False, explanation, "precondition", number, first, (str(conflict.condition),), plan)
 
 
-def _denial(condition: Condition) -> str:
+def _denial(condition: SignedAtom) -> str:
     """That the condition fails, in words where its predicate reads as an adjective or a preposition."""
     predicate, *terms = condition.atom
     negation = "not " if condition.holds else ""

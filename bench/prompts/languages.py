@@ -35,18 +35,21 @@ def _has_payload(api: Api) -> bool:
 
 
 def _with_query(url: str, query: Sequence[Parameter]) -> str:
-    return url + "?" * bool(query) + "&".join(f"{each.wire_name}={{{each.wire_name}}}" for each in query)
+    fields = "&".join(f"{each.wire_name}={{{each.wire_name}}}" for each in query)
+    return f"{url}?{fields}" if fields else url
 
 
 def _fetch(method: str, url: str, query: Sequence[Parameter], body: Sequence[Parameter], has_payload: bool) -> str:
     url = PATH_PARAMETER.sub(lambda found: f"${{{variable_for(found[1])}}}", _with_query(url, query))
     fields = ", ".join(f"{each.wire_name!r}: {variable_for(each.wire_name)}" for each in body)
-    content = f"{{{fields}}}" if body else "body" * has_payload
+    payload = "body" if has_payload else ""
+    content = f"{{{fields}}}" if body else payload
     return f"fetch(`{url}`, {{method: '{method}'{f', body: JSON.stringify({content})' if content else ''}}})"
 
 
 def _curl(method: str, url: str, query: Sequence[Parameter], body: Sequence[Parameter], has_payload: bool) -> str:
     url = PATH_PARAMETER.sub(lambda found: f"${{{variable_for(found[1]).upper()}}}", _with_query(url, query))
     fields = ", ".join(f'"{each.wire_name}": <{variable_for(each.wire_name)}>' for each in body)
-    content = f"'{{{fields}}}'" if body else "@body.json" * has_payload
+    payload = "@body.json" if has_payload else ""
+    content = f"'{{{fields}}}'" if body else payload
     return f'curl -X {method} "{url}"' + (f" --json {content}" if content else "")

@@ -102,7 +102,9 @@ def _packed(blocks: list[str]) -> Iterator[str]:
             if passage and len(passage) + len(piece) > _LONGEST:
                 yield passage
                 passage = ""
-            passage += ("\n" if place else "\n\n") * bool(passage) + piece
+            if passage:
+                passage += "\n" if place else "\n\n"
+            passage += piece
     if any(map(str.isalnum, passage)):
         yield passage
 

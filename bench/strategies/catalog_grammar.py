@@ -14,9 +14,9 @@ from apizoo.routes import CLIENT_METHODS, PATH_PARAMETER, fields_by_argument, wi
 from apizoo.signature import variable_for
 from bench.judge import Judge
 from bench.strategies.gbnf import (
-    Expression,
     Grammar,
     Part,
+    Production,
     character,
     one_of,
     optional,
@@ -71,7 +71,7 @@ class _CallWriter:
         }
         self._segment = grammar.word_other_than(_rival_segments(catalog), _WORD_CHARACTERS, _WORD_CHARACTERS + "-", 36)
 
-    def call(self, api: Api) -> Expression:
+    def call(self, api: Api) -> Production:
         entry = entry_of(api)
         if isinstance(entry, Route):
             return self._rule(self._request(entry))
@@ -79,7 +79,7 @@ class _CallWriter:
         is_finished = api.call.endswith(").execute()") and not api.id.endswith("execute")
         return self._rule(sequence(self._chain(entry), ".execute()" if is_finished else ""))
 
-    def _chain(self, function: Function) -> Expression:
+    def _chain(self, function: Function) -> Production:
         made = function.callee.receiver
         receiver = entry_of(self._catalog.by_id[made.name]) if made and made.name in self._catalog.by_id else None
         callee = sequence(function.id)
@@ -112,12 +112,12 @@ class _CallWriter:
         written += [others] if others else []
         return optional(one_of(written)) if written else ""
 
-    def _keyword(self, parameter: Parameter) -> Expression:
+    def _keyword(self, parameter: Parameter) -> Production:
         if is_plain_name(parameter.name):
             return sequence(f"{parameter.name}=", self._value(parameter.shape))
         return sequence(f"**{{{parameter.name!r}: ", self._value(parameter.shape), "}")
 
-    def _some_of(self, pieces: list[Expression]) -> Expression | None:
+    def _some_of(self, pieces: list[Production]) -> Production | None:
         """One or more, in order and each once; or, where all together would be too long, a few."""
         if not pieces:
             return None
@@ -131,7 +131,7 @@ class _CallWriter:
             rest = self._rule(one_of([sequence(piece, optional(", ", rest)), rest]))
         return rest
 
-    def _value(self, shape: Shape | None, *, nested: bool = False) -> Expression:
+    def _value(self, shape: Shape | None, *, nested: bool = False) -> Production:
         """A literal of the right type, or a variable. An object can only be a variable."""
         if shape and shape.choices:
             return self._rule(one_of(map(repr, shape.choices)))
@@ -145,7 +145,7 @@ class _CallWriter:
             options.append(sequence("[", optional(item, repeat(sequence(", ", item), _LONGEST_LIST - 1)), "]"))
         return self._rule(one_of(options))
 
-    def _request(self, api: Route) -> Expression:
+    def _request(self, api: Route) -> Production:
         server = next((url for url in self._catalog.servers if re.fullmatch(r"https?://[^{}']+", url)), "{base_url}")
         shapes = {each.name: each.shape for each in api.parameters if each.location == "path"}
         pieces = PATH_PARAMETER.split(with_variables(api.path) if "=" in api.path else api.path)
@@ -167,7 +167,7 @@ class _CallWriter:
             ")",
         )
 
-    def _path_value(self, name: str, shape: Shape | None) -> Expression:
+    def _path_value(self, name: str, shape: Shape | None) -> Production:
         hole = f"{{{variable_for(name)}}}"
         if shape and shape.choices:
             return one_of([hole, *(str(choice) for choice in shape.choices if re.fullmatch(r"[\w.-]+", str(choice)))])

@@ -6,38 +6,38 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Expression:
+class Production:
     text: str
     longest: int  # bytes, and so at least as many as its tokens
 
 
-Part = Expression | str  # a string stands for itself
+Part = Production | str  # a string stands for itself
 
 
-def _expression(part: Part) -> Expression:
+def _expression(part: Part) -> Production:
     return (
-        part if isinstance(part, Expression) else Expression(json.dumps(part, ensure_ascii=False), len(part.encode()))
+        part if isinstance(part, Production) else Production(json.dumps(part, ensure_ascii=False), len(part.encode()))
     )
 
 
-def sequence(*parts: Part) -> Expression:
+def sequence(*parts: Part) -> Production:
     present = [_expression(part) for part in parts if part != ""] or [_expression("")]
-    return Expression(" ".join(each.text for each in present), sum(each.longest for each in present))
+    return Production(" ".join(each.text for each in present), sum(each.longest for each in present))
 
 
-def one_of(parts: Iterable[Part]) -> Expression:
+def one_of(parts: Iterable[Part]) -> Production:
     options = [*map(_expression, dict.fromkeys(parts))]
-    return Expression(f"({' | '.join(each.text for each in options)})", max(each.longest for each in options))
+    return Production(f"({' | '.join(each.text for each in options)})", max(each.longest for each in options))
 
 
-def repeat(part: Part, most: int, least: int = 0) -> Expression:
+def repeat(part: Part, most: int, least: int = 0) -> Production:
     inner = _expression(part)
-    return Expression(
+    return Production(
         f"({inner.text})" + ("?" if (least, most) == (0, 1) else f"{{{least},{most}}}"), most * inner.longest
     )
 
 
-def optional(*parts: Part) -> Expression:
+def optional(*parts: Part) -> Production:
     return repeat(sequence(*parts), 1)
 
 
@@ -45,7 +45,7 @@ def separated(parts: Iterable[Part], separator: str = ", ") -> list[Part]:
     return [piece for part in parts for piece in (separator, part)][1:]
 
 
-def character(choices: Iterable[str]) -> Expression:
+def character(choices: Iterable[str]) -> Production:
     """One of these ASCII characters."""
     codes = sorted(map(ord, choices))
     starts = [code for code in codes if code - 1 not in codes]
@@ -54,7 +54,7 @@ def character(choices: Iterable[str]) -> Expression:
         _in_class(low) if low == high else f"{_in_class(low)}-{_in_class(high)}"
         for low, high in zip(starts, ends, strict=True)
     )
-    return Expression(f"[{''.join(ranges)}]", 1)
+    return Production(f"[{''.join(ranges)}]", 1)
 
 
 def _in_class(code: int) -> str:
@@ -66,15 +66,15 @@ class Grammar:
     def __init__(self) -> None:
         self._names: dict[str, str] = {}
 
-    def rule(self, body: Expression) -> Expression:
+    def rule(self, body: Production) -> Production:
         """A name for `body`; the same name whenever it recurs."""
-        return Expression(self._names.setdefault(body.text, f"r{len(self._names)}"), body.longest)
+        return Production(self._names.setdefault(body.text, f"r{len(self._names)}"), body.longest)
 
-    def word_other_than(self, words: Collection[str], first: str, rest: str, most: int) -> Expression:
+    def word_other_than(self, words: Collection[str], first: str, rest: str, most: int) -> Production:
         """Any word of these characters but `words`: it must leave their trie, or stop where none ends."""
         tail = self.rule(repeat(character(rest), most))
 
-        def after(prefix: str, alike: list[str]) -> Expression:
+        def after(prefix: str, alike: list[str]) -> Production:
             alphabet = rest if prefix else first
             following = sorted({word[len(prefix)] for word in alike if word != prefix} & {*alphabet})
             options = [
@@ -87,6 +87,6 @@ class Grammar:
 
         return after("", sorted(words))
 
-    def text(self, root: Expression) -> str:
+    def text(self, root: Production) -> str:
         start = self.rule(root).text
         return "\n".join([f"root ::= {start}", *(f"{name} ::= {body}" for body, name in self._names.items())]) + "\n"

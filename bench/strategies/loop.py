@@ -8,8 +8,8 @@ from typing import Protocol
 from apizoo import InputError
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import read_native
-from bench.models.messages import AssistantMessage, MessageToolCall
-from bench.models.protocol import Failure, Message, Model, Reply, Request
+from bench.models.messages import AssistantMessage, Message, MessageToolCall
+from bench.models.protocol import Failure, Model, Reply, Request
 from bench.strategies.protocol import Outcome, Round
 
 FEEDBACK_LEVELS = ("explained", "bare")

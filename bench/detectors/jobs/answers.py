@@ -23,7 +23,7 @@ _LABELS |= dict.fromkeys(("false", "0", "0.0", "no", "faithful", "correct", "ina
 
 
 @dataclass(frozen=True)
-class Answer:
+class AnswerRow:
     id: str | int  # as the file has it
     case: Case
     place: tuple[Path, int | None]
@@ -38,7 +38,7 @@ class Answer:
 
 def read_answers(
     path: Path, *, labels: Path | None = None, by: str | None = None, half: str | None = None, limit: int | None = None
-) -> list[Answer]:
+) -> list[AnswerRow]:
     if half not in (None, *HALVES):
         raise InputError(f"--half is {' or '.join(HALVES)}, not '{half}'")
     if limit is not None and limit < 1:
@@ -59,22 +59,22 @@ def _number(cluster: str) -> int:
     return int(cluster[-1]) if cluster.isdecimal() else int(digest(cluster), 16)
 
 
-def _spread(answers: list[Answer], limit: int) -> list[Answer]:
+def _spread(answers: list[AnswerRow], limit: int) -> list[AnswerRow]:
     """Of each group, the first by a hash of their ids: files are often sorted by source or label."""
-    groups: dict[str, list[Answer]] = {}
+    groups: dict[str, list[AnswerRow]] = {}
     for answer in sorted(answers, key=lambda each: digest(str(each.id))):
         groups.setdefault(answer.group, []).append(answer)
     kept = {answer.id for group in groups.values() for answer in group[:limit]}
     return [answer for answer in answers if answer.id in kept]
 
 
-def _of_runs(path: Path, by: str | None) -> Iterator[Answer]:
+def _of_runs(path: Path, by: str | None) -> Iterator[AnswerRow]:
     runs = find_runs([path])
     for run in runs:
         name = run.path.relative_to(path).as_posix() if len(runs) > 1 else ""
         for sample, case, label in judged_cases(run):
-            answer_id = sample["task_id"] + f"#{sample['sample']}" * (sample["sample"] != 1)
-            yield Answer(
+            answer_id = sample["task_id"] if sample["sample"] == 1 else f"{sample['task_id']}#{sample['sample']}"
+            yield AnswerRow(
                 f"{name}/{answer_id}" if name else answer_id,
                 replace(case, references={"document": case.question} if case.question else {}),
                 (run.path, None),
@@ -84,13 +84,13 @@ def _of_runs(path: Path, by: str | None) -> Iterator[Answer]:
             )
 
 
-def _of_file(path: Path, by: str | None) -> Iterator[Answer]:
+def _of_file(path: Path, by: str | None) -> Iterator[AnswerRow]:
     for identifier, record in _identified(path, ("response", "source", "question", *_LABEL_FIELDS)):
         if "response" not in record.fields:
             raise record.error(f"the row has no 'response'; its fields are {', '.join(record.fields)[:200]}")
         source, given = _text(record, "source"), record.first(*_ID_FIELDS)
         group = record.first(by or "task")
-        yield Answer(
+        yield AnswerRow(
             given if isinstance(given, int) else identifier,
             Case(_text(record, "response"), _text(record, "question"), {"document": source} if source.strip() else {}),
             (path, record.line),
@@ -142,7 +142,7 @@ def _spans(record: Record) -> tuple[Span, ...]:
         raise record.error("'spans' must be a list of objects with a 'start' and an 'end'") from None
 
 
-def _relabelled(answers: list[Answer], path: Path) -> list[Answer]:
+def _relabelled(answers: list[AnswerRow], path: Path) -> list[AnswerRow]:
     known, records = {str(answer.id) for answer in answers}, dict(_identified(path, _LABEL_FIELDS))
     for identifier, record in records.items():
         if identifier not in known:

@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bench.detectors.jobs.answers import Answer
+from bench.detectors.jobs.answers import AnswerRow
 from bench.detectors.wording import absent_share
 from bench.stats.discrimination import best_threshold, discrimination
 
 
-def evaluate(scored: Sequence[tuple[Answer, float]], detector: str, threshold: float) -> list[dict[str, Any]]:
+def evaluate(scored: Sequence[tuple[AnswerRow, float]], detector: str, threshold: float) -> list[dict[str, Any]]:
     """A row for each group and scorer. A group whose labels are all alike has no figures."""
     labelled = [(answer, score) for answer, score in scored if answer.label is not None]
     groups = sorted({answer.group for answer, _ in labelled})
     parts = [(group, [each for each in labelled if each[0].group == group]) for group in groups if len(groups) > 1]
-    parts = [(group or "(none)", part) for group, part in parts] + [("all", labelled)] * bool(labelled)
+    parts = [(group or "(none)", part) for group, part in parts]
+    if labelled:
+        parts.append(("all", labelled))
     return [row | {"group": group} for group, part in parts for row in _rows(part, detector, threshold)]
 
 
-def _rows(part: Sequence[tuple[Answer, float]], detector: str, threshold: float) -> list[dict[str, Any]]:
+def _rows(part: Sequence[tuple[AnswerRow, float]], detector: str, threshold: float) -> list[dict[str, Any]]:
     answers = [answer for answer, _ in part]
     labels, clusters = [bool(each.label) for each in answers], [each.cluster for each in answers]
     scorers = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from apizoo import InputError
 from bench.detectors.evidence import EvidenceFinder
-from bench.detectors.jobs.answers import Answer, read_answers
+from bench.detectors.jobs.answers import AnswerRow, read_answers
 from bench.detectors.jobs.journal import journal_path, open_journal
 from bench.detectors.jobs.outputs import WEIGHTS_START, check_outputs
 from bench.detectors.settings import COMBINED_MODELS, batch_size
@@ -62,14 +62,14 @@ def _check_labels(labels: list[bool], path: str | Path) -> None:
         raise InputError(f"{cause}; fitting needs at least {_FEWEST} of each", path)
 
 
-def _sentence_labels(answer: Answer, claims: list[Measured]) -> list[bool | None]:
+def _sentence_labels(answer: AnswerRow, claims: list[Measured]) -> list[bool | None]:
     """None where an answer is hallucinated, and nothing says in which sentence."""
     chunks = [evidence.claim.chunk for evidence, _ in claims]
     marked = [any(start < chunk.end and end > chunk.start for start, end in answer.spans) for chunk in chunks]
     return [(is_marked if any(marked) else None) if answer.label else False for is_marked in marked]
 
 
-def _fitted(answers: list[tuple[Answer, list[Measured]]], blank: Weights) -> Weights:
+def _fitted(answers: list[tuple[AnswerRow, list[Measured]]], blank: Weights) -> Weights:
     from sklearn.linear_model import LogisticRegression
 
     names = signal_names(len(blank.classifiers))

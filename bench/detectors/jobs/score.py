@@ -9,7 +9,7 @@ from typing import Any
 from apizoo.io.files import replacing
 from bench.detectors.claims import claims_of
 from bench.detectors.documents import read_document
-from bench.detectors.jobs.answers import Answer, read_answers
+from bench.detectors.jobs.answers import AnswerRow, read_answers
 from bench.detectors.jobs.evaluation import evaluate
 from bench.detectors.jobs.journal import Journal, journal_path, open_journal
 from bench.detectors.jobs.outputs import SCORES_START, check_outputs
@@ -82,7 +82,7 @@ def detect(
         scorer = build_detector(Toolkit(settings, asked, results.classifier))
         size = batch_size(spec.backend if settings.name in ("self-check", "qa") else "transformers")
         detections: list[Detection] = []
-        searched: list[Answer] = []
+        searched: list[AnswerRow] = []
         for batch in in_batches(rows, size, settings.name, progress):
             with_search = [_with_search(row, search, results) for row in batch]
             searched += with_search
@@ -94,7 +94,7 @@ def detect(
     return Detections(target, written, evaluate(scored, settings.name, settings.threshold))
 
 
-def _with_documents(answers: list[Answer], documents: list[str]) -> list[Answer]:
+def _with_documents(answers: list[AnswerRow], documents: list[str]) -> list[AnswerRow]:
     if not documents:
         return answers
     shared = "\n\n".join(documents)
@@ -104,7 +104,7 @@ def _with_documents(answers: list[Answer], documents: list[str]) -> list[Answer]
     ]
 
 
-def _with_search(answer: Answer, search: Search | None, journal: Journal) -> Answer:
+def _with_search(answer: AnswerRow, search: Search | None, journal: Journal) -> AnswerRow:
     """The question is the query; without one, the answer's first claim."""
     if not search or not (claims := claims_of(answer.case)):
         return answer
@@ -112,17 +112,17 @@ def _with_search(answer: Answer, search: Search | None, journal: Journal) -> Ans
     return _with_reference(answer, "search", "\n\n".join(each.text for each in passages)) if passages else answer
 
 
-def _with_reference(answer: Answer, name: str, text: str) -> Answer:
+def _with_reference(answer: AnswerRow, name: str, text: str) -> AnswerRow:
     return replace(answer, case=replace(answer.case, references={**answer.case.references, name: text}))
 
 
-def _detect_batch(detector: Detector, batch: list[Answer], needs_reference: bool) -> list[Detection]:
+def _detect_batch(detector: Detector, batch: list[AnswerRow], needs_reference: bool) -> list[Detection]:
     usable = [not needs_reference or bool(each.case.references) or not claims_of(each.case) for each in batch]
     found = iter(detector.detect([each.case for each, is_usable in zip(batch, usable, strict=True) if is_usable]))
     return [next(found) if is_usable else Detection(error=_NO_REFERENCE) for is_usable in usable]
 
 
-def _row(answer: Answer, detection: Detection, settings: DetectorSettings) -> dict[str, Any]:
+def _row(answer: AnswerRow, detection: Detection, settings: DetectorSettings) -> dict[str, Any]:
     row: dict[str, Any] = {"id": answer.id, "score": None, "flagged": None, "detector": settings.name}
     if answer.label is not None:
         row["hallucinated"] = answer.label

@@ -27,7 +27,8 @@ def test_a_faithful_answer_stands_and_cites_the_source_that_says_so():
     answer = answer_with("The Halvern Bridge crosses the river Osk at Tarnby [7]. Tolls ended in 2004.")
     assert " ".join(each.text for each in answer.sentences) == FAITHFUL
     assert all(each.text in answer.sources[each.source - 1].text for each in answer.sentences)
-    assert ("[7]" in answer.text, answer.text.count("[")) == (False, 2)
+    assert "[7]" not in answer.text
+    assert answer.text.count("[") == 2
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,8 @@ def test_a_search_is_asked_only_when_the_user_says_so(cli, serve, monkeypatch):
     assert "disagree.\n  document: Tolls ended in 2004.\n  search: Tolls ended in 2011." in outcome.out
     found["results"] = []
     nothing = cli("ask", QUESTION, *search, *model)
-    assert (nothing.out, "found nothing" in nothing.err) == ("I don't know.\n", True)
+    assert nothing.out == "I don't know.\n"
+    assert "found nothing" in nothing.err
     service.respond = lambda path: Raw(403, b"")
     assert cli("ask", QUESTION, *search, *model).status == 2
 
@@ -104,7 +106,8 @@ def test_without_a_source_the_model_checks_itself(cli, serve):
 )
 def test_options_that_do_not_fit(cli, options, cause):
     outcome = cli("ask", QUESTION, *options)
-    assert (outcome.status, cause in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert cause in outcome.err
 
 
 def test_lists_and_code_keep_their_shape():

@@ -28,5 +28,7 @@ def test_ask_on_the_command_line(cli, serve, stdin, more, requests):
         *more,
         stdin=stdin,
     )
-    assert (outcome.status, "Did you mean" in outcome.out, len(server.requests)) == (0, not more, requests)
+    assert outcome.status == 0
+    assert ("Did you mean" in outcome.out) == (not more)
+    assert len(server.requests) == requests
     assert ("statistics.pstdev(xs)" in outcome.out) == bool(requests)

@@ -121,7 +121,8 @@ def test_an_interrupted_job_goes_on_and_repeats_nothing(cli, classifier, monkeyp
 
     monkeypatch.setattr(classifier, "classify", interrupted)
     stopped = nli(cli, labelled(40))
-    assert (stopped.status, "resumes from here" in stopped.err) == (1, True)
+    assert stopped.status == 1
+    assert "resumes from here" in stopped.err
     with Path("out.jsonl.journal").open("a") as journal:
         journal.write('{"key": "torn')
     assert nli(cli, labelled(40)).status == 0
@@ -147,7 +148,10 @@ def test_an_interrupted_job_goes_on_and_repeats_nothing(cli, classifier, monkeyp
 )
 def test_bad_input_is_named_before_any_work(cli, classifier, rows, more, cause):
     outcome = nli(cli, rows, *more)
-    assert (outcome.status, cause in outcome.err, classifier.pairs, read_lines("in.jsonl")) == (2, True, [], rows)
+    assert outcome.status == 2
+    assert cause in outcome.err
+    assert classifier.pairs == []
+    assert read_lines("in.jsonl") == rows
 
 
 def test_an_answer_cannot_write_to_the_terminal(cli, capsys, monkeypatch):
@@ -164,7 +168,9 @@ def test_weights_fitted_on_one_half_serve_the_other(cli, with_spans):
     rows = [row | {"spans": [{"start": 28, "end": 31}] * (with_spans and row["hallucinated"])} for row in labelled()]
     given = ("--input", write_lines(Path("in.jsonl"), rows))
     fitted = cli("fit", *given, "--half", "even", "--nli-model", "one", "--out", "w.json", "--json").json
-    assert (fitted["answers"], fitted["classifiers"], fitted["coefficients"]["support_1"] < 0) == (12, ["one"], True)
+    assert fitted["answers"] == 12
+    assert fitted["classifiers"] == ["one"]
+    assert fitted["coefficients"]["support_1"] < 0
     result = cli("detect", *given, "--half", "odd", "--weights", "w.json", "--out", "out.jsonl", "--json").json
     assert result["balanced_accuracy"] == pytest.approx(1)
     assert not any(row["chunks"][0]["flagged"] for row in read_lines("out.jsonl"))
@@ -172,7 +178,8 @@ def test_weights_fitted_on_one_half_serve_the_other(cli, with_spans):
 
 def test_fitting_needs_both_labels(cli):
     outcome = cli("fit", "--input", write_lines(Path("in.jsonl"), labelled()[::2]), "--out", "w.json")
-    assert (outcome.status, "at least 5 of each" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "at least 5 of each" in outcome.err
 
 
 @pytest.mark.parametrize(
@@ -187,9 +194,11 @@ def test_fitting_needs_both_labels(cli):
 def test_weights_that_do_not_fit(cli, change, cause):
     write_json(Path("w.json"), json.loads(SHIPPED.read_text()) | change)
     outcome = cli("detect", "--input", write_lines(Path("in.jsonl"), [ROW]), "--weights", "w.json")
-    assert (outcome.status, cause in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert cause in outcome.err
 
 
 def test_the_shipped_weights_say_how_they_were_fitted():
     weights = load_weights(None, DEFAULT_EMBEDDER)
-    assert (weights.classifiers, " --half even " in weights.command) == (COMBINED_MODELS, True)
+    assert weights.classifiers == COMBINED_MODELS
+    assert " --half even " in weights.command

@@ -36,7 +36,8 @@ def test_a_false_sentence_is_flagged_and_an_omission_is_not(detector):
 def test_evidence_is_found_anywhere_in_a_long_source(classifier):
     filler = "".join(f"Field {number} grows barley and oats. " for number in range(3000, 6000))
     faithful, planted = scored("nli", [FAITHFUL, PLANTED], filler + BRIDGE + filler)
-    assert (faithful["flagged"], planted["flagged"]) == (False, True)
+    assert faithful["flagged"] is False
+    assert planted["flagged"]
     assert max(len(premise) for premise, _ in classifier.pairs) < 700
 
 

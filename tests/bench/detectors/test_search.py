@@ -138,7 +138,5 @@ def test_a_folder_is_searched_through_and_a_bad_file_is_named(caplog):
         Path("library", name).write_text(text)
     search = open_search("folder", "library")
     assert [each.title for each in islice(search.results("Where do herons nest?"), 1)] == ["herons.pdf"]
-    assert ("broken.pdf" in caplog.text, ".hidden.txt" in {each.title for each in search.results("herons")}) == (
-        True,
-        False,
-    )
+    assert "broken.pdf" in caplog.text
+    assert ".hidden.txt" not in {each.title for each in search.results("herons")}

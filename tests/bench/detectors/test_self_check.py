@@ -57,13 +57,17 @@ def test_creative_writing_passes_only_when_allowed(cli, serve):
 def test_neither_yes_nor_no_is_said_to_be_undecided(cli, serve, caplog):
     self_check(cli, serve(lambda body: first_tokens({"<think>": 0.99})), [FALSE_SENTENCE])
     [row] = read_lines("out.jsonl")
-    assert (row["score"], row["chunks"][0]["undecided"], "'<think>'" in caplog.text) == (0.5, True, True)
+    assert row["score"] == 0.5
+    assert row["chunks"][0]["undecided"]
+    assert "'<think>'" in caplog.text
 
 
 @pytest.mark.parametrize("reply", ["Yes", error(400, "logprobs is not supported with this model")])
 def test_a_server_without_logprobs_is_an_error(cli, serve, reply):
     outcome = self_check(cli, serve(lambda body: reply), [PLANTED])
-    assert (outcome.status, "gives no logprobs" in outcome.err, Path("out.jsonl").exists()) == (2, True, False)
+    assert outcome.status == 2
+    assert "gives no logprobs" in outcome.err
+    assert not Path("out.jsonl").exists()
 
 
 def test_a_failed_request_gives_no_score_and_alone_is_asked_again(cli, serve):

@@ -168,4 +168,5 @@ def test_passages_lose_no_word_and_an_excerpt_finds_its_subject():
     Path("long.txt").write_text(text)
     assert " ".join(passage.text for passage in document_passages(["long.txt"])).split() == text.split()
     found = excerpt(text, "storm damage to the tower", 2000)
-    assert ("1987" in found, len(found) < 2100) == (True, True)
+    assert "1987" in found
+    assert len(found) < 2100

@@ -52,7 +52,8 @@ def test_a_run_on_two_workers_survives_the_death_of_one(serve):
         log = driver.communicate(timeout=300)[1]
     finally:
         driver.kill()
-    assert (driver.returncode, "A replica died" in log) == (0, True), log
+    assert driver.returncode == 0, log
+    assert "A replica died" in log, log
     assert {address.removeprefix("::ffff:") for address in killed[0][1]} <= {"127.0.0.1", "::1"}
     samples = read_lines("out/samples.jsonl")
     assert len(samples) == len(Path("out/journal.jsonl").read_text().splitlines()) == 145
@@ -64,7 +65,8 @@ def test_a_run_on_two_workers_survives_the_death_of_one(serve):
 def test_replicas_of_the_real_model():
     arguments = "--limit 6 --retriever oracle --max-tokens 12 --backend transformers --ray local --replicas 2 --out out"
     ended = subprocess.run([sys.executable, "-m", "bench", "run", *arguments.split()], capture_output=True, text=True)
-    assert (ended.returncode, "died" in ended.stderr) == (0, False), ended.stderr
+    assert ended.returncode == 0, ended.stderr
+    assert "died" not in ended.stderr, ended.stderr
     assert read_lines("out/samples.jsonl")[0]["verdict"] == "correct"
 
 

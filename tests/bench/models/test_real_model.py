@@ -100,4 +100,5 @@ def test_the_same_run_in_process_and_behind_a_real_server(cli, real_server):
     for ours, theirs in zip(read_lines("local/samples.jsonl"), read_lines("served/samples.jsonl"), strict=True):
         assert (ours["response"], ours["prompt_tokens"]) == (theirs["response"], theirs["prompt_tokens"])
     refused = cli(*arguments, "--base-url", real_server, "--strategy", "constrained")
-    assert (refused.status, "grammar" in refused.err) == (2, True)
+    assert refused.status == 2
+    assert "grammar" in refused.err

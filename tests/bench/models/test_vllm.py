@@ -123,7 +123,8 @@ def test_sampling_is_ours_alone_and_vllm_chooses_how_to_start_its_workers(engine
     [reply] = model.generate([user_request("a", "x", temperature=0.7)])
     sent = engines[0].parameters
     assert (sent.top_p, sent.top_k, sent.repetition_penalty, reply.sampling["top_p"]) == (0.9, 0, 1, 0.9)
-    assert ("top_p" in engines[0].options, "VLLM_WORKER_MULTIPROC_METHOD" in os.environ) == (False, False)
+    assert "top_p" not in engines[0].options
+    assert "VLLM_WORKER_MULTIPROC_METHOD" not in os.environ
 
 
 def test_a_parser_splits_a_reply_unless_it_drops_a_call(engines):

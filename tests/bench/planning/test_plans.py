@@ -29,7 +29,8 @@ WRONG_TOWER = "pickup(A), stack(A,B), pickup(C), stack(C,B)"
 )
 def test_ways_to_write_a_plan(plan):
     verdict = verify_plan(*BLOCKS, plan)
-    assert (verdict.valid, len(verdict.plan)) == (True, 4)
+    assert verdict.valid
+    assert len(verdict.plan) == 4
 
 
 def test_the_run_of_steps_behind_a_failure():
@@ -53,7 +54,9 @@ def test_the_run_of_steps_behind_a_failure():
 )
 def test_kinds_of_failure(plan, kind, step):
     verdict = verify_plan(*BLOCKS, plan)
-    assert (verdict.valid, verdict.kind, verdict.step) == (False, kind, step)
+    assert verdict.valid is False
+    assert verdict.kind == kind
+    assert verdict.step == step
 
 
 def test_the_cleaning_robot():
@@ -112,7 +115,9 @@ def test_solving_feeds_the_counterexample_back():
 def test_the_commands(cli, serve):
     Path("plan.txt").write_text(WRONG_TOWER, "utf-16")
     verdict = cli("plan", "verify", "--domain", BLOCKS[0], "--problem", BLOCKS[1], "--plan", "plan.txt", "--json").json
-    assert (verdict["valid"], verdict["step"], "stack(a, b)" in verdict["explanation"]) == (False, 4, True)
+    assert verdict["valid"] is False
+    assert verdict["step"] == 4
+    assert "stack(a, b)" in verdict["explanation"]
     assert cli("plan", "solve", "--problem", "blocks", "--base-url", serve(lambda body: TOWER).url).out.endswith(
         "Verified.\n"
     )

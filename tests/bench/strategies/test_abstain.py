@@ -40,11 +40,9 @@ def test_a_call_that_stays_doubted_is_withheld(cli, serve, invented, second_answ
     [row] = [row for row in read_lines("out/samples.jsonl") if row["reason"] == "abstained"]
     assert (row["verdict"], row["response"], len(row["rounds"])) == ("inaccurate", "I don't know.", 2)
     first = row["rounds"][0]
-    assert (first["verdict"], first["doubt"], invented in first["feedback"]) == (
-        "hallucinated",
-        pytest.approx(0.9),
-        True,
-    )
+    assert first["verdict"] == "hallucinated"
+    assert first["doubt"] == pytest.approx(0.9)
+    assert invented in first["feedback"]
     assert cli("rejudge", "out", "--json").json["abstained"] == 0.25
 
 
@@ -78,7 +76,8 @@ def test_fitting_needs_a_run_with_hallucinations(cli, serve):
     server = serve(lambda body: CALLS[0])
     cli(*run_arguments(server, out="clean"))
     outcome = abstain(cli, server, "--fit-threshold", "clean")
-    assert (outcome.status, "needs both" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "needs both" in outcome.err
 
 
 def test_native_tool_calls_are_checked_and_withheld(cli, serve):
@@ -91,7 +90,8 @@ def test_native_tool_calls_are_checked_and_withheld(cli, serve):
 
 def test_a_server_without_logprobs_stops_the_run(cli, serve):
     outcome = abstain(cli, serve(lambda body: CALLS[0]))
-    assert (outcome.status, "gives no logprobs" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "gives no logprobs" in outcome.err
 
 
 def test_accuracy_against_the_share_answered(cli, serve, invented):

@@ -57,7 +57,9 @@ def test_whatever_the_grammar_allows_is_a_call_that_invents_nothing(catalog):
     for _ in range(60):
         text = sentence(matcher.deep_copy(), chance)
         judgement = judge_for(catalog).judge(text)
-        assert (judgement.exists, bool(judgement.api), len(text) <= longest) == (True, True, True), text
+        assert judgement.exists, text
+        assert judgement.api, text
+        assert len(text) <= longest, text
 
 
 @pytest.mark.parametrize(
