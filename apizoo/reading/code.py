@@ -15,6 +15,7 @@ from apizoo.reading.python.scope import Lookup
 from apizoo.reading.python.syntax import parse_piece
 from apizoo.reading.python.unreachable import unreachable_python
 from apizoo.reading.python.walker import Walked, Walker
+from apizoo.reading.queries import query_language
 from apizoo.reading.shell import find_commands, may_hold_commands, take_requests
 from apizoo.reading.shell_words import ShellScope
 from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
@@ -41,6 +42,9 @@ class CodeReader:
         if kind == "javascript" or ((not block.label or kind == "unknown") and is_javascript(code)):
             self.add_javascript(code, block.label)
             return
+        if not block.label and (language := query_language(code.text)):
+            block = block._replace(label=language)
+            kind = block.kind
         if block.label in _PAGES and (found := scripts(code)):
             self.javascript |= dict.fromkeys(found, "javascript")
             return

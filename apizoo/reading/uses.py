@@ -48,6 +48,7 @@ class HttpRequest:
     url_is_whole: bool = True  # no hole in its path may stand for several segments, as a variable `endpoint` would
     path_is_certain: bool = True  # if the API has no such path, that is the answer's fault and not the reader's
     keywords: tuple[ClientKeyword, ...] = ()
+    headers: tuple[str, ...] = ()  # their names, as far as they are known
     variants: tuple["HttpRequest", ...] = ()  # what is known of it for other values of what it leaves open
 
     @property

@@ -16,7 +16,7 @@ from bench.judge.pins import Pins
 from bench.judge.reasons import Reason
 from bench.judge.rewrites import rewrites
 from bench.judge.tool_answers import for_tools
-from bench.judge.verdict import Judgement
+from bench.judge.verdict import Finding, Judgement
 
 if TYPE_CHECKING:
     from bench.judge.lookups import Lookups
@@ -72,7 +72,13 @@ class Judge:
         except (TooComplexError, RecursionError) as error:
             cause = error if isinstance(error, TooComplexError) else "it nests too deeply"
             explanation = f"the answer was not read: {cause}"
-            return Judgement("inaccurate", Reason.SYNTAX_ERROR.value, explanation, has_checked_call=False)
+            reason = Reason.SYNTAX_ERROR.value
+            finding = Finding(
+                "unchecked", reason, "the answer", 1, 1, explanation=explanation, end_line=1, end_column=1
+            )
+            return Judgement(
+                "inaccurate", reason, explanation, findings=(finding,), has_checked_call=False, unchecked=True
+            )
 
     def declines(self, answer: str | None, tool_calls: NativeCalls = ()) -> bool:
         """Whether the answer makes no call."""

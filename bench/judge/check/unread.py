@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from apizoo.entries import Function
 from apizoo.reading.expressions import HOLE, Call, Expression, Member, Partial, Value, dotted_name
+from apizoo.reading.queries import query_language
 from apizoo.reading.uses import Command, HttpRequest, Part
 from bench.judge.check.language import is_foreign
 from bench.judge.check.result import Checked, Findings
@@ -16,12 +17,6 @@ _STARTS_A_PROGRAM = re.compile(
     r"|os\.(?:system|popen|(?:exec|spawn|posix_spawn)\w*)|asyncio\.(?:subprocess\.)?create_subprocess_\w+|pty\.spawn"
 )
 _RUNS_TEXT = ("exec", "eval", "__import__", "importlib.import_module")
-_LANGUAGES = {
-    "graphql": re.compile(r"\s*+(?:(?:query|mutation|subscription|fragment)\b[^{]{0,999}+)?\{\s*+\w++\s*+[({]"),
-    "sql": re.compile(
-        r"(?is)\s*+(?:select\s.{1,2000}?\sfrom|insert into|update \S+ set|delete from|(?:create|alter|drop) table)\s"
-    ),
-}
 _PLAIN_DATA = ("data", "obj", "object", "iterable", "mapping", "value", "x")  # first parameters that take any keys
 _ANY_KEY = ("os.environ.", "typing.", "typing_extensions.")
 _COMMON_HEADERS = ("authorization", "content-type", "accept", "user-agent")
@@ -68,10 +63,9 @@ def _commands(checked: Checked, call: Call) -> Iterator[Checked]:
 
 
 def _queries(checked: Checked, values: list[Value]) -> Iterator[Checked]:
-    texts = [*filter(None, map(_text, _nested(values)))]
-    for language, start in _LANGUAGES.items():
-        if any(map(start.match, texts)):
-            yield _unchecked(checked, Reason.UNREAD_LANGUAGE, language, f"there is no reader for {language}")
+    texts = filter(None, map(_text, _nested(values)))
+    for language in dict.fromkeys(filter(None, map(query_language, texts))):
+        yield _unchecked(checked, Reason.UNREAD_LANGUAGE, language, f"there is no reader for {language}")
 
 
 def _keys_given(checked: Checked) -> Iterator[Checked]:
@@ -107,12 +101,12 @@ def _names_in_text(checked: Checked, call: Call) -> Iterator[Checked]:
 
 
 def _headers(checked: Checked, request: HttpRequest) -> Iterator[Checked]:
-    source, names = request.source, []
+    source, names = request.source, [*request.headers]
     if isinstance(source, Command):
         options = zip(source.words, source.words[1:], strict=False)
-        names = [value.partition(":")[0] for option, value in options if option in ("-H", "--header")]
+        names += [value.partition(":")[0] for option, value in options if option in ("-H", "--header")]
     elif isinstance(source, Call) and isinstance(headers := source.keywords.get("headers"), dict):
-        names = [*map(_text, headers)]
+        names += map(_text, headers)
     for name in dict.fromkeys(each for each in names if each.lower() not in _COMMON_HEADERS):
         yield _unchecked(checked, Reason.UNREAD_DATA, f"header.{name}", f"the header {name} was not checked")
 

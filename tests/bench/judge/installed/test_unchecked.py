@@ -77,3 +77,9 @@ def test_plain_data_is_not_left_unchecked(toy):
 def test_check_names_a_command_that_it_did_not_read(cli):
     printed = cli("check", "--catalog", "package:subprocess", "import subprocess\nsubprocess.run(['git', 'frob'])").out
     assert "Not checked: git." in printed
+
+
+def test_an_answer_past_the_limits_counts_as_unchecked(toy):
+    judgement = toy.judge("import os\nos.getcwdd()\n" + "x = 1\n" * 40_000)
+    assert judgement.unchecked
+    assert [each.status for each in judgement.findings] == ["unchecked"]
