@@ -3,10 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from apizoo.messages.calls import ARGUMENT_KEYS as ARGUMENT_KEYS
-from apizoo.messages.calls import LABELS as LABELS
-from apizoo.messages.calls import decode_call
-from apizoo.messages.calls import unwrap as unwrap
+from apizoo.messages.calls import LABELS, decode_call, unwrap
 from apizoo.messages.decoding import read_reply
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.tools.values import check_nesting, json_object

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from apizoo.messages.calls import ARGUMENT_KEYS, LABELS, unwrap
 from apizoo.reading.excerpt import Span
 from apizoo.reading.tools.call import Found, ToolCall, Written
 from apizoo.reading.tools.markers import regex
-from apizoo.reading.tools.native import ARGUMENT_KEYS, LABELS, read_call, unwrap
+from apizoo.reading.tools.native import read_call
 from apizoo.reading.tools.quoting import Quotes, preceded_by
 from apizoo.reading.tools.values import bracket_end, json_object, loose_object, undo_storage
 
