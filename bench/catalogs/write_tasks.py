@@ -1,34 +1,73 @@
-"""Having a model write a task for each API, from its documentation."""
+"""Having a model write a task for each API: a call with values, then a question that gives them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from apizoo import Catalog, InputError, Task
-from apizoo.reading.answer import Answer
+from apizoo.entries import HubEntry, entry_of
+from apizoo.reading.cut_off import RAN_OUT, ran_out
+from apizoo.reading.values import show
 from bench.catalogs.choosing import Subject, choose
 from bench.catalogs.leaks import leaked_name
 from bench.catalogs.listing import require_apis
+from bench.catalogs.pinning import UnusableCallError, WrittenCall, missing_value, read_written_call
 from bench.judge import Judge
 from bench.models import Failure, Model, Reply, Request
-from bench.models.messages import text_message
+from bench.models.messages import Message, text_message
+from bench.models.protocol import MOST_TOKENS
 from bench.prompts import load_template
 from bench.prompts.documentation import show_api
 
-_INSTRUCTION = (
-    "You read the documentation of an API and write one sentence that a user who needs it might ask. "
-    "Use everyday words. Never name the function, its path or its parameters."
+_CALL_INSTRUCTION = (
+    "You read the documentation of an API and write one example call to it. "
+    "Put a realistic literal value in the place of each variable. Reply with the code only."
 )
-_EXAMPLE = (
-    "Converts an amount between currencies at today's rate.\nbank.convert(amount, source, target)",
-    "How much are my 50 dollars worth in euros right now?",
+_QUESTION_INSTRUCTION = (
+    "You read the documentation of an API and a call to it, and write one sentence that a user who needs that call "
+    "might ask. Give each of its values exactly as it is written, and say what it is for in everyday words. "
+    "Never name the function, its path or its parameters."
 )
-_MAX_TOKENS = 64
+_ASK_FOR_CALL = "\nWrite this call again, with an example value for each variable: "
+_ANSWER_TOKENS = 256
 _VARIED_TEMPERATURE = 0.8
 _FEWEST_WORDS = 3
 
 Progress = Callable[[str, int, int], None]
+
+
+class _Example(NamedTuple):
+    summary: str
+    template: str
+    call: str
+    values: str
+    question: str
+
+
+_EXAMPLES = (
+    _Example(
+        "Shows where a parcel is.",
+        "requests.get(f'https://post.example/parcels/{parcel_id}')",
+        "requests.get('https://post.example/parcels/4471')",
+        "'4471'",
+        "Where is my parcel 4471?",
+    ),
+    _Example(
+        "Converts an amount between currencies at today's rate.",
+        "bank.convert(amount, source, target)",
+        "bank.convert(50, 'USD', 'EUR')",
+        "50, 'USD', 'EUR'",
+        "How much are 50 USD worth in EUR right now?",
+    ),
+    _Example(
+        "Sends a document to a printer.",
+        "print_document(file, copies)",
+        "print_document('report.pdf', 3)",
+        "'report.pdf', 3",
+        "Can you print 3 copies of report.pdf?",
+    ),
+)
 
 
 @dataclass
@@ -37,11 +76,11 @@ class WrittenTasks:
     dropped: list[dict[str, str]] = field(default_factory=list)  # each with its API, text and cause
     errors: int = 0
 
-    def drop(self, subject: Subject, text: str, cause: str | Failure) -> None:
-        self.errors += isinstance(cause, Failure)
-        self.dropped.append(
-            {"api": subject.api.id, "text": text, "cause": cause if isinstance(cause, str) else cause.error}
-        )
+
+class _Draft(NamedTuple):
+    subject: Subject
+    turn: int  # of those for its API; all but the first are sampled
+    call: WrittenCall
 
 
 def write_tasks(
@@ -56,7 +95,8 @@ def write_tasks(
 ) -> WrittenTasks:
     """For the `limit` most prominent APIs of those that match a pattern of `only`, and that have changed.
 
-    A question is dropped if it gives its API away or repeats, or if the model, shown that API, answers it otherwise.
+    A task is kept only if the judge confirms its call, its question gives each pinned value and not the API's name,
+    and the model, shown that API, answers the question with that call.
     """
     require_apis(catalog, "to write tasks for")
     subjects = choose(catalog, [only] if isinstance(only, str) else only, changed_since, limit)
@@ -66,80 +106,157 @@ def write_tasks(
 def write_for(
     subjects: Sequence[Subject], catalog: Catalog, model: Model, per_api: int, progress: Progress
 ) -> WrittenTasks:
-    asked = [(subject, turn) for subject in subjects for turn in range(per_api)]
-    requests = [_request(str(index), *each) for index, each in enumerate(asked)]
-    written, questions = WrittenTasks(), []
-    seen = Counter([_wording(_EXAMPLE[1])])
-    for (subject, _), result in zip(asked, _generate(model, requests, "writing tasks", progress), strict=True):
-        if isinstance(result, Failure):
-            written.drop(subject, "", result)
-            continue
-        lines = [line for line in Answer.of(result.text).text.splitlines() if line.strip() and line.strip()[-1] != ":"]
-        question = lines[0].strip(' \t"') if lines else ""
-        is_cut = result.finish_reason == "length" and len(lines) < 2
-        seen[_wording(question)] += 1
-        if cause := _objection(question, subject, is_cut=is_cut, repeats=seen[_wording(question)] > 1):
-            written.drop(subject, question, cause)
-        else:
-            questions.append((subject, question))
-    _keep_answered(questions, catalog, model, progress, written)
-    return written
+    writer = _Writer(catalog, model, progress)
+    drafts = [
+        _Draft(subject, turn, WrittenCall(subject.task("", "", "model-written")))
+        for subject in subjects
+        for turn in range(per_api)
+    ]
+    drafts = writer.keep_answered(writer.with_questions(writer.with_calls(drafts)))
+    writer.written.tasks = [replace(draft.call.task, id=str(number)) for number, draft in enumerate(drafts, 1)]
+    return writer.written
 
 
-def _keep_answered(
-    questions: Sequence[tuple[Subject, str]], catalog: Catalog, model: Model, progress: Progress, written: WrittenTasks
-) -> None:
-    template, judge = load_template("default"), Judge(catalog)
-    prompts = (template.render(question, catalog.library, [show_api(each.api)])[0] for each, question in questions)
-    requests = [Request(str(index), messages) for index, messages in enumerate(prompts)]
-    for (subject, question), result in zip(
-        questions, _generate(model, requests, "trying tasks", progress), strict=True
-    ):
-        task = subject.task(str(len(written.tasks) + 1), question, "model-written")
-        if cause := result if isinstance(result, Failure) else _miss(judge, task, result):
-            written.drop(subject, question, cause)
-        else:
-            written.tasks.append(task)
+class _Writer:
+    """Each step gives the drafts that are still good, and notes why it drops the others."""
+
+    def __init__(self, catalog: Catalog, model: Model, progress: Progress) -> None:
+        self.written = WrittenTasks()
+        self._library = catalog.library
+        self._judge = Judge(catalog)
+        self._model = model
+        self._progress = progress
+
+    def with_calls(self, drafts: Sequence[_Draft]) -> list[_Draft]:
+        requests = {}
+        for place, (subject, turn, _) in enumerate(drafts):
+            if _takes_values(subject):
+                requests[place] = _request(place, _call_prompt(subject), turn)
+        replies = self._replies(requests, drafts, "writing calls")
+        kept = []
+        for place, draft in enumerate(drafts):
+            if place not in requests:
+                kept.append(draft)
+            elif reply := replies.get(place):
+                try:
+                    kept.append(draft._replace(call=read_written_call(reply.answer.text, draft.subject, self._judge)))
+                except UnusableCallError as error:
+                    self._drop(draft, reply.answer.text.strip(), str(error))
+        return kept
+
+    def with_questions(self, drafts: Sequence[_Draft]) -> list[_Draft]:
+        requests = {place: _request(place, _question_prompt(draft), draft.turn) for place, draft in enumerate(drafts)}
+        seen = {_wording(each.question) for each in _EXAMPLES}
+        kept = []
+        for place, reply in self._replies(requests, drafts, "writing questions").items():
+            draft = drafts[place]
+            lines = [line for line in map(str.strip, reply.answer.text.splitlines()) if line and line[-1] != ":"]
+            question = _unquoted(lines[0]) if lines else ""
+            if reply.finish_reason == "length" and len(lines) < 2:
+                self._drop(draft, question, "it was cut off")
+            elif _wording(question) in seen:
+                self._drop(draft, question, "it repeats another")
+            elif cause := _objection(question, draft):
+                self._drop(draft, question, cause)
+            else:
+                seen.add(_wording(question))
+                kept.append(draft._replace(call=draft.call._replace(task=replace(draft.call.task, question=question))))
+        return kept
+
+    def keep_answered(self, drafts: Sequence[_Draft]) -> list[_Draft]:
+        template, requests = load_template("default"), {}
+        for place, (subject, _, call) in enumerate(drafts):
+            messages, _ = template.render(call.task.question, self._library, [show_api(subject.api)])
+            requests[place] = _request(place, messages)
+        kept = []
+        for place, reply in self._replies(requests, drafts, "trying tasks").items():
+            task = drafts[place].call.task
+            if cause := self._miss(task, reply):
+                self._drop(drafts[place], task.question, cause)
+            else:
+                kept.append(drafts[place])
+        return kept
+
+    def _miss(self, task: Task, reply: Reply) -> str | None:
+        try:
+            reason = self._judge.judge(reply.text, task, reply.tool_calls).reason
+        except InputError as error:
+            return f"its call cannot be judged: {error.cause}"
+        return None if reason == "exact" else f"the model did not answer it with its call ({reason})"
+
+    def _replies(self, requests: dict[int, Request], drafts: Sequence[_Draft], label: str) -> dict[int, Reply]:
+        """By their drafts' places, in order. A draft whose request fails is dropped."""
+        self._progress(label, 0, len(requests))
+        results = {}
+        for result in self._model.generate([*requests.values()]) if requests else ():
+            if isinstance(result, Reply) and ran_out(result.text, (), result.finish_reason, result.reasoning):
+                result = Failure(result.key, RAN_OUT)
+            results[int(result.key)] = result
+            self._progress(label, len(results), len(requests))
+        replies = {}
+        for place in requests:
+            if isinstance(result := results[place], Failure):
+                self.written.errors += 1
+                self._drop(drafts[place], drafts[place].call.task.question, result.error)
+            else:
+                replies[place] = result
+        return replies
+
+    def _drop(self, draft: _Draft, text: str, cause: str) -> None:
+        self.written.dropped.append({"api": draft.subject.api.id, "text": text, "cause": cause})
 
 
-def _miss(judge: Judge, task: Task, reply: Reply) -> str:
-    """Why the reply is not the task's own API, if it is not."""
-    try:
-        judgement = judge.judge(reply.text, task, reply.tool_calls)
-    except InputError as error:
-        return f"its call cannot be judged: {error.cause}"
-    return "" if judgement.reason == "exact" else f"the model did not answer it with its API ({judgement.reason})"
+def _takes_values(subject: Subject) -> bool:
+    """On a hub any model of the domain serves, so nothing is pinned."""
+    receiver_takes_some = re.search(r"[^(]\)\.", subject.api.call)
+    return bool(subject.api.parameters or receiver_takes_some) and not isinstance(entry_of(subject.api), HubEntry)
 
 
-def _generate(model: Model, requests: Sequence[Request], label: str, progress: Progress) -> list[Reply | Failure]:
-    """In the order of the requests."""
-    progress(label, 0, len(requests))
-    results = {}
-    for result in model.generate(requests) if requests else ():
-        results[result.key] = result
-        progress(label, len(results), len(requests))
-    return [results[request.key] for request in requests]
+def _call_prompt(subject: Subject) -> tuple[Message, ...]:
+    examples = [(f"{each.summary}\n{each.template}{_ASK_FOR_CALL}{each.template}", each.call) for each in _EXAMPLES]
+    template = subject.task("", "", "").accept[0]
+    return _messages(_CALL_INSTRUCTION, examples, f"{show_api(subject.api)}{_ASK_FOR_CALL}{template}")
 
 
-def _request(key: str, subject: Subject, turn: int) -> Request:
-    need = f"\nThe user needs what its parameter {subject.keyword} is for." if subject.keyword else ""
-    texts = (_INSTRUCTION, *_EXAMPLE, show_api(subject.api) + need)
-    roles = ("system", "user", "assistant", "user")
-    messages = tuple(text_message(role, text) for role, text in zip(roles, texts, strict=True))
-    return Request(key, messages, _MAX_TOKENS, _VARIED_TEMPERATURE if turn else 0.0, seed=turn)
+def _question_prompt(draft: _Draft) -> tuple[Message, ...]:
+    examples = [
+        (f"{each.summary}\n{each.template}\nCall: {each.call}\nValues: {each.values}", each.question)
+        for each in _EXAMPLES
+    ]
+    lines = [show_api(draft.subject.api), f"Call: {draft.call.task.accept[0]}"]
+    if draft.call.values:
+        lines.append(f"Values: {', '.join(map(show, draft.call.values))}")
+    if draft.subject.keyword:
+        lines.append(f"The user needs what its parameter {draft.subject.keyword} is for.")
+    return _messages(_QUESTION_INSTRUCTION, examples, "\n".join(lines))
+
+
+def _messages(instruction: str, examples: Sequence[tuple[str, str]], asked: str) -> tuple[Message, ...]:
+    messages = [text_message("system", instruction)]
+    for shown, written in examples:
+        messages += [text_message("user", shown), text_message("assistant", written)]
+    return (*messages, text_message("user", asked))
+
+
+def _request(place: int, messages: tuple[Message, ...], turn: int = 0) -> Request:
+    temperature = _VARIED_TEMPERATURE if turn else 0.0
+    return Request(str(place), messages, MOST_TOKENS, temperature, seed=turn, enough_tokens=_ANSWER_TOKENS)
+
+
+def _unquoted(line: str) -> str:
+    return line[1:-1] if line.startswith('"') and line.endswith('"') else line
 
 
 def _wording(question: str) -> str:
     return " ".join(re.findall(r"\w+", question.lower()))
 
 
-def _objection(question: str, subject: Subject, *, is_cut: bool, repeats: bool) -> str | None:
-    if name := leaked_name(question, subject.api, subject.keyword):
+def _objection(question: str, draft: _Draft) -> str | None:
+    if name := leaked_name(question, draft.subject.api, draft.subject.keyword):
         return f"it gives away {name}"
-    if (
-        len(question.split()) < _FEWEST_WORDS
-        or question.startswith(("```", "{"))
-        or re.search(r"\w\(.*[=')]\)", question)
-    ):
+    is_code = question.startswith(("```", "{")) or re.search(r"\w\(.*[=')]\)", question)
+    if is_code or len(question.split()) < _FEWEST_WORDS:
         return "it is no question"
-    return "it was cut off" if is_cut else "it repeats another" if repeats else None
+    if value := missing_value(question, draft.call, draft.subject):
+        return f"it does not give {value}"
+    return None

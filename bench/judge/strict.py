@@ -98,6 +98,10 @@ class Judge:
         asked = (checker.api(api_id) for checker in self._environment.installed)
         return self.catalog.by_id.get(api_id) or next(filter(None, asked), None)
 
+    def expectation(self, task: Task) -> Expectation:
+        """What the task wants of an answer."""
+        return self.for_task(task)._expectations.of(task)
+
     def reference_api(self, task: Task) -> str | None:
         """The id of the API that the task's first accepted call uses."""
         if task.calls and {*(wanted := self.wanted_tools(task))} <= {tool["name"] for tool in task.tools or ()}:
@@ -108,7 +112,7 @@ class Judge:
         """The tool of each call that the task's reference makes."""
         if task.calls:
             return [name for call in task.calls for name in call]
-        expectation = self.for_task(task)._expectations.of(task)
+        expectation = self.expectation(task)
         wanted = expectation.options[0].calls if isinstance(expectation, AnyOf) else ()
         return [each.checked.api for each in wanted if each.checked.is_tool and each.checked.api]
 

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-from bench import load_catalog
 from support.data import FIXTURES, ROOT, read_csv, write_lines
 
 SPEC = ROOT / "docs/example/library.yaml"
@@ -51,31 +50,6 @@ def test_diff_and_stale_inventions(cli):
         "out",
     )
     assert [(row["hallucination"], row["stale"]) for row in read_csv("out/leaderboard.csv")] == [("1.0", "1")]
-
-
-def test_a_model_writes_tasks_and_bad_ones_are_dropped(cli, serve):
-    said = {
-        "Cut a": 'Here you are:\n"Can you shorten my recording?"',
-        "Queue": "can you shorten my recording",
-        "Reserve": "Please use book-flight for me.",
-        "Record": "log.event(name='x')",
-        "Library:": "audio.trim('a.wav', 5)",
-    }
-    server = serve(
-        lambda body: next(text for start, text in said.items() if body["messages"][-1]["content"].startswith(start))
-    )
-    cli("catalog", "add", FIXTURES / "tools.json", "--name", "ours")
-    arguments = ("catalog", "tasks", "ours", "--model", "m", "--base-url", server.url, "--json")
-    assert [each["cause"] for each in cli(*arguments).json["dropped"]] == [
-        "it repeats another",
-        "it gives away book-flight",
-        "it gives away log.event",
-    ]
-    assert [(task.question, task.origin) for task in load_catalog("ours").tasks] == [
-        ("Can you shorten my recording?", "model-written")
-    ]
-    assert "--replace" in cli(*arguments).err
-    assert [cli("catalog", "show", "ours", "--json").json[key] for key in ("apis", "tasks", "skipped")] == [4, 1, 0]
 
 
 def test_check_explains_each_rewrite(cli):

@@ -6,7 +6,7 @@ import pytest
 from apizoo import InputError, add_catalog, load_catalog
 from bench import Judge, diff_catalogs, write_tasks
 from support.data import ROOT, read_lines
-from support.doubles import ScriptedModel
+from support.task_writer import task_writer
 from support.two_releases import pythons
 
 ROUTES = ROOT / "docs/example/library.yaml"
@@ -108,26 +108,20 @@ def test_tasks_for_what_changed_in_a_spec(cli):
     assert "/arrivals" in reference
 
 
-def test_a_task_is_kept_only_if_the_model_answers_it_with_its_api(releases):
+def test_a_task_on_a_new_keyword_pins_that_keyword(releases):
     said = {
-        "Rub": ("How do I make it shine?", "kiln.buff(vase)"),
-        "Let": ("How do I make it cold?", "kiln.dry(vase)"),
-        "Glaze": ("How do I paint it red?", "kiln.glaze(vase)"),
-        "Dry": ("Can I pass fan=2 to get rid of the water?", ""),
+        "Rub": ("kiln.buff('vase')", "How do I make my vase shine?"),
+        "Let": ("kiln.dry('vase')", ""),
+        "Glaze": ("kiln.glaze('vase')", ""),
+        "Dry": ("kiln.dry(pot, fan=2)", "Can I pass fan=2 to get rid of the water?"),
     }
-
-    def respond(request):
-        text = request.messages[-1]["content"]
-        start, documentation = ("", text) if "Task: " not in text else text.split("Documentation:\n")
-        return next(pair[bool(start)] for word, pair in said.items() if documentation.startswith(word))
-
     only = ["buff", "cool_down", "glaze", "dry"]
-    written = write_tasks(releases[1], ScriptedModel(respond), only=only, changed_since=releases[0])
-    assert [(task.id, task.question) for task in written.tasks] == [("1", "How do I make it shine?")]
+    written = write_tasks(releases[1], task_writer(said), only=only, changed_since=releases[0])
+    assert [(task.id, task.question) for task in written.tasks] == [("1", "How do I make my vase shine?")]
     assert {each["api"]: each["cause"] for each in written.dropped} == {
         "kiln.dry": "it gives away fan",
-        "kiln.cool_down": "the model did not answer it with its API (wrong_api)",
-        "kiln.glaze": "the model did not answer it with its API (missing_argument)",
+        "kiln.cool_down": "no call to it was written",
+        "kiln.glaze": "its call does not give color",
     }
 
 
