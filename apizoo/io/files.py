@@ -48,7 +48,7 @@ def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
 
 
 @contextmanager
-def _decoding(stream: io.BufferedReader, path: Path | str, newline: str | None) -> Iterator[IO[str]]:
+def _decoding(stream: "io.BufferedReader[Any]", path: Path | str, newline: str | None) -> Iterator[IO[str]]:
     import chardet
 
     start = stream.peek()
