@@ -29,12 +29,14 @@ def load_catalog(
     *,
     python: str | Path | None = None,
     listed: bool = True,
+    judged_files: tuple[str, ...] = (),
 ) -> Catalog:
     """The catalog of this name, file, `env:PYTHON`, `package:NAME`, `mcp:COMMAND`, `mcp:URL` or `A+B`.
 
     A `tasks` file takes the place of its own tasks. Packages are read from the interpreter `python`. Unless `listed`,
     their APIs are not listed: answers can be judged, but nothing can be retrieved. Tasks that all have their own
-    tools need no `source`. One that is already loaded is taken as it is.
+    tools need no `source`. One that is already loaded is taken as it is. While it is read, no code is run
+    from the files and folders in `judged_files`.
     """
     if source is None:
         return _of_own_tools(tasks)
@@ -46,7 +48,7 @@ def load_catalog(
 
         if is_eval_file(Path(tasks)):
             return read_hub_rows([record.fields for record in read_records(Path(source))], Path(source), Path(tasks))
-    catalog = _load_file(source) if isinstance(source, Path) else _load(source, python, listed)
+    catalog = _load_file(source) if isinstance(source, Path) else _load(source, python, listed, judged_files)
     if tasks is None:
         return catalog
     asked = read_tasks(tasks)
@@ -135,15 +137,15 @@ def _is_a_path(source: str) -> bool:
     return os.path.exists(os.path.expanduser(source.removeprefix("env:")))  # noqa: PTH110, PTH111
 
 
-def _load(source: str, python: str | Path | None, listed: bool) -> Catalog:
+def _load(source: str, python: str | Path | None, listed: bool, judged_files: tuple[str, ...]) -> Catalog:
     sources = source_parts(source)
     # In `env:PYTHON+package:NAME`, the package is that environment's.
     python = python or next((each.removeprefix("env:") for each in sources if each.startswith("env:")), None)
-    parts = [_load_one(part, python, listed) for part in sources]
+    parts = [_load_one(part, python, listed, judged_files) for part in sources]
     return joined(parts) if len(parts) > 1 else parts[0]
 
 
-def _load_one(source: str, python: str | Path | None, listed: bool) -> Catalog:
+def _load_one(source: str, python: str | Path | None, listed: bool, judged_files: tuple[str, ...]) -> Catalog:
     if source.startswith(MCP):
         from apizoo.mcp_servers.catalog import read_server
 
@@ -152,16 +154,16 @@ def _load_one(source: str, python: str | Path | None, listed: bool) -> Catalog:
     if (has_kind and kind in ("env", "package")) or (source == "env" and python):
         from apizoo.environment.package import read_environment, read_package
 
-        return (
-            read_package(name, python, listed=listed) if kind == "package" else read_environment(name or python or "")
-        )
+        if kind == "package":
+            return read_package(name, python, listed=listed, judged_files=judged_files)
+        return read_environment(name or python or "", judged_files)
     shipped = {name.lower(): name for name in shipped_names()}
     if source.lower() in shipped:
         return load_shipped(shipped[source.lower()], python, listed=listed)
     path, stored = Path(source).expanduser(), stored_path(source)
     if stored and stored.is_file() and not path.is_file():
         document = parse_json(read_text(stored), stored)
-        return _while_installed(read_stored_catalog(document, stored, is_own=True))
+        return _while_installed(read_stored_catalog(document, stored, is_own=True), judged_files)
     if path.exists():
         return _load_file(path)
     from difflib import get_close_matches
@@ -171,16 +173,14 @@ def _load_one(source: str, python: str | Path | None, listed: bool) -> Catalog:
     raise InputError(f"'{source}' is neither a file nor a catalog's name. {hint}")
 
 
-def _while_installed(catalog: Catalog) -> Catalog:
+def _while_installed(catalog: Catalog, judged_files: tuple[str, ...]) -> Catalog:
     if not any(member.installed for member in catalog.members):
         return catalog
     from apizoo.environment.package import while_installed
 
-    return (
-        replace(catalog, parts=tuple(map(while_installed, catalog.parts)))
-        if catalog.parts
-        else while_installed(catalog)
-    )
+    if catalog.parts:
+        return replace(catalog, parts=tuple(while_installed(each, judged_files) for each in catalog.parts))
+    return while_installed(catalog, judged_files)
 
 
 def _load_file(path: Path) -> Catalog:

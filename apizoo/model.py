@@ -169,7 +169,7 @@ class Installation:
     python: str
     package: str = ""  # the one package that the catalog covers; empty for all
     search_path: tuple[str, ...] = ()  # in place of the interpreter's own `sys.path`
-    judged_files: tuple[str, ...] = ()  # which must never be imported
+    judged_files: tuple[str, ...] = ()  # and folders, whose code must never be run
     older: Installation | None = field(default=None, compare=False)  # a release whose names count as stale
 
 

@@ -1,26 +1,25 @@
-"""Asking another interpreter about its libraries. Answers are kept for as long as the same versions are installed."""
+"""Asking another interpreter about its libraries, as they are after a program's imports."""
 
-import atexit
-import json
-import logging
 import os
 import shutil
-import sqlite3
-import threading
+import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from apizoo.environment.process import WORKER, Worker, typeshed_folder
+from apizoo.environment.connection import Connection, LibraryError
+from apizoo.environment.worker.questions import Questions, Setup, Words
+from apizoo.environment.worker.types import Type
 from apizoo.errors import InputError
-from apizoo.io.home import cache_folder
-from apizoo.model import Installation, digest
+from apizoo.model import Installation
 
-logger = logging.getLogger(__name__)
+__all__ = ["Interpreter", "LibraryError", "View", "find_python"]
 
+Given = ParamSpec("Given")
+Answer = TypeVar("Answer")
 
-class LibraryError(Exception):
-    """A library is installed, but crashes, hangs or acts when it is imported."""
+_OF_EVERY_PACKAGE = (Questions.absence, Questions.keyword)  # any that the program imports may define a subclass
 
 
 def find_python(given: str | Path) -> str:
@@ -33,85 +32,90 @@ def find_python(given: str | Path) -> str:
     return os.path.abspath(found)  # noqa: PTH100
 
 
-class Interpreter:
-    def __init__(self, installation: Installation) -> None:
-        self._worker = Worker(installation)
-        self._lock = threading.Lock()
-        self._answers: dict[str, Any] = {}
-        self._unsaved: list[tuple[str, str]] = []
-        self._noted: set[str] = set()
-        self.versions: dict[str, Any] = self._worker.ask('["versions"]')["answer"]
-        ours = [file.read_text("utf-8") for file in sorted(WORKER.rglob("*.py"))]
-        stamp = digest([self.versions["stamps"], ours, typeshed_folder().stat().st_mtime_ns])
-        self._file = cache_folder() / "environments" / f"{stamp[:24]}.sqlite"
-        self._kept = _open(self._file)
-        atexit.register(self.save)
+class View:
+    """The libraries after some imports. Programs whose imports bear on a question alike share its answer."""
 
-    def ask(self, *question: Any) -> Any:
-        """The questions are those of `worker/server.py`. Where the library defeats one, the answer is `...`."""
-        request = json.dumps(question)
-        if request not in self._answers:
-            with self._lock:
-                self._answers[request] = self._look_up(request)
-        if isinstance(answer := self._answers[request], LibraryError):
+    def __init__(self, connection: Connection, imports: Words, root: "View | None" = None) -> None:
+        self.imports = imports
+        self._connection, self._root = connection, root or self
+        self._views: dict[Words, View] = root._views if root else {}
+        self._shared: dict[Words, dict[object, Any]] = root._shared if root else {}
+        self._by_package: dict[str | None, tuple[Words, dict[object, Any]]] = {}
+
+    def after(self, *modules: str) -> "View":
+        imports = tuple(sorted({*self.imports, *modules}))
+        if imports not in self._views:
+            self._views[imports] = View(self._connection, imports, self._root)
+        return self._views[imports]
+
+    def ask(
+        self, question: Callable[Concatenate[Questions, Given], Answer], /, *args: Given.args, **_: Given.kwargs
+    ) -> Answer | None:
+        """None where a library's objects defeat the question. Raises LibraryError."""
+        package = None if question in _OF_EVERY_PACKAGE else args[0].package if type(args[0]) is Type else ""
+        seen, answers = self._by_package.get(package) or self._narrowed(package)
+        try:
+            answer = answers[question, args]
+        except KeyError:
+            answer = answers[question, args] = self._connection.answer(question.__name__, args, self.imports, seen)
+        if type(answer) is LibraryError:
             raise LibraryError(*answer.args)
-        return answer
+        return answer  # type: ignore[no-any-return]
 
-    def _look_up(self, request: str) -> Any:
-        with suppress(sqlite3.Error):
-            if self._kept and (
-                row := self._kept.execute("SELECT answer FROM answers WHERE question = ?", [request]).fetchone()
-            ):
-                return json.loads(row[0])
-        reply = self._worker.ask(request)
-        if "failed" in reply:
-            if reply["failed"] not in self._noted:
-                self._noted.add(reply["failed"])
-                logger.warning("Not checked: %s", "".join(filter(str.isprintable, reply["failed"])))
-            return LibraryError(reply["failed"])
-        if "error" in reply:
-            logger.debug("%s\n%s", request, reply["error"])
-            return ...
-        if reply["keep"] and not self._worker.failures:
-            self._unsaved.append((request, json.dumps(reply["answer"])))
-        return reply["answer"]
+    def try_to_ask(
+        self, question: Callable[Concatenate[Questions, Given], Answer], /, *args: Given.args, **more: Given.kwargs
+    ) -> Answer | None:
+        """None also where the library cannot be read."""
+        try:
+            return self.ask(question, *args, **more)
+        except LibraryError:
+            return None
 
-    def is_outdated(self) -> bool:
-        with self._lock:
-            reply = self._worker.ask('["versions"]')
-        return not reply.get("keep") or reply["answer"] != self.versions
+    def _narrowed(self, package: str | None) -> tuple[Words, dict[object, Any]]:
+        """The loaded modules that bear on a package, or on any, and the answers that have been given with those."""
+        modules: set[str] = set()
+        for each in self.imports:
+            if effects := self._root.try_to_ask(Questions.effects, each):
+                groups = effects.by_package.values() if package is None else [effects.by_package.get(package, ())]
+                modules.update(effects.patchers, *groups)
+        seen = tuple(sorted(modules))
+        self._by_package[package] = seen, self._shared.setdefault(seen, {})
+        return self._by_package[package]
 
-    def save(self) -> None:
-        unsaved, self._unsaved = self._unsaved, []
-        # A cache that cannot be written only costs time.
-        with suppress(sqlite3.Error):
-            if unsaved and self._kept:
-                with self._kept:
-                    self._kept.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", unsaved)
+
+class Interpreter:
+    """It has a process of its own, which ends when it is closed or dropped, and starts again if it is asked more."""
+
+    def __init__(self, installation: Installation) -> None:
+        self._installation = installation
+        self._connect()
+
+    def _connect(self) -> None:
+        self._connection = Connection(self._installation)
+        self._finish = weakref.finalize(self, self._connection.close)
+        self.view = View(self._connection, ())  # with nothing imported
+
+    @property
+    def setup(self) -> Setup:
+        return self._connection.setup
+
+    def is_installed(self, package: str) -> bool:
+        return self._connection.is_installed(package)
+
+    def refresh(self) -> bool:
+        """Forget its answers if a library that they came from has changed, and say whether one has."""
+        with suppress(LibraryError):
+            if not self._connection.is_outdated():
+                return False
+        self._finish()
+        self._connect()
+        return True
 
     def close(self) -> None:
-        self.save()
-        self._worker.close()
+        self._connection.close()
 
+    def __enter__(self) -> Self:
+        return self
 
-def _open(file: Path) -> sqlite3.Connection | None:
-    with suppress(OSError, sqlite3.Error):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(file, check_same_thread=False)
-        connection.execute("CREATE TABLE IF NOT EXISTS answers (question TEXT PRIMARY KEY, answer TEXT) WITHOUT ROWID")
-        return connection
-    return None
-
-
-_open_interpreters: dict[Installation, Interpreter] = {}
-
-
-def interpreter_of(installation: Installation, *, refreshed: bool = False) -> Interpreter:
-    """One serves all who ask. If `refreshed`, another takes its place where the libraries may have changed."""
-    earlier = _open_interpreters.get(installation)
-    if earlier and refreshed and earlier.is_outdated():
-        earlier.close()
-    elif earlier:
-        return earlier
-    _open_interpreters[installation] = Interpreter(installation)
-    return _open_interpreters[installation]
+    def __exit__(self, *error: object) -> None:
+        self.close()

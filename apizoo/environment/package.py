@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from apizoo.environment.interpreter import LibraryError, find_python, interpreter_of
+from apizoo.environment.interpreter import Interpreter, LibraryError, find_python
+from apizoo.environment.worker.questions import Presence, Questions
 from apizoo.errors import InputError
 from apizoo.model import Api, Catalog, Installation, Note, Parameter, Shape, digest
 from apizoo.signature import own_call
@@ -29,18 +30,29 @@ CUSTOMARY_ALIASES = {
 }
 
 
-def read_environment(python: str | Path) -> Catalog:
+def installed_versions(installation: Installation) -> dict[str, str]:
+    """Of Python and of every distribution. Nothing is imported."""
+    with Interpreter(installation) as interpreter:
+        setup = interpreter.setup
+    named = (each.split("-") for each in setup.distributions)
+    return {"python": setup.python} | {name: "".join(rest[:1]) for name, *rest in named}
+
+
+def read_environment(python: str | Path, judged_files: tuple[str, ...] = ()) -> Catalog:
     """Its name holds no path, so that runs on two machines with the same versions are ranked together."""
-    installation = Installation(find_python(python))
-    versions = interpreter_of(installation, refreshed=True).versions
-    minor = versions["python"].rpartition(".")[0]
-    version = f"Python {minor}, {len(versions['distributions'])} packages, {digest(versions['distributions'])[:8]}"
+    installation = Installation(find_python(python), judged_files=judged_files)
+    with Interpreter(installation) as interpreter:
+        setup = interpreter.setup
+    minor = setup.python.rpartition(".")[0]
+    version = f"Python {minor}, {len(setup.distributions)} packages, {digest(setup.distributions)[:8]}"
     return Catalog(
         "env", "signatures", "Python", (), aliases=CUSTOMARY_ALIASES, version=version, installed=installation
     )
 
 
-def read_package(spelled: str, python: str | Path | None, *, listed: bool) -> Catalog:
+def read_package(
+    spelled: str, python: str | Path | None, *, listed: bool, judged_files: tuple[str, ...] = ()
+) -> Catalog:
     """`spelled` is `NAME` or `NAME==VERSION`."""
     name, is_pinned, release = spelled.partition("==")
     if is_pinned:
@@ -50,37 +62,40 @@ def read_package(spelled: str, python: str | Path | None, *, listed: bool) -> Ca
     if not all(part.isidentifier() for part in name.split(".")):
         raise InputError(f"'{name}' is not a package's import name")
     search_path = () if python else tuple(str(Path(each).absolute()) for each in sys.path)
-    installation = Installation(find_python(python or sys.executable), name, search_path)
-    if not interpreter_of(installation, refreshed=True).ask("is_installed", name):
-        raise InputError(f"the package '{name}' cannot be imported: {installation.python} does not have it")
-    # Until it is listed or asked about, nothing is imported: it may be the very code that is to be judged.
-    version = installed_version(installation) if listed else ""
+    installation = Installation(find_python(python or sys.executable), name, search_path, judged_files)
     aliases = {alias: module for alias, module in CUSTOMARY_ALIASES.items() if f"{module}.".startswith(f"{name}.")}
-    library = f"{name} {version}".strip()
-    catalog = Catalog(
-        f"package:{spelled}", "signatures", library, (), aliases=aliases, version=version, installed=installation
+    catalog = Catalog(f"package:{spelled}", "signatures", name, (), aliases=aliases, installed=installation)
+    with Interpreter(installation) as interpreter:
+        if not interpreter.is_installed(name):
+            raise _not_installed(installation)
+        if not listed:  # nothing is imported: it may be the very code that is to be judged
+            return catalog
+        version = _version(interpreter, installation)
+        return _with_listing(replace(catalog, library=f"{name} {version}".strip(), version=version), interpreter, name)
+
+
+def _not_installed(installation: Installation) -> InputError:
+    return InputError(
+        f"the package '{installation.package}' cannot be imported: {installation.python} does not have it"
     )
-    return _with_listing(catalog, installation) if listed else catalog
 
 
-def installed_version(installation: Installation) -> str:
-    name, interpreter = installation.package, interpreter_of(installation)
+def _version(interpreter: Interpreter, installation: Installation) -> str:
     try:
-        if isinstance(interpreter.ask("module", name), str):
-            raise InputError(f"the package '{name}' cannot be imported: {installation.python} does not have it")
-        version = interpreter.ask("version", name)
+        if interpreter.view.ask(Questions.presence, installation.package) != Presence.FOUND:
+            raise _not_installed(installation)
+        return interpreter.view.ask(Questions.version, installation.package) or ""
     except LibraryError as error:
         raise InputError(f"the package {error}") from None
-    return version if isinstance(version, str) else ""
 
 
-def _with_listing(catalog: Catalog, installation: Installation) -> Catalog:
+def _with_listing(catalog: Catalog, interpreter: Interpreter, package: str) -> Catalog:
     try:
-        listing = interpreter_of(installation).ask("listing", installation.package)
+        listing = interpreter.view.ask(Questions.listing, package)
     except LibraryError as error:
-        raise InputError(f"the package '{installation.package}' cannot be listed: {error}") from None
-    if listing is ...:
-        raise InputError(f"the package '{installation.package}' cannot be listed: its objects cannot be inspected")
+        raise InputError(f"the package '{package}' cannot be listed: {error}") from None
+    if listing is None:
+        raise InputError(f"the package '{package}' cannot be listed: its objects cannot be inspected")
     apis: dict[str, Api] = {}
     for row in listing["apis"]:
         apis.setdefault(row["id"], _api(row, apis))
@@ -110,15 +125,16 @@ def _api(row: dict[str, Any], earlier: dict[str, Api]) -> Api:
     )
 
 
-def while_installed(stored: Catalog) -> Catalog:
+def while_installed(stored: Catalog, judged_files: tuple[str, ...] = ()) -> Catalog:
     """An added package is asked for as long as that version is installed. After that, its listing is all there is."""
-    if not (installation := stored.installed):
+    if not stored.installed:
         return stored
+    installation = replace(stored.installed, judged_files=judged_files)
     if not installation.package:
-        return replace(stored, version=read_environment(installation.python).version)
-    with suppress(InputError):
-        interpreter_of(installation, refreshed=True)
-        if installed_version(installation) == stored.version:
-            return stored
+        version = read_environment(installation.python, judged_files).version
+        return replace(stored, version=version, installed=installation)
+    with suppress(InputError), Interpreter(installation) as interpreter:
+        if _version(interpreter, installation) == stored.version:
+            return replace(stored, installed=installation)
     logger.warning("%s is no longer installed, so only its listed names are checked.", stored.library)
     return replace(stored, installed=None)

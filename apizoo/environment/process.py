@@ -1,12 +1,13 @@
 """The worker's process: started when it is first needed, and again after a library has crashed or hung it."""
 
-import atexit
 import importlib.util
 import json
 import logging
 import os
 import queue
+import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -24,12 +25,14 @@ TIME_LIMIT = "BENCH_IMPORT_SECONDS"
 
 _DEFAULT_SECONDS = 60.0
 _PROGRESS_SECONDS = 5
+_CLOSING_SECONDS = 5
 _START = """
 import importlib.util, sys
 if sys.version_info < (3, 9):
     sys.exit("it is older than Python 3.9")
 spec = importlib.util.spec_from_file_location("_worker", sys.argv[1])
 sys.modules["_worker"] = importlib.util.module_from_spec(spec)
+importlib.import_module("_worker.lifeline").end_with(int(sys.argv[2]), sys.argv[3])
 importlib.import_module("_worker.server").serve()
 """
 # Libraries are only looked at: they need no window, no threads and no telemetry.
@@ -42,7 +45,6 @@ class Worker:
         self.failures: dict[str, str] = {}  # the modules that ended a process, and how
         self._process: subprocess.Popen[bytes] | None = None
         self._has_answered = self._has_imported = False
-        atexit.register(self.close)
 
     def ask(self, request: str) -> dict[str, Any]:
         """The reply has an `answer`, or says what `failed`, or has the worker's own `error`."""
@@ -98,17 +100,21 @@ class Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         self._seconds = _time_limit()
         # An empty working folder, so that no file of the user's is imported by chance or written over.
-        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        command, pipe = [self._installation.python, "-c", _START, str(WORKER / "__init__.py")], subprocess.PIPE
+        self._folder = tempfile.mkdtemp()
+        python, variables, pipe = self._installation.python, os.environ | _VARIABLES, subprocess.PIPE
+        python_path = variables.pop("PYTHONPATH", "").split(os.pathsep)
+        command = [python, "-S", "-c", _START, str(WORKER / "__init__.py"), str(os.getpid()), self._folder]
         try:
             process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self._folder.name, env=os.environ | _VARIABLES
+                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self._folder, env=variables, start_new_session=True
             )
         except OSError as error:
-            raise InputError(f"'{self._installation.python}' cannot be run: {error.strerror}") from None
+            shutil.rmtree(self._folder)
+            raise InputError(f"'{python}' cannot be run: {error.strerror}") from None
         self._process, self._lines = process, queue.SimpleQueue[bytes]()
         threading.Thread(target=_read_lines, args=(process.stdout, self._lines), daemon=True).start()
         settings = {
+            "python_path": [each for each in python_path if each],
             "search_path": self._installation.search_path,
             "judged_files": [os.path.realpath(file) for file in self._installation.judged_files],
             "failures": self.failures,
@@ -125,14 +131,24 @@ class Worker:
         if process is None:
             return ""
         assert process.stdin and process.stderr
+        with suppress(OSError):
+            process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0 if sys.platform == "win32" else _CLOSING_SECONDS)
         process.kill()
         process.wait()
-        said = "" if self._has_answered else process.stderr.read().decode(errors="replace").strip()
-        with suppress(OSError):
-            process.stderr.close()
-            process.stdin.close()
-        self._folder.cleanup()
+        with process.stderr:
+            said = "" if self._has_answered else process.stderr.read().decode(errors="replace").strip()
+        shutil.rmtree(self._folder, ignore_errors=True)
         return said.rpartition("\n")[2]
+
+    def abandon(self) -> None:
+        """In a forked process, which must neither speak to its parent's worker nor keep it alive."""
+        process, self._process = self._process, None
+        if process and process.stdin:
+            with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), process.stdin.fileno(), inheritable=False)
+            process.returncode = 0
 
 
 def _read_lines(stream: IO[bytes], lines: queue.SimpleQueue[bytes]) -> None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from statistics import harmonic_mean
 
-from apizoo.environment.interpreter import interpreter_of
+from apizoo.environment.interpreter import Interpreter
+from apizoo.environment.worker.questions import Questions
 from apizoo.model import Api, Catalog
 
 
@@ -13,8 +14,9 @@ def by_prominence(catalog: Catalog) -> list[Api]:
     uses: dict[str, float] = {}
     for member in catalog.members:
         if member.installed and member.installed.package:
-            counts = interpreter_of(member.installed).ask("call_counts", member.installed.package.partition(".")[0])
-            uses |= {api.id: _uses(api, counts) for api in member.apis if isinstance(counts, dict)}
+            with Interpreter(member.installed) as interpreter:
+                counts = interpreter.view.ask(Questions.call_counts, member.installed.package.partition(".")[0])
+            uses |= {api.id: _uses(api, counts) for api in member.apis if counts is not None}
 
     def rank(api: Api) -> tuple[bool, float, int]:
         return not (api.description or api.title), -uses.get(api.id, 0) / _depth(api) ** 3, _depth(api)

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Any, TypedDict
 
 from apizoo import Api, Catalog, Parameter
-from apizoo.environment.interpreter import LibraryError, interpreter_of
+from apizoo.environment.interpreter import Interpreter, View
+from apizoo.environment.worker.questions import Questions
 from bench.judge import Finding, Judge
 
 FATES = ("renamed", "moved", "replaced", "deprecated")
@@ -49,16 +49,18 @@ class ReleaseDiff:
         """`listed` is the difference between the two lists."""
         new = [name for name in listed["added"] if not _exists(_finding(self._judge_then, _called(name)))]
         self._added = [self._newer.by_id[name] for name in new]
-        removed, unchecked = self._removed(listed["removed"])
-        changed = [{"api": each["api"], "changes": [*self._changes(**each)]} for each in listed["changed"]]
-        self._fates["deprecated"] = [*self._deprecated()]
+        assert self._older.installed and self._newer.installed
+        with Interpreter(self._older.installed) as older, Interpreter(self._newer.installed) as newer:
+            removed, unchecked = self._removed(listed["removed"], older.view)
+            changed = [{"api": each["api"], "changes": [*self._changes(**each)]} for each in listed["changed"]]
+            self._fates["deprecated"] = [*self._deprecated(older.view, newer.view)]
         changed = [each for each in changed if each["changes"]]
         return {"added": new, "removed": removed, "changed": changed, **self._fates, "unchecked": unchecked}
 
-    def _removed(self, unlisted: list[str]) -> tuple[list[str], list[str]]:
+    def _removed(self, unlisted: list[str], older: View) -> tuple[list[str], list[str]]:
         """Those that are gone, without their members, and those of which that cannot be told."""
         uses = {name: _called(name) for name in unlisted}
-        for name in _attributes(self._older):
+        for name in _attributes(self._older, older):
             if _last(name) not in self._newer.known.get(_owners(name)[0], ()):
                 uses[name] = name
         removed: dict[str, None] = {}
@@ -135,17 +137,17 @@ class ReleaseDiff:
             found = _fate(new.id, keyword.name, finding.since, replacement, stated=bool(finding.replacement))
             self._fates[fate].append(found)
 
-    def _deprecated(self) -> Iterator[Fate]:
+    def _deprecated(self, older: View, newer: View) -> Iterator[Fate]:
         """What the newer release calls so, and the older did not."""
         # The older release's names too, since a module's `__getattr__` may keep one that its list has lost.
-        attributes = (name for each in (self._older, self._newer) for name in _attributes(each))
+        attributes = (*_attributes(self._older, older), *_attributes(self._newer, newer))
         asked = {name: ([name], [""]) for name in attributes if name not in self._by_spelling}
         for api in (*self._older.apis, *self._newer.apis):
             keywords = {each.name for each in (*api.parameters, *self._parameters_then(api)) if _is_keyword(each)}
             asked[api.id] = spellings(api), ["", *sorted(keywords)]
         for name, (names, parts) in sorted(asked.items()):
-            now = _ask(self._newer, "deprecations", names, parts) or {}
-            then = (_ask(self._older, "deprecations", names, [*now]) or {}) if now else {}
+            now = newer.try_to_ask(Questions.deprecations, tuple(names), tuple(parts)) or {}
+            then = (older.try_to_ask(Questions.deprecations, tuple(names), tuple(now)) or {}) if now else {}
             for keyword in [each for each in ([""] if "" in now else now) if each not in then]:
                 said = now[keyword]["replacement"]
                 successor = self._resolved(said, name) if said and not keyword else None
@@ -159,19 +161,12 @@ def _fate(name: str, keyword: str, since: str, replacement: str, *, stated: bool
     return {"name": name, "keyword": keyword, "since": since, "replacement": replacement, "stated": stated}
 
 
-def _ask(catalog: Catalog, *question: Any) -> Any:
-    """None where the library cannot tell."""
-    assert catalog.installed
-    with suppress(LibraryError):
-        answer = interpreter_of(catalog.installed).ask(*question)
-        return None if answer is ... else answer
-    return None
-
-
-def _attributes(catalog: Catalog) -> Iterator[str]:
+def _attributes(catalog: Catalog, view: View) -> Iterator[str]:
     """The dotted names that it has besides its listed APIs: constants, properties and second names."""
     listed = {name for api in catalog.apis for name in spellings(api)}
-    names = (f"{owner}.{name}" for owner in catalog.known for name in _ask(catalog, "attributes", owner) or ())
+    names = (
+        f"{owner}.{name}" for owner in catalog.known for name in view.try_to_ask(Questions.attributes, owner) or ()
+    )
     return (name for name in names if name not in listed)
 
 

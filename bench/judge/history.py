@@ -1,14 +1,21 @@
 """Which inventions are stale, since an older version had them, and which real names are deprecated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from apizoo.environment.worker.questions import Notice, Questions
 from apizoo.model import Catalog
 from apizoo.reading.expressions import Call, Member, links
 from apizoo.reading.uses import Import, Use, written_as
 from bench.judge.check import Checked, Environment, Findings
 from bench.judge.check.result import Change, Fault, faulty
 from bench.judge.reasons import INVENTIONS, Reason
+
+if TYPE_CHECKING:
+    from apizoo.environment.interpreter import View
+
+_UNSAID = Notice(since="", replacement="")
 
 
 def own_older(catalog: Catalog) -> Catalog | None:
@@ -26,7 +33,7 @@ def with_history(findings: Findings, now: Environment, older: Environment | None
     uses = findings.uses
     if older and any(each.status == "invented" for each in uses):
         asked = {each: _missing_link(each) for each in uses if each.status == "invented"}
-        extra = [link for link in asked.values() if link and link not in findings.part.uses] * bool(older.installed)
+        extra = [link for link in asked.values() if older.installed and link and link not in findings.part.uses]
         part = replace(findings.part, uses=(*findings.part.uses, *dict.fromkeys(extra))) if extra else findings.part
         then = {each.use: each for each in older.check(part)}
         uses = [_if_stale(each, asked[each], then, now, older) if each in asked else each for each in uses]
@@ -62,7 +69,7 @@ def _if_stale(
     changes = {fault: _removal(fault, now, older) for fault in stale}
     # What never existed names the finding, since it is the graver fault.
     faults = sorted(checked.faults, key=lambda fault: fault in changes)
-    faults = [_explained(fault, changes[fault][1]) if fault in changes else fault for fault in faults]
+    faults = [_explained(fault, *changes[fault]) if fault in changes else fault for fault in faults]
     revised = faulty(checked.use, faults, checked.depth)
     change = changes[stale[0]][0] if len(stale) == len(inventions) else None
     return replace(
@@ -104,28 +111,31 @@ def _had_by_name(fault: Fault, older: Environment) -> bool:
     """For an object that cannot be followed under the older version, which may have had no annotations yet."""
     name, keyword = _name_and_keyword(fault)
     is_named = keyword or fault.reason == Reason.UNKNOWN_FUNCTION
-    return bool(is_named) and any(each.ask_about("has", name, keyword) for each in older.installed)
+    return bool(is_named) and any(each.try_to_ask(Questions.has, name, keyword) for each in _views(older, name))
 
 
 def _removal(fault: Fault, now: Environment, older: Environment) -> tuple[Change, str]:
     """What became of it, and that in words."""
     name, keyword = _name_and_keyword(fault)
     is_named = keyword or fault.reason == Reason.UNKNOWN_FUNCTION
-    warned = _notice(older, "deprecation", name, keyword) if is_named else {}
-    removed = _notice(now, "removal", fault.name) if is_named else {}
+    warned = removed = _UNSAID
+    if is_named:
+        warned = _deprecations(older, name, (keyword,)).get(keyword, _UNSAID)
+        removals = (each.try_to_ask(Questions.removal, fault.name) for each in _views(now, name))
+        removed = next(filter(None, removals), _UNSAID)
     had, lacks = _version(older, name), _version(now, name)
-    replacement = removed.get("replacement") or warned.get("replacement", "")
+    replacement = removed["replacement"] or warned["replacement"]
     facts = [
         f"version {had} had it" if had else "the older version had it",
-        warned.get("since") and f"deprecated in {warned['since']}",
-        f"removed in {removed['since']}" if removed.get("since") else lacks != had and lacks and f"gone by {lacks}",
+        warned["since"] and f"deprecated in {warned['since']}",
+        f"removed in {removed['since']}" if removed["since"] else lacks != had and lacks and f"gone by {lacks}",
         replacement and f"replaced by {replacement}",
     ]
-    return Change("stale", removed.get("since") or lacks, replacement), ", ".join(each for each in facts if each)
+    return Change("stale", removed["since"] or lacks, replacement), ", ".join(each for each in facts if each)
 
 
-def _explained(fault: Fault, story: str) -> Fault:
-    return fault._replace(explanation=f"{fault.explanation} (stale: {story})")
+def _explained(fault: Fault, change: Change, story: str) -> Fault:
+    return fault._replace(explanation=f"{fault.explanation} (stale: {story})", change=change)
 
 
 def _if_deprecated(checked: Checked, now: Environment) -> Checked:
@@ -133,21 +143,30 @@ def _if_deprecated(checked: Checked, now: Environment) -> Checked:
         return checked
     is_open = checked.reason == Reason.OPEN_ARGUMENTS and checked.bound and checked.bound.undeclared
     name = checked.name.rpartition(".")[0] if is_open else checked.name
-    keywords: Sequence[str] = [*checked.call.keywords] if checked.call else ()
-    for keyword in ["", *keywords]:
-        if notice := _notice(now, "deprecation", name, keyword):
+    keywords = ("", *(checked.call.keywords if checked.call else ()))
+    notices = _deprecations(now, name, keywords)
+    for keyword in keywords:
+        if notice := notices.get(keyword):
             change = Change("deprecated", notice["since"], notice["replacement"])
             words = f"{'its argument ' + keyword if keyword else 'it'} is deprecated"
-            words += f" since {change.since}" * bool(change.since)
-            words += f", and replaced by {change.replacement}" * bool(change.replacement)
+            if change.since:
+                words += f" since {change.since}"
+            if change.replacement:
+                words += f", and replaced by {change.replacement}"
             return replace(checked, explanation=f"{checked.explanation} ({words})", change=change)
     return checked
 
 
-def _notice(environment: Environment, question: str, name: str, *more: str) -> dict[str, str]:
-    return next(filter(None, (each.ask_about(question, name, *more) for each in environment.installed)), {})
+def _views(environment: Environment, name: str) -> Iterator["View"]:
+    return filter(None, (each.view_for(name) for each in environment.installed))
+
+
+def _deprecations(environment: Environment, name: str, keywords: tuple[str, ...]) -> Mapping[str, Notice]:
+    """By keyword, with "" for the thing itself."""
+    said = (each.try_to_ask(Questions.deprecations, (name,), keywords) for each in _views(environment, name))
+    return next(filter(None, said), {})
 
 
 def _version(environment: Environment, name: str) -> str:
-    versions = (each.ask_about("version", name.partition(".")[0]) for each in environment.installed)
+    versions = (each.try_to_ask(Questions.version, name.partition(".")[0]) for each in _views(environment, name))
     return next(filter(None, versions), "")

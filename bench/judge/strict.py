@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from apizoo.model import Api, Catalog, Task
 from apizoo.reading.answer import Answer, NativeCalls
@@ -40,8 +40,26 @@ class Judge:
         self._last: tuple[object, Judge] = None, self
         older = older or own_older(catalog)
         self._older = Environment(older) if older else None
+        self._installed = [*self._environment.installed, *(self._older.installed if self._older else ())]
         self.has_older = older is not None
         self._lookups = lookups
+
+    def refresh(self) -> None:
+        """See installed libraries as they are now. Where none has changed, nothing is forgotten."""
+        changes = [each.refresh() for each in self._installed]
+        if any(changes):
+            self._expectations = Expectations(self.catalog, self._environment)
+
+    def close(self) -> None:
+        """End the processes in which installed libraries are asked. Judging more starts them again."""
+        for each in self._installed:
+            each.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
 
     def with_lookups(self, lookups: "Lookups | None") -> "Judge":
         """The same judge with other look-ups. Nothing is read again."""

@@ -43,6 +43,10 @@ class SourceChecker:
         uses = _without_other_servers(uses, self._first_segments)
         return ((checked.use, finding) for checked, finding in by_use(replace(findings, uses=uses)))
 
+    def close(self) -> None:
+        for each in self._environment.installed:
+            each.close()
+
     def has_module(self, name: str) -> bool:
         results = check(Reading("", [read_code(f"import {name}")]), self._environment).uses
         return any(each.status == "real" or each.reason == Reason.IMPORT_FAILED for each in results)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from apizoo import Catalog, load_catalog
-from apizoo.environment.interpreter import interpreter_of
 from apizoo.locate import source_parts
 from apizoo.reading.excerpt import Span
 from apizoo.reading.limits import TooComplexError
@@ -87,8 +86,7 @@ class Scanner:
         try:
             yield from self._findings(progress)
         finally:  # a worker is told of one scan's files, so it can serve no other
-            for installation in filter(None, (member.installed for member in self.catalog.members)):
-                interpreter_of(installation).close()
+            self._checker.close()
 
     def _findings(self, progress: Progress) -> Iterator[FileFinding]:
         for done, path in enumerate(self._files):

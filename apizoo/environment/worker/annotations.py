@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ast
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
-from .importing import ImportFailedError
+from .importing import ImportFailedError, is_used_by
+from .memory import remembered_in_view
 from .objects import instance_of, is_a, load
 from .sources import Definition, Source, find, find_qualified, source_of
 from .types import ANYTHING, NONE, Type, Types, exact, instance, items, union, whole_union, widened
@@ -42,14 +41,13 @@ def definition_of(node: ast.expr, source: Source) -> Definition | None:
     return find(owner.source, node.attr)
 
 
-def real_class(definition: Definition, may_import: bool = True) -> type | None:
+def real_class(definition: Definition) -> type | None:
     module = definition.source.name
-    if may_import or module in sys.modules:
-        with suppress(ImportFailedError):
-            found: Any = load(f"{module}:{definition.name}")
-            if module == "typing":
-                found = getattr(found, "__origin__", found)
-            return found if is_a(found, type) else None
+    with suppress(ImportFailedError):
+        found: Any = load(f"{module}:{definition.name}")
+        if module == "typing":
+            found = getattr(found, "__origin__", found)
+        return found if is_a(found, type) else None
     return None
 
 
@@ -67,9 +65,9 @@ def subscripted(node: ast.expr) -> tuple[ast.expr, list[ast.expr]]:
     return node.value, node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
 
 
-@cache
+@remembered_in_view
 def evaluate(node: ast.expr | None, source: Source, may_import: bool = True, depth: int = 0) -> Types:
-    """Type variables stay in it. Without `may_import`, a class of a module that is not loaded is unknown."""
+    """Type variables stay in it. Without `may_import`, a class of an optional dependency is unknown."""
     if node is None or depth > _DEEPEST:
         return ANYTHING
 
@@ -105,7 +103,7 @@ def evaluate(node: ast.expr | None, source: Source, may_import: bool = True, dep
         bound = whole_union(evaluate(each, definition.source, may_import, depth + 1) for each in limits)
         return (Type("variable", "", (bound or OBJECT,), definition.name),)
     if value is None or isinstance(value, ast.Call) or definition.source.name == "typing":
-        cls = real_class(definition, may_import)
+        cls = real_class(definition) if may_import or is_used_by(definition.source.name, source.name) else None
         return _instance(cls, arguments, [*map(inner, arguments)]) if cls else ANYTHING
     aliased = evaluate(value, definition.source, may_import, depth + 1)
     names = [each.name for each in getattr(first, "type_params", ())] or [*variables(aliased)]

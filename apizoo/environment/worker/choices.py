@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from .annotations import evaluate
 from .callables import as_function, declaration, implementation, library_for, overriding
 from .classes import as_instance, declared_member
+from .memory import remembered_in_view
 from .objects import innermost_function, named_class
 from .signatures import unpacked_fields
 from .sources import FUNCTION_NODES, Source, source_of, strings_in
 from .types import NONE, Type
 
 
-@cache
+@remembered_in_view
 def choices(callee: Type, parameter: str) -> list[Any] | None:
     """The values of an annotation made of `Literal`s, `bool` and `None` alone."""
     if (declared := library_for(callee).choices(callee, parameter)) is not None:
@@ -34,13 +34,13 @@ def has_choices(callee: Type, parameter: str) -> bool:
     return parameter in library_for(callee).parsed_parameters or bool(choices(callee, parameter))
 
 
-def refusal(callee: Type, parameter: str, value: str) -> list[Any] | None:
+def refusal(callee: Type, parameter: str, value: str) -> tuple[Any, ...]:
     """The real choices, if `value` is certainly none of them. Some libraries take any case, or the start of a name."""
     if declared := library_for(callee).refusal(callee, parameter, value):
-        return declared
+        return tuple(declared)
     options = [choices(each, parameter) for each in overriding(callee)]
     may_be_one = any(not each or any(str(one).lower().startswith(value.lower()) for one in each) for each in options)
-    return None if may_be_one or _is_spelled(callee, value) else options[0]
+    return () if may_be_one or _is_spelled(callee, value) else tuple(options[0] or ())
 
 
 def _annotations(callee: Type, parameter: str) -> Iterator[tuple[ast.expr | None, Source]]:

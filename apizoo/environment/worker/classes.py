@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from .annotations import definition_of, evaluate, real_class, subscripted, substitute, variables
+from .memory import remembered_in_view
 from .objects import class_of, instance_of, is_a, named_class
 from .sources import Source, class_definition, class_names
 from .types import ANYTHING, Type, Types, union
@@ -37,7 +37,7 @@ def as_instance(receiver: Type) -> Type:
     return Type("instance", receiver.path, (), receiver.detail) if named_class(receiver) else receiver
 
 
-@cache
+@remembered_in_view
 def ancestry(receiver: Type) -> list[tuple[type | None, Declared | None]]:
     """Its classes in order of precedence. One that only a stub has follows the class that names it as a base."""
     cls = class_of(receiver)
@@ -73,7 +73,7 @@ def _bases(node: ast.ClassDef, source: Source) -> Iterator[tuple[Source, ast.Cla
             yield found.source, found.nodes[0], arguments
 
 
-@cache
+@remembered_in_view
 def _type_parameters(node: ast.ClassDef, source: Source) -> list[str]:
     if own := getattr(node, "type_params", None):
         return [each.name for each in own]

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import dis
 from collections.abc import Iterator
-from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
+from .memory import remembered_in_view
 from .objects import innermost_function
 
 _STORE, _EXTENDED = dis.opmap["STORE_ATTR"], dis.opmap["EXTENDED_ARG"]
 
 
-@cache
+@remembered_in_view
 def functions_of(cls: type) -> list[FunctionType]:
     """Its own methods and its properties' functions."""
     values: list[Any] = []
@@ -22,7 +22,7 @@ def functions_of(cls: type) -> list[FunctionType]:
     return [*filter(None, map(innermost_function, values))]
 
 
-@cache
+@remembered_in_view
 def setters(cls: type) -> dict[str, list[FunctionType]]:
     """For each attribute that its own methods set, on whatever object, those methods."""
     found: dict[str, list[FunctionType]] = {}

@@ -10,13 +10,14 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any
 
-from .importing import ImportFailedError
-from .objects import MISSING, attribute, innermost_function, instance_of, is_a, is_proxy
+from .importing import ImportFailedError, is_used_by
+from .objects import MISSING, innermost_function, instance_of, is_a, is_proxy, load
 from .types import ANYTHING, NONE, Types, instance, items, union
 
 _NUMPY_SECTION = r"^{} *\n-{{3,}} *\n(.*?)(?=^\S[^\n]*\n-{{3,}}|\Z)"
 _ONE_TYPE = re.compile(r"^:rtype: *(.+)|^Returns:\n +([\w.`]+):", re.MULTILINE)
 _SHAPE = re.compile(r",? *(?:of|with)? *\bshape\b.*|\([^()]*\)|, optional|:\w+:|[`~{}]|\b\d-?[dD]\b|\.$")
+_DOTTED = re.compile(r"\w+(?:\.\w+)+")
 _ALTERNATIVES = re.compile(r",| or |\|")
 _ARRAY = re.compile(r"(?:np\.|numpy[. ])?(?:nd)?array(?: of [\w ]+)?")
 
@@ -85,12 +86,16 @@ def _named(text: str, module: str) -> Types:
     has_own = package != "numpy" and not {"Array", "ndarray"}.isdisjoint(
         getattr(sys.modules.get(package), "__dict__", ())
     )
-    if _ARRAY.fullmatch(text.lower()) and "numpy" in sys.modules and not has_own:
+    if _ARRAY.fullmatch(text.lower()) and is_used_by("numpy", module) and not has_own:
         return instance("numpy:ndarray")
     *owners, name = text.split(".")
     for owner in [".".join(owners)] if owners else [module, package]:
         with suppress(ImportFailedError):
-            found = attribute(sys.modules[owner], name) if owner in sys.modules and name.isidentifier() else MISSING
+            found = (
+                load(f"{owner}:{name}")
+                if _DOTTED.fullmatch(f"{owner}.{name}") and is_used_by(owner, module)
+                else MISSING
+            )
             if is_a(found, type) and found.__module__ != "builtins":
                 return instance_of(found)
     return ANYTHING

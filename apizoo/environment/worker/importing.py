@@ -7,17 +7,22 @@ import importlib
 import importlib.util
 import re
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from . import views
+from .memory import touch
+from .questions import OWN_CODE
+from .refusing import RefusedError
+from .sources import is_standard, locations
+
 _PROGRAMS = frozenset("antigravity this idlelib turtledemo test __hello__ __phello__".split())
 _SCRIPTS = frozenset("__main__ setup conftest".split())
 _ACTIONS = r"\w+\.run|(?:\w+\.)*(?:main|cli|mainloop|input|exit|parse_args)|os\.system|(?:subprocess|webbrowser)\.\w+"
 _MAY_ACT = re.compile(rf"^(?:\w+ = )?(?:run|{_ACTIONS})\(".encode(), re.MULTILINE)
-_REFUSED_EVENTS = frozenset(["socket.connect", "socket.getaddrinfo", "webbrowser.open"])
 
 failures: dict[str, str] = {}  # by module, why it is not imported
 announce: Callable[[str], object] = len  # told of each import before it starts, and with "" once it has ended
@@ -27,29 +32,17 @@ class ImportFailedError(Exception):
     """The module is there, but cannot or must not be imported."""
 
 
-def protect(judged_files: Collection[str]) -> None:
-    """From here on, no library can run the code being judged, reach the network or open a browser."""
-
-    def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _REFUSED_EVENTS:
-            raise PermissionError("a library may not reach outside while it is being read")
-        if event == "exec" and judged_files:
-            file = getattr(arguments[0], "co_filename", "")
-            if file.endswith(".py") and str(Path(file).resolve()) in judged_files:
-                raise ImportError(f"{file} is being judged, and is never run")
-
-    sys.addaudithook(audit)
-
-
 def import_module(name: str) -> ModuleType | None:
     """None if there is no such module."""
     parent, _, last = name.rpartition(".")
     if last in _SCRIPTS or name in _PROGRAMS:
         failures.setdefault(name, "it is a program")
+    touch(name)
+    # What another library has put on the path, or among the modules, is not installed.
+    if (import_module(parent) is None) if parent else not locations(name):
+        return None
     if name not in failures and sys.modules.get(name) is not None:
         return sys.modules[name]
-    if parent and import_module(parent) is None:
-        return None
     if name not in failures:
         try:
             if _acts_when_imported(name):
@@ -58,20 +51,24 @@ def import_module(name: str) -> ModuleType | None:
         except BaseException as error:
             if isinstance(error, ModuleNotFoundError) and error.name == name:
                 return None
-            failures[name] = describe(error)
+            is_own = isinstance(error, RefusedError) and error.name == name
+            failures[name] = f"it {OWN_CODE}" if is_own else describe(error)
     raise ImportFailedError(f"{name} cannot be imported: {failures[name]}")
 
 
-def import_all(imports: Iterable[str]) -> list[str]:
-    """Import what a program does, since one library may add to another. Gives their packages, and projects' paths."""
-    packages = []
-    for name in imports:
-        is_module = name.replace(".", "").isidentifier()
-        packages.append(name.partition(".")[0] if is_module else name)
+def import_all(modules: Iterable[str]) -> None:
+    for name in modules:
         with suppress(ImportFailedError):
-            if is_module:
-                import_module(name)
-    return [*dict.fromkeys(packages)]
+            import_module(name)
+
+
+def is_used_by(module: str, user: str) -> bool:
+    """Whether a module is of a package that comes with `user`, so that importing it costs little."""
+    package = module.partition(".")[0]
+    if package == user.partition(".")[0] or is_standard(package):
+        return True
+    import_all([user])
+    return package in views.loaded_with([user])
 
 
 def watched(name: str, load: Callable[[], Any]) -> Any:
@@ -80,6 +77,7 @@ def watched(name: str, load: Callable[[], Any]) -> Any:
     try:
         return load()
     finally:
+        views.restore()
         announce("")
 
 

@@ -6,7 +6,7 @@ import ast
 import io
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -30,6 +30,7 @@ from .compiled import setters
 from .docstrings import documented_attribute, documented_result
 from .importing import ImportFailedError, import_module
 from .libraries import library_of
+from .memory import remembered_in_view
 from .objects import (
     MISSING,
     attribute,
@@ -56,7 +57,8 @@ _CHOOSE_A_RESULT = ("return_", "output_", "convert_to_")
 _DEEPEST = 3  # functions read, one within another
 
 
-def find_member(owner: Type, name: str, depth: int = 0) -> Types | None:
+@remembered_in_view
+def member(owner: Type, name: str, depth: int = 0) -> Types | None:
     """None if it is not to be seen. That it is absent is for `absence` to say."""
     cls = class_of(owner)
     if cls is None or owner.kind == "method" or is_tombstone(cls, name):
@@ -70,9 +72,6 @@ def find_member(owner: Type, name: str, depth: int = 0) -> Types | None:
     # A subclass may have it from itself, or from a base that is not of the family.
     having = (each for each in family(owner) if name in vars(each) or (each.__bases__[1:] and hasattr(each, name)))
     return union(member(instance_of(each)[0], name, depth) or ANYTHING for each in having) or None
-
-
-member = cache(find_member)
 
 
 def _of_module(owner: Type, name: str) -> Types | None:
@@ -162,7 +161,7 @@ def _member_or_unknown(owner: Type, name: str, depth: int) -> Types:
     return ANYTHING
 
 
-@cache
+@remembered_in_view
 def result(callee: Type, arguments: Arguments, depth: int = 0) -> Types:
     if class_of(callee) is None:
         return ANYTHING

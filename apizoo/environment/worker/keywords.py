@@ -13,68 +13,71 @@ from typing import Any
 
 from .callables import as_function, family, first_argument, function_of, implementation, library_for, overriding
 from .docstrings import text_of
-from .importing import import_all
 from .inference import body_of, result
-from .libraries.library import ABSENT, POSSIBLE, REAL
+from .memory import remembered_in_view
 from .objects import class_of, in_class, innermost_function, is_a, named_class, subclasses, wrapped_functions
+from .questions import Acceptance, Keyword, Words
 from .signatures import is_open, parameters, unpacked_fields
 from .sources import FunctionNode, function_definition, strings_in, walked
 from .types import UNKNOWN, Arguments, Type, without_none
 
-_MENTIONED = "mentioned"  # by a decorator, which may rename it or refuse it
 _LONGEST_CHAIN = 5
 _READS_ONE_NAME = frozenset("get pop setdefault".split())
 
 
-def keyword(callee: Type, name: str, imports: Sequence[str]) -> tuple[str, list[str]]:
-    """Its status, and the names that are taken besides those of the signature."""
-    packages = frozenset(import_all(imports))
+def keyword(callee: Type, name: str, packages: Words) -> Keyword:
+    """`packages` are those that the program imports, whose subclasses may take it."""
     cls = class_of(callee.receiver) if callee.kind == "method" and callee.receiver.kind == "instance" else None
-    children = [*family(callee.receiver), *subclasses(cls, packages)] if cls else []
+    children = [*family(callee.receiver), *subclasses(cls, frozenset(packages))] if cls else []
     outcomes = [_followed(each, name) for each in overriding(callee, children)]
     status, taken = outcomes[0]
-    if any(each[0] == REAL for each in outcomes):
-        return REAL, []
-    if any(each[0] == _MENTIONED for each in outcomes) or name in library_for(callee).unlisted_keywords:
-        return POSSIBLE, []
-    if all(each[0] == ABSENT for each in outcomes):
-        return status, taken
+    if any(each[0] == Acceptance.TAKEN for each in outcomes):
+        return Keyword(Acceptance.TAKEN)
+    if any(each[0] == Acceptance.MENTIONED for each in outcomes) or name in library_for(callee).unlisted_keywords:
+        return Keyword(Acceptance.POSSIBLE)
+    if all(each[0] == Acceptance.REFUSED for each in outcomes):
+        return Keyword(status, tuple(taken))
     declared, names = library_for(callee).keyword(callee, name, lambda: result(callee, Arguments(unpacks=True)))
-    return declared, [*taken, *names]
+    return Keyword(declared, (*taken, *names))
 
 
-@cache
-def _followed(callee: Type, name: str, depth: int = 0) -> tuple[str, list[str]]:
+@remembered_in_view
+def _followed(callee: Type, name: str, depth: int = 0) -> tuple[Acceptance, list[str]]:
     if class_of(callee) is None or depth > _LONGEST_CHAIN:
-        return POSSIBLE, []
+        return Acceptance.POSSIBLE, []
     declared = parameters(callee)
     taken = [each.name for each in declared if each.kind in ("positional", "keyword_only")]
     callee = as_function(callee)
     if name in taken:
-        return REAL, taken
+        return Acceptance.TAKEN, taken
     if any(name in _spelled(layer) for layer in _decorators(callee) if not _explains_removals(layer)):
-        return _MENTIONED, taken
+        return Acceptance.MENTIONED, taken
     function = innermost_function(implementation(callee))
     # A function may show the keywords that it expects in a signature of its own making, and take more.
     is_made_up = function and "__signature__" in vars(function) and function.__code__.co_flags & inspect.CO_VARKEYWORDS
     if any(map(_keeps_keywords, _decorators(callee))):
-        return POSSIBLE, taken
+        return Acceptance.POSSIBLE, taken
     if not is_open(declared) and not is_made_up:
-        return POSSIBLE if _signature_may_lie(callee, function, name) else ABSENT, taken
+        return Acceptance.POSSIBLE if _signature_may_lie(callee, function, name) else Acceptance.REFUSED, taken
     read = function and body_of(function, first_argument(callee))
     if not read or not read[0].args.kwarg:
-        return POSSIBLE, taken
+        return Acceptance.POSSIBLE, taken
     node, body = read
     if name in _read_by_name(node):
-        return REAL, taken
+        return Acceptance.TAKEN, taken
     calls = None if name in strings_in(node) else _forwarding_calls(node)
     targets = [target for call in calls or () for target in without_none(body.type_of(call.func) or (UNKNOWN,))]
     outcomes = [_followed(each, name, depth + 1) for target in targets for each in overriding(target)]
     taken += [each for _, names in outcomes for each in names]
-    if found := next((each for each in (REAL, _MENTIONED) if any(status == each for status, _ in outcomes)), None):
+    if found := next(
+        (each for each in (Acceptance.TAKEN, Acceptance.MENTIONED) if any(status == each for status, _ in outcomes)),
+        None,
+    ):
         return found, taken
     is_closed = bool(outcomes) or (calls is not None and _refuses_the_rest(node))
-    return ABSENT if is_closed and all(status == ABSENT for status, _ in outcomes) else POSSIBLE, taken
+    return Acceptance.REFUSED if is_closed and all(
+        status == Acceptance.REFUSED for status, _ in outcomes
+    ) else Acceptance.POSSIBLE, taken
 
 
 def _decorators(callee: Type) -> list[Any]:

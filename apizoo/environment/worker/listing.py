@@ -15,10 +15,10 @@ from .choices import choices
 from .docstrings import summary
 from .importing import ImportFailedError, describe
 from .inference import member
-from .libraries.library import ABSENT, COLUMN
 from .mentions import texts
 from .naming import declared_exports, ids, public_names, submodules
 from .objects import TEST_CODE, class_of, in_class, is_a, load, package_of
+from .questions import Absence, Doubt
 from .signatures import parameters
 from .types import NONE, Type, method
 
@@ -130,7 +130,7 @@ class Listing:
         self._add(name, callee, name if is_class else name.rpartition(".")[0])
         if is_class:
             made = Type("exact", callee.path)
-            if absence(made, "_no_such_name_", (), False) in (ABSENT, COLUMN):
+            if absence(made, "_no_such_name_", (), False) in map(Absence, (Doubt.ABSENT, Doubt.COLUMN)):
                 self._known[name] = public_names(made)
             self._read_members(name, f"{name}()", made, _LONGEST_CHAIN)
 

@@ -7,11 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
+from .memory import remembered, touch
 from .objects import TEST_CODE
 from .sources import locations
+from .stamps import stamps
 
 _TARGETS = re.compile(r"\n *(?!self\.\w+ =)(\w+\.[\w.]+(?:, [\w.]+)*) = ")
 _SET_BY_NAME = re.compile(r"""setattr\((?:\w+\.)*(\w+),\s*["'](\w+)""")
@@ -26,6 +27,8 @@ _CLASS = re.compile(r"\nclass (\w+)(?:\[.*\])?\(([^)]*)\)")
 
 def texts(package: str) -> Iterator[tuple[str, str]]:
     """Each of its modules, tests aside, by name. A package may also be given by its path."""
+    touch(package)
+    stamps((package,))
     for root in [Path(package).with_suffix("")] if os.sep in package else locations(package):
         files = [root.with_name(f"{root.name}.py")]
         for folder, inner, names in os.walk(root):
@@ -55,10 +58,10 @@ class Mentions:
                     self.subclasses.setdefault(base, []).append((module, name))
 
 
-mentions = cache(Mentions)
+mentions = remembered(Mentions)
 
 
-@cache
+@remembered
 def module_text(module: str) -> str:
     package, *rest = module.split(".")
     for stem in (root.joinpath(*rest) for root in locations(package)):
@@ -68,7 +71,7 @@ def module_text(module: str) -> str:
     return ""
 
 
-@cache
+@remembered
 def _whole_text(package: str) -> str:
     return "\n".join(text for _, text in texts(package))
 

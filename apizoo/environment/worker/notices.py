@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import inspect
+import platform
 import re
 import warnings
 from collections.abc import Iterator
@@ -15,9 +16,9 @@ from .docstrings import text_of
 from .importing import import_module
 from .libraries import library_of
 from .mentions import module_text
-from .objects import MISSING, attribute, in_class, innermost_function, is_a, package_of, wrapped_functions
-from .sources import FunctionNode, function_definition, walked
-from .versions import of_package
+from .objects import MISSING, attribute, in_class, innermost_function, is_a, on_demand, package_of, wrapped_functions
+from .questions import Notice, Words
+from .sources import FunctionNode, function_definition, is_standard, walked
 from .wording import is_about, read_notice
 
 _DIRECTIVE = r"^{0}\.\. deprecated::.*(?:\n(?:{0} +.*)?$)*"
@@ -27,7 +28,24 @@ _CATEGORY = re.compile(r"Deprecat|Future|Pandas\d|Removed")
 _UNSET = re.compile(r"None|False|'deprecated'|'warn'|[\w.]*(?i:no_?default|no_?value|unset|missing|sentinel)\w*")
 
 
-def deprecation(name: str, keyword: str = "") -> dict[str, str] | None:
+def version(package: str) -> str:
+    root = package.partition(".")[0]
+    if is_standard(root):
+        return platform.python_version()
+    if isinstance(stated := vars(import_module(root)).get("__version__"), str):
+        return stated
+    from importlib import metadata
+
+    folder = package.replace(".", "/")
+    owners = (
+        each
+        for each in metadata.distributions()
+        if any(str(file).startswith((f"{folder}/", f"{folder}.py")) for file in each.files or ())
+    )
+    return next((each.version for each in owners), "")
+
+
+def _deprecation(name: str, keyword: str) -> Notice | None:
     """Of what a dotted name leads to, or of one of its keywords. None if the library does not call it deprecated."""
     if not keyword and (warned := _on_being_read(name)):
         return read_notice(warned, name, "deprecated")
@@ -39,19 +57,19 @@ def deprecation(name: str, keyword: str = "") -> dict[str, str] | None:
         return None
     said = [*(_of_keyword(value, keyword) if keyword else _of_callable(value, name.rpartition(".")[2]))]
     notice = read_notice(said, keyword or name, "deprecated")
-    return notice if said and not _is_later(notice["since"], of_package(name.partition(".")[0])) else None
+    return notice if said and not _is_later(notice["since"], version(name.partition(".")[0])) else None
 
 
-def _is_later(version: str, installed: str) -> bool:
+def _is_later(announced: str, installed: str) -> bool:
     """Some libraries announce the version that will deprecate a name."""
-    first, second = ([*map(int, re.findall(r"\d+", each)[:2])] for each in (version, installed))
+    first, second = ([*map(int, re.findall(r"\d+", each)[:2])] for each in (announced, installed))
     return bool(second) and first > second
 
 
-def deprecations(names: list[str], keywords: list[str]) -> dict[str, dict[str, str]]:
+def deprecations(names: Words, keywords: Words) -> dict[str, Notice]:
     """By keyword, with "" for the thing itself, under the first of its names that leads to it."""
     name = next(filter(has, names), "")
-    return {keyword: notice for keyword in keywords if name and (notice := deprecation(name, keyword))}
+    return {keyword: notice for keyword in keywords if name and (notice := _deprecation(name, keyword))}
 
 
 def attributes(name: str) -> list[str]:
@@ -66,7 +84,7 @@ def attributes(name: str) -> list[str]:
     return sorted({each for each in found if isinstance(each, str) and not each.startswith("_")})
 
 
-def removal(name: str) -> dict[str, str] | None:
+def removal(name: str) -> Notice:
     """What the library says of an attribute or a keyword that it no longer has. `name` is dotted, and ends in it."""
     owner_name, _, last = name.rpartition(".")
     owner = _stored(owner_name)
@@ -76,7 +94,7 @@ def removal(name: str) -> dict[str, str] | None:
             getattr(owner, last)
         except (AttributeError, ImportError) as error:
             said = str(error) if re.search("removed|renamed|deprecated", str(error)) else ""
-    return read_notice([said], name, "removed") if said else None
+    return read_notice([said], name, "removed")
 
 
 def has(name: str, keyword: str = "") -> bool:
@@ -106,7 +124,7 @@ def _on_being_read(name: str) -> list[str]:
         return []
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        getattr(owner, last, None)
+        on_demand(owner, last)
     said = (str(each.message) for each in caught if _CATEGORY.search(each.category.__name__))
     return [text for text in said if last in text]
 

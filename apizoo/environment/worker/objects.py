@@ -5,12 +5,14 @@ from __future__ import annotations
 import inspect
 import sys
 from contextlib import suppress
-from functools import cache
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from .importing import ImportFailedError, describe, failures, import_module, watched
+from .memory import remembered_in_view
+from .sources import is_standard
 from .types import ANYTHING, NONE, Type, Types, exact
+from .views import in_view
 
 MISSING: Any = object()
 TEST_CODE = frozenset("test tests testing _testing conftest".split())
@@ -33,7 +35,7 @@ def attribute(owner: object, name: str) -> Any:
         return vars(owner)[name]
     path = f"{owner.__name__}.{name}"  # type: ignore[attr-defined]
     try:
-        return MISSING if path in failures else watched(path, lambda: getattr(owner, name, MISSING))
+        return MISSING if path in failures else watched(path, lambda: on_demand(owner, name))
     except BaseException as error:
         # Some libraries explain a removal with an ImportError.
         is_explained = isinstance(error, ImportError) and not error.name and not (error.__cause__ or error.__context__)
@@ -42,12 +44,20 @@ def attribute(owner: object, name: str) -> Any:
         raise ImportFailedError(f"{path} cannot be imported: {describe(error)}") from None
 
 
+def on_demand(module: Any, name: str) -> Any:
+    """From its `__getattr__`, which must not keep the name: the next program has not asked for it yet."""
+    value = getattr(module, name, MISSING)
+    if not is_a(value, ModuleType) and ("__getattr__" in vars(module) or hasattr(type(module), "__getattr__")):
+        vars(module).pop(name, None)
+    return value
+
+
 def in_class(cls: type, name: str) -> Any:
     """As the class or a base stores it, or MISSING."""
     return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), MISSING)
 
 
-@cache
+@remembered_in_view
 def load(path: str) -> Any:
     module, _, names = path.partition(":")
     found: Any = (module and import_module(module)) or MISSING
@@ -94,12 +104,13 @@ def public_path(value: Any) -> str:
     owners = [module.lstrip("_")] * (len(parts) == 1) + [".".join(parts[: n + 1]) for n in range(len(parts))]
     for owner in [*owners, *["_collections_abc"] * (module == "builtins")]:  # it names the views of a dict
         with suppress(ImportFailedError):
-            if owner in sys.modules and load(f"{owner}:{name}") is value:
+            package = owner.partition(".")[0]
+            if (package in sys.modules or is_standard(package)) and load(f"{owner}:{name}") is value:
                 return f"{owner}:{name}"
     return ""
 
 
-class_path = cache(public_path)
+class_path = remembered_in_view(public_path)
 
 
 def instance_of(cls: type, kind: str = "instance", *args: Types) -> Types:
@@ -140,7 +151,7 @@ def innermost_function(value: Any) -> FunctionType | None:
 
 
 def subclasses(cls: type, packages: frozenset[str]) -> list[type]:
-    """Those that these packages have loaded, their tests aside."""
+    """Those of these packages that are in view, their tests aside."""
     found: dict[type, None] = {}
     pending = [cls]
     while pending:
@@ -148,6 +159,6 @@ def subclasses(cls: type, packages: frozenset[str]) -> list[type]:
         children = [each for each in direct if each not in found]
         found.update(dict.fromkeys(children))
         pending += children
-    own = [each for each in found if package_of(each) in packages]
+    own = in_view((each for each in found if package_of(each) in packages), cls)
     kept = (each for each in own if TEST_CODE.isdisjoint(each.__module__.split(".")[1:]))
     return sorted(kept, key=lambda each: (len(each.__mro__), each.__module__, each.__qualname__))

@@ -6,7 +6,6 @@ import ast
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from .annotations import subscripted, unquoted
@@ -21,9 +20,10 @@ from .callables import (
     library_for,
 )
 from .classes import Field, annotated_fields
-from .libraries.library import Parameter
+from .memory import remembered_in_view
 from .objects import in_class, innermost_function, is_a, wrapped_functions
 from .overloads import declarations
+from .questions import Parameter
 from .sources import FunctionNode
 from .types import Type
 
@@ -31,7 +31,7 @@ _KINDS = ("positional_only", "positional", "var_positional", "keyword_only", "va
 _ANY_POSITION, _ANY_KEYWORD = Parameter("args", "var_positional"), Parameter("kwargs", "var_keyword")
 
 
-@cache
+@remembered_in_view
 def parameters(callee: Type) -> list[Parameter]:
     """One that has no signature to read takes anything."""
     if (declared := library_for(callee).parameters(callee)) is not None:
@@ -123,7 +123,7 @@ def _declared(node: FunctionNode) -> Iterator[Parameter]:
             yield Parameter(each.arg, kind, False, ast.unparse(default) if default and is_plain else None)
 
 
-@cache
+@remembered_in_view
 def unpacked_fields(callee: Type) -> list[Field] | None:
     """Of `**kwargs: Unpack[SomeTypedDict]`."""
     function = innermost_function(implementation(callee))

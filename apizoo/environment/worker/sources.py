@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import importlib.util
 import operator
 import sys
 import sysconfig
@@ -13,6 +12,9 @@ from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import NamedTuple, Union
+
+from .memory import remembered, touch
+from .stamps import find_package, stamps
 
 FunctionNode = Union[ast.FunctionDef, ast.AsyncFunctionDef]
 FUNCTION_NODES = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -90,16 +92,16 @@ def class_names(node: ast.ClassDef) -> dict[str, list[ast.stmt]]:
     return names_in(node.body)
 
 
-@cache
+@remembered
 def locations(package: str) -> list[Path]:
     """A top-level package's folders, or a module's file without its suffix. Nothing is imported."""
-    with suppress(ImportError, ValueError, AttributeError):
-        if spec := importlib.util.find_spec(package):
-            if spec.submodule_search_locations:
-                return [Path(each) for each in spec.submodule_search_locations]
-            is_file = spec.has_location and spec.origin
-            return [(Path(spec.origin or "").parent if is_file else _STANDARD_LIBRARY) / package]
-    return []
+    touch(package)
+    stamps((package,))
+    if not (spec := find_package(package)):
+        return []
+    if spec.submodule_search_locations:
+        return [Path(each) for each in spec.submodule_search_locations]
+    return [(Path(spec.origin).parent if spec.has_location and spec.origin else _STANDARD_LIBRARY) / package]
 
 
 @cache
@@ -110,7 +112,7 @@ def is_standard(package: str) -> bool:
     return any(_STANDARD_LIBRARY in (place, place.parent) and place.name != "site-packages" for place in places)
 
 
-@cache
+@remembered
 def source_of(module: str, prefers_stubs: bool = True) -> Source | None:
     package, *rest = module.split(".")
     has_typeshed = prefers_stubs and (package == "_typeshed" or is_standard(package))
@@ -131,7 +133,7 @@ def _parsed(file: Path) -> list[ast.stmt] | None:
         return None
 
 
-@cache
+@remembered
 def find(source: Source, name: str, depth: int = 0) -> Definition | None:
     """Follows imports to where the name is defined."""
     if depth > _LONGEST_CHAIN:
@@ -175,7 +177,7 @@ def find_qualified(module: str, qualified_name: str, prefers_stubs: bool = True)
     return found
 
 
-@cache
+@remembered
 def class_definition(cls: type, prefers_stubs: bool = True) -> tuple[Source, ast.ClassDef] | None:
     module = str(cls.__module__)
     # Typeshed knows a class by its public module.
@@ -188,7 +190,7 @@ def class_definition(cls: type, prefers_stubs: bool = True) -> tuple[Source, ast
     return None
 
 
-@cache
+@remembered
 def function_definition(function: FunctionType) -> tuple[Source, FunctionNode] | None:
     """The source that it was compiled from."""
     code, source = function.__code__, source_of(str(function.__globals__.get("__name__")), False)

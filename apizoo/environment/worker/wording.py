@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from .questions import Notice
+
 _VERSION = r"v?(\d+(?:\.\d+)+)"
 _SINCE = {
     "deprecated": re.compile(
@@ -29,7 +31,7 @@ _PARAMETER = re.compile(r"\b(?:parameters?|arguments?|keywords?)\b", re.IGNORECA
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|will|deprecated)\b", re.IGNORECASE)
 
 
-def read_notice(texts: Sequence[str], name: str, event: str) -> dict[str, str]:
+def read_notice(texts: Sequence[str], name: str, event: str) -> Notice:
     """`since`, the version in which it was "deprecated" or "removed", and its `replacement`. Empty where unsaid."""
     text = " ".join(" ".join(texts).split())
     since = _SINCE[event].search(text)

@@ -8,47 +8,50 @@ from types import ModuleType
 from ..callables import family, is_tombstone, is_vague, library_for
 from ..classes import ancestry, as_instance
 from ..compiled import functions_of
-from ..importing import import_all
 from ..libraries import library_of
-from ..libraries.library import ABSENT, COLUMN, DATA, POSSIBLE, UNSPELLED
 from ..mentions import has_word, mentions
 from ..objects import class_of, load, named_class, package_of, subclasses
+from ..patches import is_mutable
+from ..questions import Absence, Doubt, Words
 from ..sources import FUNCTION_NODES, class_names, decorator_names, is_standard
 from ..types import Type
 from .dynamic import listed_names, made_up, sets_any_name, sets_its_keywords, spells
 from .modules import may_be_missing_here, module_may_have
 from .unloaded import unloaded_subclass_has
 
-_DOUBTS = (ABSENT, UNSPELLED, COLUMN, DATA, POSSIBLE)  # from the least
-_IMMUTABLE_TYPE, _HEAP_TYPE = 1 << 8, 1 << 9
 _PLAIN_METACLASSES = ("builtins", "abc", "typing")
 
 
-def absence(owner: Type, name: str, imports: Sequence[str], is_subclassed: bool) -> str:
-    """One of the doubts, or "unless WORD". `is_subclassed` where the object's class is the program's own."""
-    packages, named = import_all(imports), named_class(owner)
+def absence(owner: Type, name: str, packages: Words, is_subclassed: bool) -> Absence:
+    """`packages` are those that the program imports. `is_subclassed` where the object's class is the program's own."""
+    doubt, library = _doubt(owner, name, packages, is_subclassed), library_for(owner)
+    cls, word = named_class(owner) or class_of(owner) or object, library.condition(owner, name)
+    is_closed = doubt == Doubt.ABSENT or (doubt != Doubt.POSSIBLE and library.is_self_contained(cls))
+    return Absence(Doubt.ABSENT, word) if word and is_closed else Absence(doubt)
+
+
+def _doubt(owner: Type, name: str, packages: Words, is_subclassed: bool) -> Doubt:
+    named = named_class(owner)
     cls, libraries = named or class_of(owner), [each for each in packages if not is_standard(each)]
     if cls is None or owner.kind == "method" or name in packages or is_vague(owner):
-        return POSSIBLE
+        return Doubt.POSSIBLE
     if owner.kind == "object" and not named and issubclass(cls, ModuleType):
-        return POSSIBLE if module_may_have(load(owner.path), name, libraries) else ABSENT
+        return Doubt.POSSIBLE if module_may_have(load(owner.path), name, libraries) else Doubt.ABSENT
     if is_tombstone(cls, name):
-        return POSSIBLE if any(name in vars(each) for each in family(owner)) else ABSENT
+        return Doubt.POSSIBLE if any(name in vars(each) for each in family(owner)) else Doubt.ABSENT
     is_private = not named and name.startswith("_") and not name.endswith("__")
     if is_private and not _is_retired(owner, cls, name):  # a proxy's own, or a mangled one
-        return POSSIBLE
+        return Doubt.POSSIBLE
     is_declared = owner.kind == "instance"
     children = [*dict.fromkeys([*family(owner), *subclasses(cls, frozenset(packages))])] if is_declared else []
     if any(spells(each, name) for each in [cls, *children]) or _is_declared(owner, name):
-        return POSSIBLE
+        return Doubt.POSSIBLE
     if is_declared and unloaded_subclass_has(cls, name, [*dict.fromkeys([package_of(cls), *libraries])]):
-        return POSSIBLE
-    doubts = [ABSENT, *_outside_doubts(cls, name, libraries, is_subclassed)]
+        return Doubt.POSSIBLE
+    doubts = [Doubt.ABSENT, *_outside_doubts(cls, name, libraries, is_subclassed)]
     doubts += _metaclass_doubts(owner, cls, is_subclassed) if named or is_subclassed else ()
     doubts += _instance_doubts(owner, cls, children, name) if not named else ()
-    doubt, condition = max(doubts, key=_DOUBTS.index), library_for(owner).condition(owner, name)
-    is_closed = doubt == ABSENT or (doubt != POSSIBLE and library_for(owner).is_self_contained(cls))
-    return f"unless {condition}" if condition and is_closed else doubt
+    return max(doubts)
 
 
 def _is_retired(owner: Type, cls: type, name: str) -> bool:
@@ -66,40 +69,40 @@ def _is_declared(owner: Type, name: str) -> bool:
     return False
 
 
-def _instance_doubts(owner: Type, cls: type, children: Sequence[type], name: str) -> list[str]:
-    def doubt(each: type) -> str:
+def _instance_doubts(owner: Type, cls: type, children: Sequence[type], name: str) -> list[Doubt]:
+    def doubt(each: type) -> Doubt:
         bases = each.__mro__[:-1]
         doubts = [library_of(package_of(base)).fallback(owner, base) or made_up(base) for base in bases]
         is_listed = each.__dictoffset__ and any(name in listed_names(base) for base in bases)
-        return max([*doubts, DATA if is_listed else ABSENT], key=_DOUBTS.index)
+        return max([*doubts, Doubt.DATA if is_listed else Doubt.ABSENT])
 
     # A few proxies among many subclasses say little of an object that is only declared as their base.
-    of_most = sorted(map(doubt, children), key=_DOUBTS.index)[: 1 + len(children) * 3 // 4]
-    return [doubt(cls), *of_most, DATA if owner.kind == "items" else ABSENT]  # a tuple may be a named one
+    of_most = sorted(map(doubt, children))[: 1 + len(children) * 3 // 4]
+    return [doubt(cls), *of_most, Doubt.DATA if owner.kind == "items" else Doubt.ABSENT]  # a tuple may be a named one
 
 
-def _metaclass_doubts(owner: Type, cls: type, is_subclassed: bool) -> Iterator[str]:
+def _metaclass_doubts(owner: Type, cls: type, is_subclassed: bool) -> Iterator[Doubt]:
     """A metaclass may make up the class's attributes, or add some to each subclass."""
     for meta in type(cls).__mro__:
         if package_of(meta) not in _PLAIN_METACLASSES:
             declared = library_of(package_of(meta)).fallback(as_instance(owner), meta)
-            yield declared or (POSSIBLE if is_subclassed else made_up(meta))
+            yield declared or (Doubt.POSSIBLE if is_subclassed else made_up(meta))
     hooks = (vars(base).get("__init_subclass__") for base in cls.__mro__ if not is_standard(package_of(base)))
     if is_subclassed and any(map(sets_any_name, hooks)):
-        yield POSSIBLE
+        yield Doubt.POSSIBLE
 
 
-def _outside_doubts(cls: type, name: str, libraries: Sequence[str], is_subclassed: bool) -> Iterator[str]:
+def _outside_doubts(cls: type, name: str, libraries: Sequence[str], is_subclassed: bool) -> Iterator[Doubt]:
     """Its own library, or another that the program imports, may set the attribute on the class or on an instance."""
-    if not cls.__dictoffset__ and (cls.__flags__ & _IMMUTABLE_TYPE or not cls.__flags__ & _HEAP_TYPE):
+    if not cls.__dictoffset__ and not is_mutable(cls):
         return
     homes = [package_of(base) for base in cls.__mro__ if base.__module__ != "builtins"]
     holders = ["cls", *(base.__name__ for base in cls.__mro__)]
     is_open = is_subclassed or not library_of(package_of(cls)).is_self_contained(cls)
     for said in map(mentions, dict.fromkeys([*homes, *libraries])):
         if any((holder, name) in said.patched for holder in holders):
-            yield POSSIBLE
+            yield Doubt.POSSIBLE
         elif is_open and name in said.set_from_outside:
-            yield DATA
+            yield Doubt.DATA
     if any(sets_its_keywords(function) for base in cls.__mro__ for function in functions_of(base)):
-        yield POSSIBLE if any(has_word(package, f"{name}=") for package in homes) else UNSPELLED
+        yield Doubt.POSSIBLE if any(has_word(package, f"{name}=") for package in homes) else Doubt.UNSPELLED

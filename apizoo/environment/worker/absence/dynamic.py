@@ -5,15 +5,15 @@ from __future__ import annotations
 import ast
 import inspect
 import re
-from functools import cache
 from types import FunctionType
 from typing import Any
 
 from ..bodies import own_nodes
 from ..compiled import functions_of, own_attributes
 from ..docstrings import text_of
-from ..libraries.library import ABSENT, DATA, POSSIBLE
+from ..memory import remembered_in_view
 from ..objects import innermost_function, package_of
+from ..questions import Doubt
 from ..sources import class_definition, class_names, function_definition, is_standard
 
 _HOOKS = frozenset(["__getattr__", "__getattribute__"])
@@ -35,7 +35,7 @@ def spells(cls: type, name: str) -> bool:
     return False
 
 
-@cache
+@remembered_in_view
 def listed_names(cls: type) -> frozenset[str]:
     """What its docstring lists, and the strings of those of its methods that call `setattr`."""
     codes = (function.__code__ for function in functions_of(cls))
@@ -44,23 +44,23 @@ def listed_names(cls: type) -> frozenset[str]:
     return frozenset([*_DOCUMENTED.findall(text_of(cls)), *words])
 
 
-@cache
-def made_up(cls: type) -> str:
+@remembered_in_view
+def made_up(cls: type) -> Doubt:
     """What names this class, its bases aside, may give an instance without spelling them."""
     own, is_of_python = vars(cls), is_standard(package_of(cls))
     hooks = [own.get("__getattr__"), innermost_function(own.get("__getattribute__"))]
     if any(hook is not None and _may_return(hook) for hook in hooks):
-        return POSSIBLE
+        return Doubt.POSSIBLE
     stub = class_definition(cls) if is_of_python and cls is not type else None
     if stub and not _HOOKS.isdisjoint(class_names(stub[1])):
-        return POSSIBLE
+        return Doubt.POSSIBLE
     makers = [*filter(None, (innermost_function(own.get(name)) for name in ("__init__", "__new__", "__post_init__")))]
     helpers = [own.get(name) for each in makers for name in each.__code__.co_names]
     if any(map(sets_any_name, [*makers, *helpers])):
-        return POSSIBLE
+        return Doubt.POSSIBLE
     # Compiled code sets attributes unseen.
     is_compiled = not is_of_python and not functions_of(cls) and any(map(callable, own.values()))
-    return DATA if is_compiled and cls.__dictoffset__ and not class_definition(cls) else ABSENT
+    return Doubt.DATA if is_compiled and cls.__dictoffset__ and not class_definition(cls) else Doubt.ABSENT
 
 
 def sets_its_keywords(function: FunctionType) -> bool:

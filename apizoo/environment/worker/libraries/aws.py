@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..importing import import_module
+from ..memory import remembered
 from ..mentions import texts
 from ..objects import load
+from ..questions import Acceptance, Doubt, Parameter
 from ..types import ANYTHING, Arguments, Type, Types, exact, method
-from .library import ABSENT, POSSIBLE, Library, Parameter, callee_name
+from .library import Library, callee_name
 
 _CLIENT = "botocore.client:BaseClient"
 _RESOURCE = "boto3.resources.base:ServiceResource"
@@ -20,23 +21,23 @@ _OF_EVERY_RESOURCE = ("load", "reload", "meta", "get_available_subresources", "b
 _INJECTED = re.compile(r"""class_attributes(?:\[|,\s*)['"](\w+)""")
 
 
-@cache
+@remembered
 def _session() -> Any:
     return load("botocore.session:Session")()
 
 
-@cache
+@remembered
 def _operations(service: str) -> dict[str, Any]:
     model, spell = _session().get_service_model(service), load("botocore:xform_name")
     return {spell(name): model.operation_model(name) for name in model.operation_names}
 
 
-@cache
+@remembered
 def _services() -> list[str]:
     return [*_session().get_available_services()]
 
 
-@cache
+@remembered
 def _injected() -> frozenset[str]:
     """The methods that boto3 and botocore add to some clients."""
     return frozenset(
@@ -44,13 +45,13 @@ def _injected() -> frozenset[str]:
     )
 
 
-@cache
+@remembered
 def _handlers() -> str:
     """Their text names the parameters that botocore itself fills in or renames."""
     return next(text for module, text in texts("botocore") if module == "botocore.handlers")
 
 
-@cache
+@remembered
 def _resources(service: str) -> dict[str, Any]:
     """boto3's models of a service's resources, by name; the service's own is under the empty name."""
     folder = Path(load("boto3").__file__).with_name("data")
@@ -62,7 +63,7 @@ def _resources(service: str) -> dict[str, Any]:
     return {name: make(name or service, each, written["resources"]) for name, each in definitions.items()}
 
 
-@cache
+@remembered
 def _resource_members(detail: str) -> dict[str, str | None]:
     """For each name, the resource that calling it gives, if any."""
     service, _, name = detail.partition("/")
@@ -113,8 +114,8 @@ class Aws(Library):
             return [*_resource_members(owner.detail)]
         return [*_operations(owner.detail), *_injected()] if owner.path == _CLIENT and owner.detail else []
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
-        return (ABSENT if owner.detail else POSSIBLE) if owner.path in (_CLIENT, _RESOURCE) else None
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
+        return (Doubt.ABSENT if owner.detail else Doubt.POSSIBLE) if owner.path in (_CLIENT, _RESOURCE) else None
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         if callee.kind == "method" and callee.path == _RESOURCE and callee.receiver.detail:
@@ -151,8 +152,8 @@ class Aws(Library):
     def choices(self, callee: Type, parameter: str) -> list[str] | None:
         return _services() if _makes_client(callee) and parameter == "service_name" else None
 
-    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
-        return ABSENT if _operation(callee) and f"'{name}'" not in _handlers() else POSSIBLE, []
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[Acceptance, list[str]]:
+        return Acceptance.REFUSED if _operation(callee) and f"'{name}'" not in _handlers() else Acceptance.POSSIBLE, []
 
 
 def _is_filled_in(name: str, shape: Any) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..objects import named_class
+from ..questions import Doubt
 from ..types import Arguments, Type, Types, exact
-from .library import ABSENT, Library
+from .library import Library
 
 _QUERY_SET = exact("django.db.models:QuerySet")
 _REFINE = frozenset(
@@ -23,8 +24,8 @@ class Django(Library):
         is_model = name == "objects" and owner.name == "django.db.models.Model" and named_class(owner)
         return exact("django.db.models:Manager") if is_model else None
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
-        return ABSENT if cls.__name__ in _FORM_METACLASSES else None
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
+        return Doubt.ABSENT if cls.__name__ in _FORM_METACLASSES else None
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         is_plain = callee.kind == "method" and callee.receiver in (*_QUERY_SET, *exact("django.db.models:Manager"))

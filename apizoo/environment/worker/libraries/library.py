@@ -3,32 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
+from ..questions import Acceptance, Doubt, Parameter
 from ..types import ANYTHING, Arguments, Type, Types
-
-# What is known of a name that was not found.
-ABSENT = "absent"
-UNSPELLED = "unspelled"  # it is absent, unless the program spells it
-DATA = "data"  # it is no method, but may be a field
-COLUMN = "column"  # it is no method, but may be a column of a table
-POSSIBLE = "possible"
-REAL = "real"
 
 # Details of a type that a program can change by spelling that word: scikit-learn's output, and pandas' plots.
 TRANSFORMED, PLOTTED = "output", "backend"
 
 
-class Parameter(NamedTuple):
-    name: str
-    kind: str
-    required: bool = False
-    default: str | None = None
-
-
 class Library:
     packages: tuple[str, ...] = ()
     subclassed_in: tuple[str, ...] = ()  # other packages that come with it
+    imported_with: tuple[str, ...] = ()  # modules that define the subclasses of what it gives
     unlisted_keywords: tuple[str, ...] = ()  # that many of its functions take, though nothing shows it
     parsed_parameters: tuple[str, ...] = ()  # whose words `refusal` knows
 
@@ -43,11 +30,11 @@ class Library:
         """Those that only `member` knows."""
         return []
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
         """What names there may be besides, where `cls` is a class or metaclass of `owner` that makes up attributes."""
         return None
 
-    def data(self, owner: Type) -> Types:
+    def column(self, owner: Type) -> Types:
         """The type of a column that is read as an attribute."""
         return ANYTHING
 
@@ -85,9 +72,9 @@ class Library:
         """Some words that one of `parsed_parameters` takes, if it certainly does not take this one."""
         return []
 
-    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[Acceptance, list[str]]:
         """Of a keyword that goes where the general rules cannot follow: its status, and the names that are taken."""
-        return POSSIBLE, []
+        return Acceptance.POSSIBLE, []
 
 
 def callee_name(callee: Type) -> str:

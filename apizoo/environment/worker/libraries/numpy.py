@@ -8,8 +8,9 @@ from typing import Any
 
 from ..mentions import has_word
 from ..objects import class_of, load
+from ..questions import Acceptance, Doubt
 from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance, items, union
-from .library import ABSENT, COLUMN, POSSIBLE, Library, callee_name
+from .library import Library, callee_name
 
 ARRAY = exact("numpy:ndarray")
 NUMBERS = (Type("exact", "numpy:ndarray", (), "numbers"),)  # an array that holds no Python objects
@@ -41,16 +42,16 @@ class NumPy(Library):
         """NumPy 2 left a property that raises in place of each method that it removed."""
         return type(value) is GetSetDescriptorType and value.__name__ in ("ptp", "itemset", "newbyteorder")
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
         """A record's fields are attributes, as a table's columns are."""
         if cls.__name__ in ("recarray", "record", "MaskedRecords"):
-            return COLUMN
-        return ABSENT if cls.__name__ == "MaskedArray" else None
+            return Doubt.COLUMN
+        return Doubt.ABSENT if cls.__name__ == "MaskedArray" else None
 
-    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[Acceptance, list[str]]:
         is_of_array = callee.kind == "method" and callee.name in ("numpy.ndarray", "numpy.generic")
         is_closed = is_of_array or class_of(callee) is load("numpy:ufunc")
-        return ABSENT if is_closed and not has_word("numpy", f"{name}=") else POSSIBLE, []
+        return Acceptance.REFUSED if is_closed and not has_word("numpy", f"{name}=") else Acceptance.POSSIBLE, []
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         name, receiver = callee_name(callee), (callee.receiver,) if callee.kind == "method" else ()

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ..objects import class_of, in_class, innermost_function, load
+from ..questions import Acceptance, Doubt
 from ..types import ANYTHING, Arguments, Type, Types, union
-from .library import ABSENT, DATA, POSSIBLE, TRANSFORMED, Library
+from .library import TRANSFORMED, Library
 from .numpy import ARRAY
 from .scipy import any_sparse
 
@@ -24,8 +25,8 @@ class Enums(Library):
         """`Enum("Colour", names)` makes a class."""
         return ANYTHING if callee.kind == "object" else general()
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
-        return ABSENT
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
+        return Doubt.ABSENT
 
 
 class Logging(Library):
@@ -33,8 +34,8 @@ class Logging(Library):
 
     packages = ("logging",)
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
-        return DATA if cls.__name__ == "LogRecord" else None
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
+        return Doubt.DATA if cls.__name__ == "LogRecord" else None
 
 
 class NetworkX(Library):
@@ -42,10 +43,10 @@ class NetworkX(Library):
 
     packages = ("networkx",)
 
-    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[Acceptance, list[str]]:
         function = innermost_function(load(callee.path)) if callee.kind == "object" else None
         is_closed = function and not function.__code__.co_flags & inspect.CO_VARKEYWORDS
-        return ABSENT if is_closed else POSSIBLE, []
+        return Acceptance.REFUSED if is_closed else Acceptance.POSSIBLE, []
 
 
 class OpenAI(Library):
@@ -69,11 +70,11 @@ class Pydantic(Library):
 
     packages = ("pydantic",)
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
         if cls.__name__ not in ("BaseModel", "ModelMetaclass"):
             return None
         config = in_class(class_of(owner) or object, "model_config")
-        return DATA if isinstance(config, dict) and config.get("extra") == "allow" else ABSENT
+        return Doubt.DATA if isinstance(config, dict) and config.get("extra") == "allow" else Doubt.ABSENT
 
 
 class SciKitLearn(Library):
@@ -102,10 +103,10 @@ class Stripe(Library):
 
     packages = ("stripe",)
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
         if cls.__name__ == "StripeObject":
-            return DATA
-        return ABSENT if cls.__name__.endswith(("Service", "Services")) else None
+            return Doubt.DATA
+        return Doubt.ABSENT if cls.__name__.endswith(("Service", "Services")) else None
 
 
 class Torch(Library):
@@ -114,11 +115,11 @@ class Torch(Library):
     packages = ("torch",)
     unlisted_keywords = ("axis", "keepdims", "x", "a", "x1", "x2")  # NumPy's names for its own
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
         if cls.__name__ != "Module":
             return None
         is_container = owner.name.endswith(("Sequential", "Dict", "List"))
-        return DATA if owner.kind == "exact" and not is_container else POSSIBLE
+        return Doubt.DATA if owner.kind == "exact" and not is_container else Doubt.POSSIBLE
 
 
 class Xarray(Library):
@@ -126,5 +127,5 @@ class Xarray(Library):
 
     packages = ("xarray",)
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
-        return DATA if cls.__name__ == "AttrAccessMixin" else None
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
+        return Doubt.DATA if cls.__name__ == "AttrAccessMixin" else None

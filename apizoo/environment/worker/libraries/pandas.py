@@ -6,8 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ..objects import class_of, load
+from ..questions import Acceptance, Doubt
 from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance
-from .library import ABSENT, COLUMN, POSSIBLE, Library, callee_name
+from .library import Library, callee_name
 from .numpy import ARRAY
 from .pandas_kinds import FRAME, INDEX, SERIES, SERIES_GROUPS, TABLE, VALUES, kind_of
 from .pandas_results import REDUCTIONS, of_function, of_method
@@ -44,14 +45,14 @@ class Pandas(Library):
         is_taken = _is_frequency(word, of_periods)
         return [] if is_taken else [each for each in _FREQUENCIES if _is_frequency(each, False)]
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
-        return COLUMN if cls.__name__ in ("NDFrame", "GroupBy", "BaseWindow", "Resampler") else None
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
+        return Doubt.COLUMN if cls.__name__ in ("NDFrame", "GroupBy", "BaseWindow", "Resampler") else None
 
     def condition(self, owner: Type, name: str) -> str | None:
         """`.dt` is taken for that of dates and durations."""
         return "period" if kind_of(owner) == "dates" and hasattr(load(f"{_ACCESSORS}:PeriodProperties"), name) else None
 
-    def data(self, owner: Type) -> Types:
+    def column(self, owner: Type) -> Types:
         return {"frame": TABLE, "frame groups": SERIES_GROUPS}.get(kind_of(owner), ANYTHING)
 
     def member(self, owner: Type, name: str) -> Types | None:
@@ -94,12 +95,12 @@ class Pandas(Library):
             return FRAME if name in ("apply", "filter") else TABLE
         return SERIES if kind in ("frame", "series groups", "window") and name in (*_APPLY, "filter") else None
 
-    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[Acceptance, list[str]]:
         kind = kind_of(callee.receiver if callee.kind == "method" else callee)
         if kind == "plot" or callee_name(callee) in ("hist", "boxplot"):
             return Plotting().keyword(callee, name, returned)
         is_closed = kind in ("frame", "series") and callee_name(callee) in _LIKE_NUMPY
-        return ABSENT if is_closed and name not in _NUMPY_KEYWORDS else POSSIBLE, []
+        return Acceptance.REFUSED if is_closed and name not in _NUMPY_KEYWORDS else Acceptance.POSSIBLE, []
 
 
 def _is_frequency(word: str, of_periods: bool) -> bool:

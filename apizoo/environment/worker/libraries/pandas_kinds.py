@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
+from ..memory import remembered_in_view
 from ..objects import class_of, load
 from ..types import ANYTHING, FLAT, Type, Types, instance, union
 from .numpy import ARRAY
@@ -30,7 +29,7 @@ _BASES = {
 }
 
 
-@cache
+@remembered_in_view
 def kind_of(value: Type) -> str:
     cls = class_of(value) if value.kind != "object" else None
     bases = ((kind, load(path)) for kind, path in _BASES.items()) if cls else ()

@@ -10,9 +10,10 @@ from ..docstrings import text_of
 from ..importing import import_module
 from ..mentions import has_word
 from ..objects import class_of, in_class, innermost_function, load, subclasses
+from ..questions import Acceptance
 from ..sources import function_definition, strings_in
 from ..types import ANYTHING, Arguments, Type, Types, exact, instance, items, literal, union
-from .library import ABSENT, PLOTTED, POSSIBLE, REAL, Library, callee_name
+from .library import PLOTTED, Library, callee_name
 from .numpy import array_of
 
 AXES = instance("matplotlib.axes:Axes")
@@ -28,6 +29,7 @@ class Plotting(Library):
     packages = ("matplotlib", "mpl_toolkits", "seaborn")
     unlisted_keywords = ("c", "fontdict", "xunits", "yunits")  # helpers take them before any artist does
     subclassed_in = ("matplotlib", "mpl_toolkits")
+    imported_with = ("matplotlib.pyplot",)
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         name, found = callee_name(callee), general()
@@ -42,26 +44,30 @@ class Plotting(Library):
         draws_on_axes = callee.package == "seaborn" and re.search(r"Returns\n-+\n.*Axes", text_of(load(callee.path)))
         return AXES if callee.kind == "object" and draws_on_axes else found
 
-    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[Acceptance, list[str]]:
         is_plumbing = "._" in callee.name or ".cbook" in callee.name
         if is_plumbing or callee_name(callee) in _HANDS_ON_TO_THE_USER or not import_module("matplotlib.pyplot"):
-            return POSSIBLE, []
+            return Acceptance.POSSIBLE, []
         function = (
             in_class(class_of(callee.receiver) or object, callee.detail)
             if callee.kind == "method"
             else load(callee.path)
         )
         if callee_name(callee).endswith("tick_params") and (taken := _tick_keywords()):
-            return REAL if name in taken else POSSIBLE if name.startswith("grid_") else ABSENT, taken
+            return Acceptance.TAKEN if name in taken else Acceptance.POSSIBLE if name.startswith(
+                "grid_"
+            ) else Acceptance.REFUSED, taken
         text = text_of(function)
         artists = _artists(callee, text, returned) if callee.package == "matplotlib" and not _may_be_3d(callee) else []
         taken = sorted({each for artist in artists for each in _properties(artist)})
         if name in taken:
-            return REAL, taken
+            return Acceptance.TAKEN, taken
         if artists:
-            return POSSIBLE if re.search(_DOCUMENTED_KEYWORD.format(re.escape(name)), text) else ABSENT, taken
+            return Acceptance.POSSIBLE if re.search(
+                _DOCUMENTED_KEYWORD.format(re.escape(name)), text
+            ) else Acceptance.REFUSED, taken
         packages = dict.fromkeys([callee.package, "matplotlib", "mpl_toolkits"])
-        return POSSIBLE if any(has_word(package, name) for package in packages) else ABSENT, []
+        return Acceptance.POSSIBLE if any(has_word(package, name) for package in packages) else Acceptance.REFUSED, []
 
 
 def _subplots(arguments: Arguments) -> Types:

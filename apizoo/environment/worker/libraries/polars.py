@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ..objects import class_of, in_class, innermost_function, is_a, load, wrapped_functions
+from ..questions import Acceptance, Doubt
 from ..sources import function_definition, walked
 from ..types import Type, Types, instance
-from .library import ABSENT, POSSIBLE, UNSPELLED, Library
+from .library import Library
 
 
 class Polars(Library):
@@ -20,14 +21,14 @@ class Polars(Library):
         is_column = cls.__name__ == "Col" and "__getattr__" in vars(cls) and not hasattr(cls, name)
         return instance("polars:Expr") if is_column else None
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
         """A program may register a namespace of its own."""
-        return UNSPELLED if cls.__name__ == "Series" else None
+        return Doubt.UNSPELLED if cls.__name__ == "Series" else None
 
-    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[str, list[str]]:
+    def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[Acceptance, list[str]]:
         is_method = callee.kind == "method"
         value = in_class(class_of(callee.receiver) or object, callee.detail) if is_method else load(callee.path)
-        return ABSENT if _removed_keyword(value, name) else POSSIBLE, []
+        return Acceptance.REFUSED if _removed_keyword(value, name) else Acceptance.POSSIBLE, []
 
     def removal(self, owner: Any, name: str) -> str:
         return _removed_attribute(owner, name) if is_a(owner, type) else _removed_keyword(owner, name)

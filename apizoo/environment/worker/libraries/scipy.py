@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..objects import MISSING, class_of, load
+from ..questions import Doubt
 from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance, union
-from .library import ABSENT, Library, callee_name
+from .library import Library, callee_name
 from .numpy import ARRAY, NUMBERS, SCALAR
 
 _DENSE = exact("numpy:matrix") + ARRAY
@@ -41,10 +42,10 @@ class SciPy(Library):
     def member(self, owner: Type, name: str) -> Types | None:
         return any_sparse() if name == "T" and _is_sparse(owner) else None
 
-    def fallback(self, owner: Type, cls: type) -> str | None:
+    def fallback(self, owner: Type, cls: type) -> Doubt | None:
         if "_extra_fields" in vars(cls):  # a test's result, whose fields are all properties
-            return ABSENT
-        return ABSENT if cls.__name__ in ("spmatrix", "_spbase", "dok_matrix", "_dok_base") else None
+            return Doubt.ABSENT
+        return Doubt.ABSENT if cls.__name__ in ("spmatrix", "_spbase", "dok_matrix", "_dok_base") else None
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         name = callee_name(callee)

@@ -1,8 +1,8 @@
 """What to say of a name that was not found. It is an invention only if neither library nor program leaves a doubt."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from apizoo.environment.worker.libraries.library import ABSENT, COLUMN, DATA, UNSPELLED
+from apizoo.environment.worker.questions import Doubt, Questions
 from apizoo.environment.worker.types import UNKNOWN, Type
 from apizoo.reading.expressions import Call, Member, Name
 from apizoo.reading.uses import Import, Part, Use, written_as
@@ -11,14 +11,21 @@ from bench.judge.check.installed.following import Follower, Lookup
 from bench.judge.check.installed.libraries import Libraries
 from bench.judge.check.language import METHODS_OF_VALUES, is_builtin
 from bench.judge.check.result import Checked, absent, guarded
+from bench.judge.nearest import NameIndex
 from bench.judge.reasons import Reason
 
 _OF_NOTEBOOKS = frozenset(["display", "get_ipython", "_"])
+_index = lru_cache(maxsize=512)(NameIndex)
 _MOST_STARS = 7  # the reader remembers no more than one more
 
 
 def not_installed(use: Use, name: str) -> Checked:
     return Checked(use, "unchecked", Reason.NOT_INSTALLED, name, f"{name} is not installed")
+
+
+@lru_cache(maxsize=4096)
+def _nearest(names: tuple[str, ...], name: str) -> tuple[str, ...]:
+    return _index(names).nearest(name)
 
 
 class Absences:
@@ -31,7 +38,7 @@ class Absences:
         if owner is None or link.name in self._follower.flow.assigned or self.may_be_a_variables(link):
             return None
         name = f"{owner.name}.{link.name}"
-        if ":" not in owner.path and self._libraries.ask("is_shared", owner.path):
+        if ":" not in owner.path and self._libraries.view.try_to_ask(Questions.is_shared, owner.path):
             return not_installed(use, name)
         lacking = (link.is_module or self._lacks(each, link.name, is_called) for each in found.lacking)
         if not found.is_certain or not all(lacking):
@@ -74,24 +81,26 @@ class Absences:
             return False
         is_subclassed = self._follower.own.class_of(owner) is not None
         bare = owner._replace(detail=None) if is_subclassed else owner
-        doubt = self._libraries.ask("absence", bare, name, self._names.imports, is_subclassed) or ""
-        if doubt == COLUMN:
+        absence = self._libraries.view.try_to_ask(Questions.absence, bare, name, self._names.packages, is_subclassed)
+        if not absence or (absence.unless and self._tables.mentions(absence.unless)):
+            return False
+        if absence.doubt == Doubt.COLUMN:
             return is_called or not self._tables.may_have_column(name)
-        if doubt == UNSPELLED or (doubt == DATA and is_called):
+        if absence.doubt == Doubt.UNSPELLED or (absence.doubt == Doubt.DATA and is_called):
             return not self._tables.is_spelled(name)
-        return doubt == ABSENT or (doubt.startswith("unless ") and not self._tables.mentions(doubt.split()[1]))
+        return absence.doubt == Doubt.ABSENT
 
     def _invented(self, use: Use, owner: Type, member: str, *, as_module: bool = False) -> Checked:
-        alike = self._libraries.names_of(owner._replace(args=())).nearest(member)
+        alike = _nearest(self._libraries.view.try_to_ask(Questions.names, owner._replace(args=())) or (), member)
         nearest = [each for each in alike if each != member]
         name, suggestions = f"{owner.name}.{member}", tuple(f"{owner.name}.{each}" for each in nearest)
         is_other_kind = as_module and member in alike
         cause = f"is no module: write `from {owner.name} import {member}`" if is_other_kind else "does not exist"
         checked = absent(use, name, f"{name} {cause}", suggestions)
-        for callee in self._libraries.types("suggested", owner, nearest[0])[:1] if nearest else ():
+        for callee in self._libraries.types(Questions.suggested, owner, nearest[0])[:1] if nearest else ():
             if callee.kind in ("object", "method"):
-                self._signatures.remember(suggestions[0], callee)
-                checked.meant = next(iter(self._signatures.options(callee)), None)
+                self._signatures.remember(suggestions[0], self._libraries.view, callee)
+                checked.meant = next(iter(self._signatures.options(self._libraries.view, callee)), None)
         return checked
 
     def _is_last_resort(self, use: Use) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from apizoo.entries import Function, entry_of
-from apizoo.environment.worker.libraries.library import ABSENT, POSSIBLE, REAL
+from apizoo.environment.interpreter import View
+from apizoo.environment.worker import questions
+from apizoo.environment.worker.questions import Acceptance, Questions
 from apizoo.environment.worker.types import Type
 from apizoo.model import Api, Catalog, Parameter, Shape
 from apizoo.reading.expressions import Call, Member, Value, dotted
@@ -12,7 +14,6 @@ from apizoo.reading.uses import Use
 from apizoo.signature import own_call
 from bench.judge.check.arguments import check_arguments
 from bench.judge.check.binding import Bound, bind
-from bench.judge.check.installed.libraries import Libraries
 from bench.judge.check.result import Checked
 
 _MOST_KEYWORDS = 60  # that are asked about, of one call
@@ -36,79 +37,88 @@ def without_alias(value: Value, aliases: Mapping[str, str]) -> Value:
 
 
 class Signatures:
-    def __init__(self, libraries: Libraries, catalog: Catalog) -> None:
-        self._libraries = libraries
+    def __init__(self, catalog: Catalog) -> None:
+        self._aliases = catalog.aliases
         # A listing names an API as people reach it, and an interpreter by its class.
         self._listed = {name: api for api in reversed(catalog.apis) for name in api.aliases} | catalog.by_id
-        self._options: dict[Type, list[Function]] = {}
-        self._callees: dict[str, Type] = {}
+        self._functions: dict[questions.Signatures, list[Function]] = {}
+        self._callees: dict[str, tuple[View, Type]] = {}
 
     def listed(self, name: str) -> Function | None:
         entry = entry_of(self._listed[name]) if name in self._listed else None
         return entry if isinstance(entry, Function) else None
 
-    def options(self, callee: Type) -> list[Function]:
+    def options(self, view: View, callee: Type) -> list[Function]:
         """Its signature, and those of the methods that may override it. None, if it cannot be called."""
-        if callee not in self._options:
-            answer = self._libraries.ask("signatures", callee) or {"ids": [""], "options": []}
-            first, *others = (self._listed[name].id if name in self._listed else name for name in answer["ids"])
-            parameters = (tuple(Parameter(*row) for row in rows) for rows in answer["options"])
-            self._options[callee] = [Function(first, each, (), False, None, tuple(others)) for each in parameters]
-            self.remember(first, callee)
-        return self._options[callee]
+        if not (answer := view.try_to_ask(Questions.signatures, callee)) or not answer.options:
+            return []
+        if not (functions := self._functions.get(answer)):
+            first, *others = (self._listed[name].id if name in self._listed else name for name in answer.ids)
+            parameters = (tuple(Parameter(*row) for row in rows) for rows in answer.options)
+            functions = [Function(first, each, (), False, None, tuple(others)) for each in parameters]
+            self._functions[answer] = functions
+        self.remember(functions[0].id, view, callee)
+        return functions
 
-    def remember(self, name: str, callee: Type) -> None:
-        self._callees.setdefault(name, callee)
+    def remember(self, name: str, view: View, callee: Type) -> None:
+        self._callees[name] = view, callee
 
     def api(self, name: str) -> Api | None:
         """Of a callable that has been met."""
-        callee = self._callees.get(name)
-        if not callee or not (options := self.options(callee)):
+        if name not in self._callees or not (options := self.options(*self._callees[name])):
             return None
-        api_id, parameters, summary = options[0].id, options[0].parameters, self._libraries.ask("summary", callee)
+        view, callee = self._callees[name]
+        api_id, parameters, summary = options[0].id, options[0].parameters, view.try_to_ask(Questions.summary, callee)
         domain = api_id.replace("()", "").rpartition(".")[0]
         return Api(api_id, own_call(api_id, parameters), summary or "", (domain,), parameters)
 
-    def check(self, use: Use, call: Call, callee: Type, imports: tuple[str, ...]) -> list[Checked]:
+    def check(self, view: View, use: Use, call: Call, callee: Type, packages: tuple[str, ...]) -> list[Checked]:
         """Against each of its signatures, up to one that it fits."""
         results: list[Checked] = []
         if call.elided and not call.unpacks:
             call = replace(call, args=call.args[:-1], unpacks=True)
-        for function in self.options(callee):
+        for function in self.options(view, callee):
             bound = bind(call, function.parameters)
-            changed = [*self._sort_keywords(call, callee, bound, imports), *self._refusals(callee, function, bound)]
+            changed = [
+                *self._sort_keywords(view, call, callee, bound, packages),
+                *self._refusals(view, callee, function, bound),
+            ]
             parameters = {
                 each.name: each for each in (*changed, *function.parameters, *(each for each in changed if each.shape))
             }
             held_to = replace(function, parameters=tuple(parameters.values())) if changed else function
-            bound.given = {name: without_alias(each, self._libraries.aliases) for name, each in bound.given.items()}
+            bound.given = {name: without_alias(each, self._aliases) for name, each in bound.given.items()}
             results.append(checked := check_arguments(use, name_of(callee), held_to, bound))
             checked.signature = checked.signature and function
             if checked.status == "real":
                 break
         return results
 
-    def _sort_keywords(self, call: Call, callee: Type, bound: Bound, imports: tuple[str, ...]) -> Iterator[Parameter]:
+    def _sort_keywords(
+        self, view: View, call: Call, callee: Type, bound: Bound, packages: tuple[str, ...]
+    ) -> Iterator[Parameter]:
         """Ask about each that the signature does not list. Gives the further ones that are taken, to be suggested."""
         unlisted, bound.unknown, bound.undeclared = [*bound.unknown, *bound.undeclared], [], []
         for number, keyword in enumerate(unlisted):
-            answer = self._libraries.ask("keyword", callee, keyword, imports) if number < _MOST_KEYWORDS else None
-            status, taken = answer or (POSSIBLE, ())
-            if status == ABSENT:
+            answer = view.try_to_ask(Questions.keyword, callee, keyword, packages) if number < _MOST_KEYWORDS else None
+            status, taken = answer or (Acceptance.POSSIBLE, ())
+            if status == Acceptance.REFUSED:
                 bound.unknown.append(keyword)
                 yield from (Parameter(each, "keyword_only") for each in taken)
                 continue
             bound.given.setdefault(keyword, call.keywords[keyword])
             bound.missing = []  # it may be an old name of what seems to be missing
-            if status != REAL:
+            if status != Acceptance.TAKEN:
                 bound.undeclared.append(keyword)
 
-    def _refusals(self, callee: Type, function: Function, bound: Bound) -> Iterator[Parameter]:
+    def _refusals(self, view: View, callee: Type, function: Function, bound: Bound) -> Iterator[Parameter]:
         """Each parameter that is given a word that it certainly does not take, with the choices that it has."""
         words = {
             name: each for name, each in bound.given.items() if isinstance(each, str) and len(each) < _LONGEST_CHOICE
         }
         for parameter in (each for each in function.parameters if each.name in words) if words else ():
-            has_choices = self._libraries.ask("has_choices", callee, parameter.name)
-            if choices := has_choices and self._libraries.ask("refusal", callee, parameter.name, words[parameter.name]):
+            has_choices = view.try_to_ask(Questions.has_choices, callee, parameter.name)
+            if choices := has_choices and view.try_to_ask(
+                Questions.refusal, callee, parameter.name, words[parameter.name]
+            ):
                 yield replace(parameter, shape=Shape(choices=tuple(choices)))

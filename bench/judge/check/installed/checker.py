@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from apizoo.entries import Function
-from apizoo.environment.interpreter import LibraryError
+from apizoo.environment.interpreter import Interpreter, LibraryError, View
+from apizoo.environment.worker.questions import Presence
 from apizoo.environment.worker.types import UNKNOWN, Type, Types, without_none
 from apizoo.model import Api, Catalog
 from apizoo.reading.expressions import Call, Expression, Member, Name, dotted, dotted_name
@@ -27,11 +27,25 @@ from bench.judge.reasons import Reason
 
 class InstalledChecker:
     def __init__(self, catalog: Catalog) -> None:
-        self._libraries = Libraries(catalog)
-        self._signatures = Signatures(self._libraries, catalog)
+        assert catalog.installed
+        self._catalog, self._interpreter = catalog, Interpreter(catalog.installed)
+        self._signatures = Signatures(catalog)
+
+    @property
+    def _libraries(self) -> Libraries:
+        """As they are before a program has imported any."""
+        return Libraries(self._catalog, self._interpreter.view)
 
     def check(self, part: Part) -> list[Checked | None]:
         return [*map(_Program(self._libraries, self._signatures, part).check, part.uses)]
+
+    def refresh(self) -> bool:
+        if has_changed := self._interpreter.refresh():
+            self._signatures = Signatures(self._catalog)
+        return has_changed
+
+    def close(self) -> None:
+        self._interpreter.close()
 
     def knows(self, callee: Expression) -> bool:
         root = callee.root
@@ -45,9 +59,9 @@ class InstalledChecker:
     def api(self, name: str) -> Api | None:
         return self._signatures.api(name)
 
-    def ask_about(self, question: str, name: str, *more: str) -> Any:
-        """The worker's answer about a dotted name. None for a name of another library."""
-        return self._libraries.ask(question, name, *more) if self._libraries.may_import(name) else None
+    def view_for(self, name: str) -> View | None:
+        """Where to ask about a dotted name. None for a name of another library."""
+        return self._interpreter.view if self._libraries.may_import(name) else None
 
 
 class _Program:
@@ -70,7 +84,7 @@ class _Program:
 
     def _check_import(self, use: Use, target: Expression) -> Checked | None:
         try:
-            if self._follower.names.module(target.root.path) == "not_installed":
+            if self._follower.names.presence(target.root.path) == Presence.NOT_INSTALLED:
                 return not_installed(use, target.root.path)
         except LibraryError as error:
             return Checked(use, "unchecked", Reason.IMPORT_FAILED, target.path, str(error))
@@ -139,7 +153,9 @@ class _Program:
         if (cls := follower.own.class_of(callees[0])) and callees[0].kind == "object":
             return self._check_own_class(use, call, cls, callees)
         known = [each for each in callees if self._libraries.covers(each) and not follower.own.definition(each)]
-        results = [self._signatures.check(use, call, each, follower.names.imports) for each in known]
+        results = [
+            self._signatures.check(self._libraries.view, use, call, each, follower.names.packages) for each in known
+        ]
         if not any(results):
             return None
         best = _best([each for one in results for each in one])
@@ -159,7 +175,7 @@ class _Program:
         if not base or "__init__" in members or base.package == "builtins":
             return None
         rest = replace(call, keywords={name: value for name, value in call.keywords.items() if name not in members})
-        results = self._signatures.check(use, rest, base, self._follower.names.imports)
+        results = self._signatures.check(self._libraries.view, use, rest, base, self._follower.names.packages)
         return next((each for each in results if not each.faults), None)
 
     def _check_tool_call(self, call: ToolCall, name: str) -> Checked | None:
@@ -167,7 +183,9 @@ class _Program:
         if listed := self._signatures.listed(name):
             return check_tool_call(call, listed, NameIndex(()))
         callee = dotted(name, "import")
-        options = (self._signatures.options(each) for each in self._follower.type_of(callee) if each.path)
+        options = (
+            self._signatures.options(self._libraries.view, each) for each in self._follower.type_of(callee) if each.path
+        )
         function = next((each for option in options for each in option), None)
         return (
             check_tool_call(call, function, NameIndex(()))

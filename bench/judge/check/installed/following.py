@@ -1,9 +1,10 @@
 """Following objects through a program: from each of its values to the types that it may have."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from apizoo.environment.interpreter import LibraryError
+from apizoo.environment.worker.questions import Presence, Questions
 from apizoo.environment.worker.types import (
     ANYTHING,
     NONE,
@@ -95,7 +96,7 @@ class Follower:
                 return union([self.look_up(node).types, ANYTHING if node.path in self.flow.tested else ()])
             case Call():
                 types = union(self._result(each, node) for each in without_none(self.type_of(node.callee)))
-                return self._step("awaited", types) if node.awaited else types
+                return self._step(Questions.awaited, types) if node.awaited else types
             case Either(options=options):
                 return union(map(self.type_of, options))
             case Name(origin="import"):
@@ -131,10 +132,10 @@ class Follower:
         return self._lookups[link]
 
     def _imported(self, link: Member) -> Lookup:
-        owners, found = self.type_of(link.owner), self.names.module(link.path)
-        if isinstance(found, str):
-            return Lookup(ANYTHING, (), owners, found == "absent" and UNKNOWN not in owners)
-        return Lookup(found, owners if found != ANYTHING else ())
+        owners, presence = self.type_of(link.owner), self.names.presence(link.path)
+        if presence == Presence.FOUND:
+            return Lookup((Type("object", link.path),), owners)
+        return Lookup(ANYTHING, (), owners if presence else (), presence == Presence.ABSENT and UNKNOWN not in owners)
 
     def _attribute(self, link: Member) -> Lookup:
         # `False`, like None, only holds the place of a module that failed to import.
@@ -144,13 +145,13 @@ class Follower:
         classes = tuple(dict.fromkeys(each for cls in own for each in relatives(cls)))
         defined = self._own_member(classes, link.name, any(each.kind == "object" for each in owners)) if classes else ()
         asked = [each for each in owners if each.path and not (defined and self.own.class_of(each))]
-        answers = {each: self._libraries.member(each, link.name, self.names.imports) for each in asked}
+        answers = {each: self._libraries.member(each, link.name) for each in asked}
         found = union([defined, *answers.values()])
         is_of_table = bool(asked) and all(each.package == "pandas" for each in owners)
         if found and not is_of_table and link.name in self.flow.assigned:  # a table's setters convert their values
             found = union([found, self._any_of(self.flow.assigned[link.name])])
         elif not found and is_of_table and link.name not in self.flow.assigned and self.tables.is_spelled(link.name):
-            found = union(self._libraries.types("data", each) for each in asked)
+            found = union(self._libraries.types(Questions.column, each) for each in asked)
         return Lookup(
             union([found, ANYTHING if UNKNOWN in owners and not defined else ()]) or ANYTHING,
             tuple(each for each in asked if answers[each]),
@@ -168,7 +169,7 @@ class Follower:
             types = self._any_of(values)
             if name in cls.fields or (on_class and is_declared):
                 is_turned = cls.is_dynamic or any(other_bases(cls)) or any(map(self.own.definition, types))
-                types = ANYTHING if is_turned else self._libraries.types("when_read", types)
+                types = ANYTHING if is_turned else self._libraries.types(Questions.when_read, types)
             options.append(types)
         return union(options)
 
@@ -206,7 +207,7 @@ class Follower:
             return (callee._replace(kind="exact"),) if callee.kind == "object" else ANYTHING
         if callee.name == "typing.cast" and call.args:
             return self._instance(call.args[0])
-        return self._libraries.types("result", callee, self.arguments(call)) if callee.path else ANYTHING
+        return self._libraries.types(Questions.result, callee, self.arguments(call)) if callee.path else ANYTHING
 
     def _returned(self, function: OwnFunction) -> Types:
         if function.kind in ("generator", "decorated"):
@@ -222,21 +223,23 @@ class Follower:
             case "either":
                 return union(map(self.type_of, operands))
             case "item":
-                return self._step("item", self.tables.as_changed(self.type_of(operands[0])), self.type_of(operands[1]))
+                return self._step(
+                    Questions.item, self.tables.as_changed(self.type_of(operands[0])), self.type_of(operands[1])
+                )
             case "element":
                 return self._step(
-                    "element", self.type_of(operands[0]), *(detail if isinstance(detail, tuple) else (None, 0))
+                    Questions.element, self.type_of(operands[0]), *(detail if isinstance(detail, tuple) else (None, 0))
                 )
             case "entered":
-                return self._step("entered", self.type_of(operands[0]), detail)
+                return self._step(Questions.entered, self.type_of(operands[0]), detail)
             case "awaited":
-                return self._step("awaited", self.type_of(operands[0]))
+                return self._step(Questions.awaited, self.type_of(operands[0]))
             case "operator":
                 left, *right = (widened(self.type_of(each)) for each in operands)
                 is_known = any(each.path for each in union([left, *right]))
                 is_own = any(map(self.own.definition, union([left, *right])))
                 return (
-                    self._libraries.types("operation", detail, left, *(right or [()]))
+                    self._libraries.types(Questions.operation, str(detail), left, *(right or [()]))
                     if is_known and not is_own
                     else ANYTHING
                 )
@@ -257,13 +260,14 @@ class Follower:
         assert isinstance(detail, OwnClass)
         return self._own_class(detail, "object" if node.step == "class" else "exact")
 
-    def _step(self, step: str, owners: Types, *details: object) -> Types:
+    def _step(self, step: Callable[..., Types], owners: Types, *details: object) -> Types:
         options: list[Types] = []
+        special = _SPECIAL_METHODS[step.__name__]
         for owner in without_none(owners):
             cls = self.own.class_of(owner)
-            names = (_SPECIAL_METHODS[step], _SPECIAL_METHODS[step].replace("__", "__a", 1))
+            names = (special, special.replace("__", "__a", 1))
             is_own = cls and any(name in each.members for each in relatives(cls) for name in names)
-            if cls and step == "item" and owner.kind == "object":  # a generic class, given its arguments
+            if cls and step is Questions.item and owner.kind == "object":  # a generic class, given its arguments
                 options.append((owner,))
                 continue
             options.append(self._libraries.types(step, owner, *details) if owner.path and not is_own else ANYTHING)
@@ -294,12 +298,10 @@ class Follower:
             yield ANYTHING if call.unpacks or function.calls[_MOST_VALUES:] else ()
         for call, key in function.handed_to:
             for callee in without_none(self.type_of(call.callee)):
-                is_asked = callee.path and position is not None
-                yield (
-                    self._libraries.types("callback", callee, self.arguments(call), key, position)
-                    if is_asked
-                    else ANYTHING
-                )
+                if callee.path and position is not None:
+                    yield self._libraries.types(Questions.callback, callee, self.arguments(call), key, position)
+                else:
+                    yield ANYTHING
 
     def _annotated(self, annotation: Value, types: Types) -> Types:
         """An annotation stands in for what is unknown. It does not overrule what is known."""
@@ -331,7 +333,7 @@ class Follower:
             elif self.own.class_of(each):
                 options.append((each._replace(kind="exact"),))
             elif each.kind == "object":
-                options.append(self._libraries.types("instance", each, tuple(args)))
+                options.append(self._libraries.types(Questions.instance, each, tuple(args)))
             else:
                 options.append(ANYTHING)
         return shallow(union(options))

@@ -1,63 +1,52 @@
-"""The installed libraries' answers, as types."""
+"""The installed libraries as one program sees them."""
 
-from functools import lru_cache
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Concatenate, ParamSpec
 
-from apizoo.environment.interpreter import LibraryError, interpreter_of
-from apizoo.environment.worker.types import ANYTHING, Type, Types, read_types
+from apizoo.environment.interpreter import LibraryError, View
+from apizoo.environment.worker.questions import Presence, Questions
+from apizoo.environment.worker.types import ANYTHING, Type, Types
 from apizoo.model import Catalog
-from bench.judge.nearest import NameIndex
+
+Given = ParamSpec("Given")
 
 BUILTINS = Type("object", "builtins")
 
 
 class Libraries:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, view: View) -> None:
         assert catalog.installed
         self.package = catalog.installed.package
         self.aliases = catalog.aliases
+        self.view = self._bare = view
         self._root = self.package.partition(".")[0]
-        self._interpreter = interpreter_of(catalog.installed)
-        self._types: dict[tuple[Any, ...], Types] = {}
-        self._answers: dict[tuple[Any, ...], Any] = {}
-        self.names_of = lru_cache(maxsize=512)(lambda owner: NameIndex(self.ask("names", owner) or ()))
 
-    def ask(self, *question: Any) -> Any:
-        """None where the library cannot tell."""
-        if question not in self._answers:
-            try:
-                answer = self._interpreter.ask(*question)
-            except LibraryError:
-                answer = None
-            self._answers[question] = None if answer is ... else answer
-        return self._answers[question]
+    def types(
+        self, question: Callable[Concatenate[Questions, Given], Types], /, *args: Given.args, **more: Given.kwargs
+    ) -> Types:
+        with suppress(LibraryError):
+            if (answer := self.view.ask(question, *args, **more)) is not None:
+                return answer
+        return ANYTHING
 
-    def types(self, *question: Any) -> Types:
-        if question not in self._types:
-            answer = self.ask(*question)
-            self._types[question] = ANYTHING if answer is None else read_types(answer)
-        return self._types[question]
+    def presence(self, module: str) -> Presence | None:
+        """None where that is not known. One that is found is imported from here on. Raises LibraryError."""
+        presence = self._bare.ask(Questions.presence, module) if self.may_import(module) else None
+        if presence == Presence.FOUND:
+            self.view = self.view.after(module)
+        return presence
 
-    def module(self, name: str) -> Types | str:
-        """Or "absent", or "not_installed". Raises LibraryError."""
-        if not self.may_import(name):
-            return ANYTHING
-        answer = self._interpreter.ask("module", name)
-        return answer if isinstance(answer, str) else ANYTHING if answer is ... else read_types(answer)
-
-    def member(self, owner: Type, name: str, imports: tuple[str, ...] = ()) -> Types:
-        """Nothing, if it is not to be seen even after these imports. Raises LibraryError."""
-        if (owner, name) not in self._types:
-            answer = self._interpreter.ask("member", owner, name)
-            self._types[owner, name] = ANYTHING if answer is ... else read_types(answer or [])
-        if self._types[owner, name] or not imports:
-            return self._types[owner, name]
-        return read_types(self.ask("member_with", owner._replace(args=()), name, imports) or [])
+    def member(self, owner: Type, name: str) -> Types:
+        """Nothing, if it is not to be seen. Raises LibraryError."""
+        found = self.view.ask(Questions.member, owner, name)
+        if found and found[0].kind == "object" and ":" not in found[0].path:
+            self.view = self.view.after(found[0].path)
+        return ANYTHING if found is None else found
 
     def is_of_a_subclass(self, owner: Type, name: str) -> bool:
-        return owner.kind == "instance" and bool(
-            self.ask("is_of_a_subclass", owner._replace(args=(), detail=None), name)
-        )
+        bare = owner._replace(args=(), detail=None)
+        return owner.kind == "instance" and bool(self.view.try_to_ask(Questions.is_of_a_subclass, bare, name))
 
     def may_import(self, module: str) -> bool:
         root = module.partition(".")[0]

@@ -4,7 +4,8 @@ import sys
 from contextlib import suppress
 
 from apizoo.environment.interpreter import LibraryError
-from apizoo.environment.worker.types import ANYTHING, Types, union
+from apizoo.environment.worker.questions import Presence, Questions
+from apizoo.environment.worker.types import ANYTHING, Type, Types, union
 from apizoo.reading.expressions import Expression, Member, Name
 from apizoo.reading.uses import Import, Part
 from bench.judge.check.installed.libraries import BUILTINS, Libraries
@@ -23,26 +24,33 @@ class Names:
         self._own_modules = part.own_modules
         targets = [use.target for use in part.uses if isinstance(use, Import)]
         self._has_imports = bool(targets)
-        # `from package import name` may be of a submodule, which is then all that is imported for its effects.
-        paths = {each.path if _is_for_effect(each) else getattr(each, "owner", each).path for each in targets}
-        own = part.own_modules
-        self.imports = tuple(
-            sorted({own.get(path.partition(".")[0], path) for path in paths if libraries.may_import(path)})
-        )
+        roots = {each.root.path for each in targets if libraries.may_import(each.root.path)}
+        self.packages = tuple(sorted(part.own_modules.get(root, root) for root in roots))  # or the project's paths
+        for target in targets:  # wherever an import stands, what it does to the libraries holds throughout
+            with suppress(LibraryError):
+                self._import(target)
 
-    def module(self, name: str) -> Types | str:
-        """Or "absent", or "not_installed". Raises LibraryError."""
-        return ANYTHING if name.partition(".")[0] in self._own_modules else self._libraries.module(name)
+    def _import(self, target: Expression) -> None:
+        if isinstance(target, Member) and not target.is_module:
+            if self.presence(target.owner.path) == Presence.FOUND:
+                self._libraries.member(Type("object", target.owner.path), target.name)
+        else:
+            self.presence(target.path)
+
+    def presence(self, module: str) -> Presence | None:
+        """Raises LibraryError."""
+        return None if module.partition(".")[0] in self._own_modules else self._libraries.presence(module)
 
     def imported(self, name: str) -> Types:
         with suppress(LibraryError):
-            return ANYTHING if isinstance(found := self.module(name), str) else found
+            if self.presence(name) == Presence.FOUND:
+                return (Type("object", name),)
         return ANYTHING
 
     def unbound(self, name: Name) -> Types:
         starred = self.starred(name)
         if is_builtin(name):
-            return union([starred, self._libraries.types("member", BUILTINS, name.path)])
+            return union([starred, self._libraries.types(Questions.member, BUILTINS, name.path) or ANYTHING])
         if starred:
             return starred
         if name.path in self._libraries.aliases:
@@ -67,7 +75,3 @@ class Names:
     @staticmethod
     def is_standard(name: Name) -> bool:
         return name.path in sys.stdlib_module_names
-
-
-def _is_for_effect(target: Expression) -> bool:
-    return isinstance(target, Member) and (target.is_module or target.name.startswith(("enable_", "register_")))

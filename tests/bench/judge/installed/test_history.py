@@ -26,7 +26,7 @@ def judge():
         ("kiln.wheel().hop()", False, []),
         ("kiln.wheel().spin(soft=True)", False, []),
         ("kiln.glaze(pot, shade='red')", False, []),
-        ("kiln.glaze(pot, colour='red', shade='red')", False, []),
+        ("kiln.glaze(pot, colour='red', shade='red')", False, [("kiln.glaze.colour", "stale", "2.0", "")]),
         ("kiln.smash(pot); kiln.mend(pot)", False, [("kiln.smash", "stale", "2.0", "")]),
         ("kiln.polish(pot)", False, [("kiln.polish", "deprecated", "2.0", "buff")]),
         ("kiln.dry(pot, wind=3)", False, [("kiln.dry", "deprecated", "", "fan")]),

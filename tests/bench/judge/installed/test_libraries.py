@@ -7,10 +7,10 @@ import pytest
 import bench
 from apizoo import Task, load_catalog
 from benchmarks.programs import Alarm, read_programs
-from support.data import FIXTURES, SHARED, needs_shared, read_lines
+from support.data import SHARED, needs_shared, read_lines
 from support.environments import faults, real_environment, real_judge
 
-pytestmark = needs_shared
+pytestmark = [needs_shared, pytest.mark.installs]
 
 START = """
 import numpy as np, pandas as pd, matplotlib.pyplot as plt, seaborn as sns
@@ -93,9 +93,8 @@ def test_what_a_library_does_at_run_time(program, invented):
     assert [each[-len(invented or each) :] for each in found] == ([invented] if invented else [])
 
 
-@pytest.mark.parametrize("file", [SHARED / "cases/sdk.jsonl", FIXTURES / "sdk_answers.jsonl"], ids=["shared", "ours"])
-def test_answers_to_tasks(file):
-    cases = read_lines(file)
+def test_answers_to_tasks():
+    cases = read_lines(SHARED / "cases/sdk.jsonl")
     tasks = (Task("", "", tuple(case["accept"]), tuple(case.get("free", ()))) for case in cases)
     verdicts = (real_judge().judge(case["response"], task).verdict for case, task in zip(cases, tasks, strict=True))
     assert [case["shows"] for case, verdict in zip(cases, verdicts, strict=True) if verdict != case["verdict"]] == []

@@ -1,6 +1,8 @@
 """What the other interpreter may and may not do, and what happens when a library misbehaves."""
 
 import os
+import platform
+import py_compile
 import shutil
 import subprocess
 import sys
@@ -10,7 +12,8 @@ import pytest
 
 import bench
 from apizoo import InputError, add_catalog, load_catalog, save_catalog
-from apizoo.environment.interpreter import interpreter_of
+from apizoo.environment.package import installed_versions
+from apizoo.environment.worker.questions import OWN_CODE
 from bench import Judge
 from support.environments import add_files, faults, statuses, toy_environment
 
@@ -97,7 +100,7 @@ def test_answers_are_kept_until_the_library_changes():
     judge = judge_with({"lib.py": f"{leaves_a_mark()}\ndef old(): ..."})
     program = "import lib\nlib.old()\nlib.new()"
     assert faults(judge, program) == ["lib.new"]
-    interpreter_of(judge.catalog.installed).close()
+    judge.close()
     Path("mark").unlink()
     command = [sys.executable, "-m", "bench", "check", "--catalog", "env:env", program]
     assert "lib.new does not exist" in subprocess.check_output(command, text=True)
@@ -153,3 +156,47 @@ def test_each_python_has_its_own_standard_library(python):
     program = "import itertools, pathlib\nitertools.pairwise([])\nitertools.batched([], 2)\npathlib.Path().parent.fly()"
     absent = ["itertools.pairwise"] * (minor < 10) + ["itertools.batched"] * (minor < 12) + ["pathlib.Path.fly"]
     assert faults(Judge(load_catalog(f"env:{python}")), program) == absent
+
+
+@pytest.mark.parametrize("way", ["editable", "bytecode", "archive", "link", "path file", "PYTHONPATH"])
+def test_no_code_of_a_judged_folder_is_run(monkeypatch, way):
+    project = Path("project").absolute()
+    folder = toy_environment(project / ".venv", {"host.py": "import mine", "lib.py": "def go(): ..."})
+    [site] = folder.glob("lib/*/site-packages")
+    (source := project / "mine.py").write_text(leaves_a_mark())
+    if way == "bytecode":
+        py_compile.compile(source, project / "mine.pyc", "elsewhere.py")
+        source.unlink()
+    elif way == "archive":
+        shutil.make_archive(project / "all", "zip", project, "mine.py")
+    elif way == "PYTHONPATH":
+        for name in ("sitecustomize", "json", "ast", "hashlib"):
+            shutil.copy(source, project / f"{name}.py")
+        monkeypatch.setenv("PYTHONPATH", str(project))
+    if way == "link":
+        (site / "mine.py").symlink_to(source)
+    else:
+        place = project / "all.zip" if way == "archive" else project
+        (site / "mine.pth").write_text(f"{place}\nimport mine" if way == "path file" else str(place))
+    judge = Judge(load_catalog(f"env:{folder}", judged_files=(str(project),)))
+    found = {each.name: each for each in judge.judge("import mine, host, lib\nlib.stop()").findings}
+    assert found["mine"].explanation == f"mine cannot be imported: it {OWN_CODE}"
+    assert found["host"].reason == "import_failed"
+    assert found["lib.stop"].status == "invented"
+    assert not Path("mark").exists()
+
+
+def test_what_one_command_may_import_another_may_not():
+    Path("src").mkdir()
+    Path("src/mine.py").write_text("def go(): ...")
+    folder = toy_environment(Path("env").absolute(), {"mine.pth": str(Path("src").absolute())})
+    for judged_files, status in [((), "real"), (("src",), "unchecked"), ((), "real")]:
+        with Judge(load_catalog(f"env:{folder}", judged_files=judged_files)) as judge:
+            assert statuses(judge, "import mine\nmine.go()")["mine.go"][0] == status
+
+
+def test_the_versions_of_an_environment_are_read_without_importing():
+    files = {"lib.py": leaves_a_mark(), "lib-1.2.dist-info/METADATA": "", "old-3-py3.11.egg-info/PKG-INFO": ""}
+    versions = installed_versions(judge_with(files).catalog.installed)
+    assert versions.items() >= {"python": platform.python_version(), "lib": "1.2", "old": "3"}.items()
+    assert not Path("mark").exists()

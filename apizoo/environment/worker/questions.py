@@ -1,0 +1,159 @@
+"""What the judge may ask the worker, and how questions and answers are read back from JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum, IntEnum
+from functools import cache
+from typing import Any, NamedTuple, Protocol, TypedDict, get_args, get_origin, get_type_hints
+
+from .types import Arguments, Type, Types, read_type
+
+Words = tuple[str, ...]
+
+OWN_CODE = "is the project's own code"  # in the reason why a module is not imported
+
+
+class Presence(IntEnum):
+    """Of a module."""
+
+    FOUND = 1
+    ABSENT = 2
+    NOT_INSTALLED = 3
+
+
+class Doubt(IntEnum):
+    """What is known of a name that was not found, from the least doubt to the most."""
+
+    ABSENT = 1
+    UNSPELLED = 2  # it is absent, unless the program spells it
+    COLUMN = 3  # it is no method, but may be a column of a table
+    DATA = 4  # it is no method, but may be a field
+    POSSIBLE = 5
+
+
+class Absence(NamedTuple):
+    doubt: Doubt
+    unless: str = ""  # a word with which a program may bring the name about
+
+
+class Acceptance(IntEnum):
+    """Of a keyword that a signature does not list."""
+
+    REFUSED = 1
+    POSSIBLE = 2
+    MENTIONED = 3  # by a decorator, which may rename it or refuse it
+    TAKEN = 4
+
+
+class Keyword(NamedTuple):
+    acceptance: Acceptance
+    others: Words = ()  # those that are taken
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Any  # one of the catalogs' kinds of parameter
+    required: bool = False
+    default: Any = None  # as source text
+
+
+class Signatures(NamedTuple):
+    ids: Words = ("",)
+    options: tuple[tuple[Parameter, ...], ...] = ()  # its own, and those of the methods that may override it
+
+
+class Effects(NamedTuple):
+    """Of importing a module: which of the modules that it loads can change an answer."""
+
+    patchers: Words  # these change another package
+    by_package: dict[str, Words]  # these may add to that package, or subclass its classes
+
+
+class Notice(TypedDict):
+    since: str
+    replacement: str
+
+
+class Setup(NamedTuple):
+    python: str
+    distributions: Words  # each as `name-version`
+    identity: Words  # what every answer depends on
+    path_files: Words  # what else decides where modules are found
+
+
+class Questions(Protocol):
+    """Nothing in an answer depends on what was asked before."""
+
+    # Of the installation. These import nothing, and their answers are not kept.
+    def setup(self) -> Setup: ...
+    def stamps(self, packages: Words) -> dict[str, str]: ...
+    def has_changed(self, stamps: dict[str, str]) -> bool: ...
+    def is_installed(self, package: str) -> bool: ...
+
+    # Of a module or a package.
+    def presence(self, module: str) -> Presence: ...
+    def effects(self, module: str) -> Effects: ...
+    def is_shared(self, module: str) -> bool: ...
+    def version(self, package: str) -> str: ...
+    def listing(self, package: str) -> dict[str, Any]: ...
+    def call_counts(self, package: str) -> dict[str, int]: ...
+
+    # Of a dotted name.
+    def has(self, name: str, keyword: str) -> bool: ...
+    def attributes(self, name: str) -> Words: ...
+    def deprecations(self, names: Words, keywords: Words) -> dict[str, Notice]: ...
+    def removal(self, name: str) -> Notice: ...
+
+    # Of an object's names.
+    def member(self, owner: Type, name: str) -> Types: ...
+    def is_of_a_subclass(self, owner: Type, name: str) -> bool: ...
+    def absence(self, owner: Type, name: str, packages: Words, is_subclassed: bool) -> Absence: ...
+    def names(self, owner: Type) -> Words: ...
+    def suggested(self, owner: Type, name: str) -> Types: ...
+    def column(self, owner: Type) -> Types: ...
+    def when_read(self, types: Types) -> Types: ...
+
+    # Of a callable.
+    def signatures(self, callee: Type) -> Signatures: ...
+    def summary(self, callee: Type) -> str: ...
+    def keyword(self, callee: Type, name: str, packages: Words) -> Keyword: ...
+    def has_choices(self, callee: Type, parameter: str) -> bool: ...
+    def refusal(self, callee: Type, parameter: str, word: str) -> tuple[Any, ...]: ...
+    def result(self, callee: Type, arguments: Arguments) -> Types: ...
+    def callback(self, callee: Type, arguments: Arguments, key: Any, position: int) -> Types: ...
+
+    # Of Python's own operations.
+    def instance(self, annotation: Type, args: tuple[Types, ...]) -> Types: ...
+    def item(self, owner: Type, key: Types) -> Types: ...
+    def element(self, owner: Type, position: Any, count: int) -> Types: ...
+    def entered(self, owner: Type, is_async: bool) -> Types: ...
+    def awaited(self, owner: Type) -> Types: ...
+    def operation(self, name: str, left: Types, right: Types) -> Types: ...
+
+
+Reader = Callable[[Any], Any]
+
+
+@cache
+def readers(question: str) -> list[Reader]:
+    """For each of its arguments, and last for its answer."""
+    return [*map(_reader, get_type_hints(getattr(Questions, question)).values())]
+
+
+def _reader(annotation: Any) -> Reader:
+    """JSON keeps neither tuples nor enums."""
+    origin, args = get_origin(annotation), get_args(annotation)
+    if annotation is Type:
+        return read_type
+    if origin is tuple and args[-1] is ...:
+        read = _reader(args[0])
+        return lambda rows: tuple(map(read, rows))
+    if origin is dict:
+        read = _reader(args[1])
+        return lambda rows: {key: read(value) for key, value in rows.items()}
+    if origin is tuple or hasattr(annotation, "_fields"):
+        fields = [*map(_reader, args or get_type_hints(annotation).values())]
+        make = getattr(annotation, "_make", tuple)
+        return lambda row: make([read(value) for read, value in zip(fields, row)])
+    return annotation if isinstance(annotation, type) and issubclass(annotation, Enum) else lambda value: value
