@@ -19,7 +19,7 @@ WantedCall = dict[str, dict[str, list[Any]]]
 LEFT_OUT = ""  # among a parameter's accepted values: it need not be given
 
 # These follow from the source that the hashed fields come from, and a stored run resumes only under the same hash.
-_UNHASHED = ("place", "schema", "operation", "sealed", "installed")
+_UNHASHED = ("place", "schema", "operation", "sealed", "installed", "partial", "also_accept")
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,7 @@ class Task:
     calls: tuple[WantedCall, ...] = field(default=(), hash=False)  # all are wanted, and `accept` spells one way
     loose: bool = False  # `calls` accept text whatever its letter case, spacing and punctuation
     language: str = ""  # "java" or "javascript": its tools take their arguments as source text
+    also_accept: tuple[str, ...] = ()  # the accepted calls without the values that the question does not give
 
     @property
     def wants_no_call(self) -> bool:
@@ -194,6 +195,7 @@ class Catalog:
     parts: tuple[Catalog, ...] = ()  # of `A+B`, each of which keeps its own rules
     # Answers are checked against it, and `apis` serves only retrieval and tasks.
     installed: Installation | None = field(default=None, compare=False)
+    partial: bool = False  # one page of a tool list, so a tool that it lacks may exist
 
     @property
     def members(self) -> tuple[Catalog, ...]:
