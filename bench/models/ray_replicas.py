@@ -52,14 +52,21 @@ class RayModel:
         resources = self._ray.cluster_resources()
         per_replica = math.prod(int(spec.options.get(name, 1)) for name in _PARALLEL_SIZES)
         uses_gpu = spec.backend != "openai" and bool(resources.get("GPU"))
-        if uses_gpu and per_replica * spec.replicas > resources["GPU"]:
+        needs_gpu = uses_gpu or (spec.backend == "vllm" and spec.ray != "local")
+        gpus = self._on_each_node("GPU")
+        # Ray would wait for ever for an actor that fits no node.
+        if needs_gpu and sum(count // per_replica for count in gpus) < spec.replicas:
             self.close()
-            raise ModelError(f"{spec.replicas} replicas need more than the cluster's {resources['GPU']:.0f} GPUs")
+            raise ModelError(
+                f"{spec.replicas} replica(s) need {per_replica} GPU(s) each on one node, and the cluster's nodes "
+                f"have {', '.join(map(str, gpus)) or 'none'}. If it scales by itself, start its GPU nodes first"
+            )
         # Ray gives a worker as many threads as it has processors.
         share = resources.get("CPU", 1) / spec.replicas
-        processors = (
-            0 if share < 1 or spec.backend == "openai" else 1 if uses_gpu else min(int(share), self._smallest_node())
-        )
+        if share < 1 or spec.backend == "openai":
+            processors = 0
+        else:
+            processors = 1 if uses_gpu else min(int(share), min(self._on_each_node("CPU"), default=1))
         self._actor = self._ray.remote(num_cpus=processors, num_gpus=per_replica if uses_gpu else 0)(Replica)
         self._idle = [self._actor.remote(self._spec) for _ in range(spec.replicas)]
 
@@ -96,8 +103,11 @@ class RayModel:
     def close(self) -> None:
         self._ray.shutdown()
 
-    def _smallest_node(self) -> int:
-        return int(min((count for node in self._ray.nodes() if (count := node["Resources"].get("CPU"))), default=1))
+    def _on_each_node(self, resource: str) -> list[int]:
+        """Of the running nodes that have any."""
+        return [
+            int(count) for node in self._ray.nodes() if node["Alive"] and (count := node["Resources"].get(resource))
+        ]
 
     def _replace(self, replica: Any, error: Exception) -> None:
         cause = str(error).strip().splitlines()[-1]
@@ -110,6 +120,13 @@ class RayModel:
 
 
 def _connect(spec: ModelSpec) -> Any:
+    # Ray reads its variable in place of `auto`.
+    address = os.environ.get("RAY_ADDRESS", "") if spec.ray == "auto" else spec.ray
+    if "://" in (address or ""):
+        raise ModelError(
+            "Ray Client (ray://) cannot stream replies. Run the command on a node of the cluster, or with "
+            "`ray job submit`, and give --ray auto or the head's HOST:6379"
+        )
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if spec.ray == "local":
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Ray's switch for staying on loopback

@@ -70,9 +70,39 @@ def test_replicas_of_the_real_model():
     assert read_lines("out/samples.jsonl")[0]["verdict"] == "correct"
 
 
-def test_a_replica_reserves_a_gpu_for_each_of_its_workers(monkeypatch):
-    cluster = SimpleNamespace(cluster_resources=lambda: {"GPU": 6}, shutdown=lambda: None)
+def cluster_of(monkeypatch, gpus):
+    """Gives the resources that each replica asks for."""
+    asked = {}
+    nodes = [{"Alive": True, "Resources": {"CPU": 8, "GPU": count}} for count in gpus]
+    cluster = SimpleNamespace(
+        cluster_resources=lambda: {"CPU": 8 * len(gpus), "GPU": sum(gpus)},
+        nodes=lambda: [*nodes, {"Alive": False, "Resources": {"CPU": 8, "GPU": 8}}],
+        remote=lambda **resources: asked.update(resources) or (lambda _: SimpleNamespace(remote=id)),
+        shutdown=lambda: None,
+    )
     monkeypatch.setattr("bench.models.ray_replicas._connect", lambda spec: cluster)
-    options = {"tensor_parallel_size": 2, "pipeline_parallel_size": 2}
-    with pytest.raises(ModelError, match="2 replicas need more than the cluster's 6 GPUs"):
-        load_model(ModelSpec("m", "vllm", options=options, ray="local", replicas=2))
+    return asked
+
+
+WIDE = ModelSpec("m", "vllm", options={"tensor_parallel_size": 2, "pipeline_parallel_size": 2}, ray="auto", replicas=2)
+
+
+def test_a_replica_reserves_a_gpu_for_each_of_its_workers(monkeypatch):
+    asked = cluster_of(monkeypatch, [0, 4, 5])
+    load_model(WIDE)
+    assert asked == {"num_cpus": 1, "num_gpus": 4}
+
+
+@pytest.mark.parametrize(("gpus", "shown"), [([6], "6"), ([2, 2, 2, 2], "2, 2, 2, 2"), ([6, 3], "6, 3"), ([0], "none")])
+def test_replicas_that_fit_no_node_are_refused(monkeypatch, gpus, shown):
+    cluster_of(monkeypatch, gpus)
+    with pytest.raises(ModelError, match=rf"4 GPU\(s\) each on one node, and the cluster's nodes have {shown}\."):
+        load_model(WIDE)
+
+
+@pytest.mark.parametrize("address", ["ray://127.0.0.1:10001", "auto"])
+def test_ray_client_is_refused_before_it_connects(monkeypatch, address):
+    monkeypatch.setenv("RAY_ADDRESS", "ray://127.0.0.1:10001")
+    monkeypatch.setitem(sys.modules, "ray", None)
+    with pytest.raises(ModelError, match="Ray Client"):
+        load_model(ModelSpec("m", "transformers", ray=address))
