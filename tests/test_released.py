@@ -4,6 +4,7 @@ The `released_*.json` files in `tests/frozen` describe version 0.1.0. They may g
 """
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,12 +32,18 @@ def located(name):
 DIGESTS = released("digests")
 
 
+def unintended(found):
+    """The defaults that bound a reply were raised, for models that reason."""
+    raised = r"has (max_tokens|timeout) as \((\S+), \S+\), not \(\2,|--(max-tokens|timeout) has the default"
+    return [each for each in found if not re.search(raised, each)]
+
+
 def test_exports_break_no_caller():
-    assert list(breaks(released("exports"), describe_exports())) == []
+    assert unintended(breaks(released("exports"), describe_exports())) == []
 
 
 def test_commands_break_no_script():
-    assert list(breaks(released("commands"), describe_commands())) == []
+    assert unintended(breaks(released("commands"), describe_commands())) == []
 
 
 def test_leaderboard_columns_keep_their_places(cli):

@@ -3,6 +3,7 @@
 import re
 
 from apizoo.reading.answer import Answer, NativeCalls
+from apizoo.reading.reasoning import find_reasoning
 
 RAN_OUT = (
     "the reply ran out of tokens before its answer began. "
@@ -20,15 +21,26 @@ _SECOND_THOUGHT = r"(?:\A|[.?!] |\n)(?:(?:but |no,? |oh,? )?wait[,.](?!\w)|hmm+\
 
 
 def ran_out(
-    response: str | None, tool_calls: NativeCalls, finish_reason: str | None, reasoning: str | None = None
+    response: str | None,
+    tool_calls: NativeCalls,
+    finish_reason: str | None,
+    reasoning: str | None = None,
+    *,
+    starts_in_reasoning: bool = False,
 ) -> bool:
-    """`reasoning` is what a server sent in a field of its own."""
+    """`reasoning` is what a server sent in a field of its own. `starts_in_reasoning` is known from other replies."""
     if finish_reason != "length" or tool_calls:
         return False
     said = Answer.of(response).text
     if not said.strip():
         return True
-    return not reasoning and said == response and _reads_as_reasoning(said)
+    return not reasoning and said == response and (starts_in_reasoning or _reads_as_reasoning(said))
+
+
+def started_in_reasoning(response: str | None) -> bool:
+    """Whether it ends reasoning that it never opened, so that its prompt must have."""
+    text = (response or "").lstrip()
+    return text[:1].isalpha() and any(span.start == 0 for span in find_reasoning(text))
 
 
 def _reads_as_reasoning(text: str) -> bool:

@@ -17,6 +17,8 @@ from bench.detectors.table import Toolkit, build_detector
 from bench.detectors.wording import Vocabulary
 from bench.errors import ModelError
 from bench.models import Failure, Model, Request
+from bench.models.answered import AnsweredOnly
+from bench.models.protocol import MOST_TOKENS
 from retrievers import Passage, Search
 from retrievers.search import LocalSearch
 
@@ -52,7 +54,7 @@ def ask_grounded(
     min_words: int = 0,
     max_rounds: int = 3,
     top_k: int = 3,
-    max_tokens: int = 256,
+    max_tokens: int | None = None,
 ) -> GroundedAnswer:
     """The default detector is `combined`; with neither documents nor a search, `self-check`."""
     _check(question, on_doubt, max_rounds, top_k)
@@ -68,7 +70,7 @@ def ask_grounded(
         shown = sources.more(top_k)
         if searches and not shown:
             break
-        drafts.append(_draft(model, _prompt(question, shown, sentences), max_tokens))
+        drafts.append(_draft(model, _prompt(question, shown, sentences), max_tokens or MOST_TOKENS))
         draft = Case(drafts[-1], question, sources.references())
         [checked] = reviser.checked([draft])
         if not checked and settings.allow_creative:
@@ -127,10 +129,10 @@ def _prompt(question: str, sources: str, written: Sequence[Sentence]) -> str:
 
 
 def _draft(model: Model, prompt: str, max_tokens: int) -> str:
-    [result] = model.generate([Request("ask", ({"role": "user", "content": prompt},), max_tokens)])
+    [result] = AnsweredOnly(model).generate([Request("ask", ({"role": "user", "content": prompt},), max_tokens)])
     if isinstance(result, Failure):
         raise ModelError(result.error)
-    return whole_sentences(replace(result, text=result.answer.text))
+    return whole_sentences(result)
 
 
 def _words(sentences: Sequence[Sentence]) -> int:

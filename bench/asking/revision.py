@@ -46,7 +46,7 @@ class Reviser:
     def regenerated(self, sentences: list[Sentence], draft: Case) -> list[Sentence]:
         """A new sentence takes a flagged one's place only if it passes the same check."""
         prompts = {each: _prompt(each, draft.question) for each in sentences if each.flagged}
-        results = ask_all(self._model, prompts.values(), max_tokens=_SENTENCE_TOKENS)
+        results = ask_all(self._model, prompts.values(), enough_tokens=_SENTENCE_TOKENS)
         if error := first_error(results.values()):
             raise ModelError(error)
         attempts = []
@@ -80,7 +80,7 @@ class Reviser:
 
 def whole_sentences(reply: Reply) -> str:
     """Without the sentence that the token limit cut off, unless it is the only one."""
-    text = (reply.text or "").encode(errors="replace").decode().strip()
+    text = reply.answer.text.encode(errors="replace").decode().strip()
     claims = claims_of(Case(text))
     is_cut = reply.finish_reason == "length" and len(claims) > 1 and not text.endswith((".", "!", "?"))
     return text[: claims[-2].chunk.end] if is_cut else text

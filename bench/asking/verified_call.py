@@ -8,7 +8,9 @@ from apizoo.io.home import cache_folder
 from bench.errors import ModelError
 from bench.judge import Finding, Judge
 from bench.models import Failure, Model, Request
+from bench.models.answered import AnsweredOnly
 from bench.models.embedders import make_embedder
+from bench.models.protocol import MOST_TOKENS
 from bench.prompts import load_template
 from bench.prompts.documentation import as_document, show_api
 from bench.strategies.catalog_verifier import CatalogVerifier
@@ -57,7 +59,7 @@ def ask(
     retriever: str = "hybrid",
     embedder: Embedder | None = None,
     max_rounds: int = 3,
-    max_tokens: int = 256,
+    max_tokens: int | None = None,
 ) -> Answer:
     """Where several APIs fit, `choose` picks one. If it does not, the model is not asked."""
     if not question.strip():
@@ -69,7 +71,7 @@ def ask(
     messages, _ = load_template("default").render(question, catalog.library, [show_api(api)])
     judge = Judge(catalog)
     loop = Refinement(CatalogVerifier(judge), max_rounds)
-    [outcome] = loop.answer([Request("ask", messages, max_tokens)], model)
+    [outcome] = loop.answer([Request("ask", messages, max_tokens or MOST_TOKENS)], AnsweredOnly(model))
     if isinstance(outcome.result, Failure):
         raise ModelError(outcome.result.error)
     findings = judge.judge(outcome.result.text, None, outcome.result.tool_calls).findings

@@ -6,7 +6,7 @@ from apizoo import InputError, load_catalog
 from bench.cli import detector_options as options
 from bench.cli.ask_catalog import ask_for_call
 from bench.cli.highlight import say_disagreements, say_highlighted
-from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
+from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, MaxTokensOption, open_model
 from bench.cli.output import JsonOption, PythonOption, say, say_json, warn
 from bench.cli.parsing import Argument, Option
 from bench.detectors.settings import DEFAULT_THRESHOLD, DETECTORS, DetectorSettings
@@ -45,7 +45,7 @@ def command(
     embedder: options.EmbedderOption = DEFAULT_EMBEDDER,
     embedder_url: options.EmbedderUrlOption = None,
     max_rounds: Annotated[int, Option(help="The most rounds of appending, or of repair.")] = 3,
-    max_tokens: Annotated[int, Option(minimum=1, help="The longest reply.")] = 256,
+    max_tokens: MaxTokensOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Get an answer from your documents or a search, with every sentence checked; or a call verified by a catalog."""

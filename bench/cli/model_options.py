@@ -9,10 +9,15 @@ from bench.cli.output import split_list
 from bench.cli.parsing import Option
 from bench.models import BACKENDS, ModelSpec
 from bench.models.backends import LazyModel, choose_backend
+from bench.models.protocol import MOST_TOKENS
 
 BackendOption = Annotated[str | None, Option(help=f"{', '.join(BACKENDS)}. [default: the best at hand]")]
 BaseUrlOption = Annotated[list[str] | None, Option(help="An OpenAI-compatible server. Several share the load.")]
 EngineOption = Annotated[list[str] | None, Option(help="NAME=VALUE, passed to the engine or server.")]
+MaxTokensOption = Annotated[
+    int | None,
+    Option(minimum=1, help=f"The longest reply, with its reasoning. [default: what it needs, up to {MOST_TOKENS}]"),
+]
 
 
 def addresses(base_url: list[str] | None) -> tuple[str, ...]:

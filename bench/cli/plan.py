@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from apizoo.io.files import read_text
-from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
+from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, MaxTokensOption, open_model
 from bench.cli.output import INCOMPLETE, JsonOption, say, say_json, warn
 from bench.cli.parsing import Option
 from bench.models.spec import DEFAULT_MODEL
@@ -41,7 +41,7 @@ def solve(
     engine_option: EngineOption = None,
     max_rounds: Annotated[int, Option(help="The most times to ask.")] = 5,
     feedback: Annotated[str, Option(help="explained, or bare for 'not valid' alone.")] = "explained",
-    max_tokens: Annotated[int, Option(minimum=1, help="The longest reply.")] = 512,
+    max_tokens: MaxTokensOption = None,
     temperature: Annotated[float, Option(minimum=0, help="0 takes the likeliest token.")] = 0.0,
     seed: Annotated[int, Option(help="For sampling.")] = 0,
     as_json: JsonOption = False,

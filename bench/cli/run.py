@@ -4,7 +4,14 @@ from typing import Annotated
 from apizoo.locate import grid_sources
 from bench.cli.gates import MaxHallucinationOption, MaxUncheckedOption, read_gate
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
-from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, addresses, parse_options
+from bench.cli.model_options import (
+    BackendOption,
+    BaseUrlOption,
+    EngineOption,
+    MaxTokensOption,
+    addresses,
+    parse_options,
+)
 from bench.cli.output import (
     ExportOption,
     JsonOption,
@@ -19,8 +26,8 @@ from bench.cli.output import (
 from bench.cli.parsing import Option
 from bench.cli.terminal import resumable_progress, show_results
 from bench.models.embedders import DEFAULT_EMBEDDER
-from bench.models.spec import DEFAULT_MODEL
-from bench.runs.settings import CALL_TOKENS, DEFAULT_RETRIEVERS, PROGRAM_TOKENS, RunSettings
+from bench.models.spec import DEFAULT_MODEL, DEFAULT_TIMEOUT
+from bench.runs.settings import DEFAULT_RETRIEVERS, RunSettings
 from bench.strategies import STRATEGIES
 from retrievers import RETRIEVERS
 
@@ -50,10 +57,11 @@ def command(
     samples: Annotated[int, Option(help="Answers to ask for, for each task.")] = 1,
     limit: Annotated[int | None, Option(help="Ask only the first N tasks.")] = None,
     out: Annotated[Path | None, Option(help="The run's folder. [default: one in results/runs]")] = None,
+    same_model: Annotated[
+        bool, Option("--same-model", help="Keep the answers in --out, though the model's server or files have moved.")
+    ] = False,
     top_k: Annotated[int, Option(help="Documents to retrieve for each task.")] = 1,
-    max_tokens: Annotated[
-        int | None, Option(help=f"The longest reply. [default: {CALL_TOKENS}; for a program, {PROGRAM_TOKENS}]")
-    ] = None,
+    max_tokens: MaxTokensOption = None,
     temperature: Annotated[float, Option(help="0 takes the likeliest token.")] = 0.0,
     seed: Annotated[int, Option(help="For sampling.")] = 0,
     prompt: Annotated[
@@ -70,7 +78,7 @@ def command(
     engine_option: EngineOption = None,
     tensor_parallel_size: Annotated[int | None, Option(help="vllm: GPUs for each replica.")] = None,
     concurrency: Annotated[int | None, Option(help="Requests in flight; transformers: the batch size.")] = None,
-    timeout: Annotated[float, Option(help="Seconds to wait for a server's reply.")] = 600.0,
+    timeout: Annotated[float, Option(help="Seconds to wait for a server's reply.")] = DEFAULT_TIMEOUT,
     ray: Annotated[str | None, Option(help="Spread over a Ray cluster: its address, or local.")] = None,
     replicas: Annotated[int, Option(help="Copies of the model on Ray.")] = 1,
     rules: RulesOption = "strict",
@@ -95,6 +103,9 @@ def command(
     if catalog is None and python:
         catalog = f"env:{python}"
     first_look = catalog is None and tasks is None and model is None
+    is_served = bool(base_url) or backend == "openai"  # a server may answer to any name, with any model
+    if max_tokens is None and first_look and not is_served and prompt != "program":
+        max_tokens = _FIRST_LOOK_TOKENS
     options = parse_options(engine_option)
     if tensor_parallel_size:
         options["tensor_parallel_size"] = tensor_parallel_size
@@ -115,7 +126,7 @@ def command(
         python=python,
         backend=backend,
         top_k=top_k,
-        max_tokens=_FIRST_LOOK_TOKENS if max_tokens is None and first_look and prompt != "program" else max_tokens,
+        max_tokens=max_tokens,
         temperature=temperature,
         seed=seed,
         prompt=prompt,
@@ -127,6 +138,7 @@ def command(
         threshold=threshold,
         fit_threshold=fit_threshold,
         base_urls=addresses(base_url),
+        same_model=same_model,
         embedder_url=embedder_url,
         concurrency=concurrency,
         timeout=timeout,

@@ -9,7 +9,7 @@ from bench.detectors.protocol import Case, Checked, Detection
 from bench.detectors.wording import Vocabulary
 from bench.models import Failure, Model, Reply
 
-_MAX_TOKENS = 32
+_LINE_TOKENS = 32
 _DRAW = "Write one question about a fact in this sentence.\n\nSentence: {}\n\nQuestion:"
 _ANSWER = (
     'Answer in a few words, from the text alone. If it does not say, write "unanswerable".\n\nText: {}\n\nQuestion: {}'
@@ -26,7 +26,7 @@ class QuestionAnswering:
     def detect(self, cases: Sequence[Case]) -> list[Detection]:
         found = [self._finder.find(case) for case in cases]
         everything = [each for claims in found for each in claims]
-        drawn = ask_all(self._model, (_DRAW.format(each.claim.text) for each in everything), max_tokens=_MAX_TOKENS)
+        drawn = ask_all(self._model, (_DRAW.format(each.claim.text) for each in everything), enough_tokens=_LINE_TOKENS)
 
         def question(evidence: Evidence) -> Reply | Failure:
             return drawn[_DRAW.format(evidence.claim.text)]
@@ -35,7 +35,9 @@ class QuestionAnswering:
             asked = _said(question(evidence))
             return [_ANSWER.format(text, asked) for text in (evidence.claim.text, evidence.passage)] if asked else []
 
-        answers = ask_all(self._model, (text for each in everything for text in prompts(each)), max_tokens=_MAX_TOKENS)
+        answers = ask_all(
+            self._model, (text for each in everything for text in prompts(each)), enough_tokens=_LINE_TOKENS
+        )
         detections = []
         for claims in found:
             results = [[question(each), *(answers[text] for text in prompts(each))] for each in claims]

@@ -1,9 +1,13 @@
-"""The model checks the text itself, chunk by chunk. Its probabilities of yes and no are read, and not its word."""
+"""The model checks the text itself, chunk by chunk. Its probabilities of yes and no are read, and not its word.
+
+A model that reasons first has made up its mind by the time that it answers, so there its word is read.
+"""
 
 import logging
 import math
 import string
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from bench.detectors.claims import Claim, claims_of
 from bench.detectors.prompting import ask_all, first_error
@@ -15,6 +19,8 @@ from bench.models import Failure, Model, Reply
 logger = logging.getLogger(__name__)
 
 _TOP_LOGPROBS = 20  # the most that vLLM and OpenAI give
+_LEAST_YES_OR_NO = 0.01  # of the first token's probability, in a model that answers at once
+_WORD_TOKENS = 4
 _SOURCE_CHARACTERS = 6000
 _AROUND_A_WORD = string.whitespace + string.punctuation + "\u2581\u0120"  # and tokenizers' marks for a space
 _ONE_WORD = "Answer with one word: Yes or No."
@@ -52,8 +58,16 @@ class SelfCheck:
 
     def _ask(self, prompts: Iterable[str]) -> dict[str, Reply | Failure]:
         results = ask_all(self._model, prompts, max_tokens=1, top_logprobs=_TOP_LOGPROBS)
-        if any(isinstance(each, Reply) and not each.top_logprobs for each in results.values()):
+        firsts = {prompt: result for prompt, result in results.items() if isinstance(result, Reply)}
+        if any(reply.answer.text.strip() and not reply.top_logprobs for reply in firsts.values()):
             raise ModelError("the model gives no logprobs, which self-check reads")
+        unready = [prompt for prompt, reply in firsts.items() if _may_be_reasoning(reply)]
+        for prompt, whole in ask_all(self._model, unready, enough_tokens=_WORD_TOKENS).items():
+            if isinstance(whole, Failure):
+                results[prompt] = whole
+            elif _has_reasoned(whole) or not firsts[prompt].top_logprobs:
+                word = next(iter(whole.answer.text.split()), "")
+                results[prompt] = replace(whole, top_logprobs=((word, 0.0),))
         return results
 
     def _creative(self, cases: Sequence[Case]) -> dict[int, Detection]:
@@ -81,10 +95,19 @@ class SelfCheck:
             self._has_warned = True
             logger.warning(
                 "Neither yes nor no is among the model's likeliest first tokens (it began %r). Such a chunk is "
-                "undecided, and scores 0.5. A reasoning model needs its reasoning turned off.",
+                "undecided, and scores 0.5.",
                 reply.top_logprobs[0][0],
             )
         return Checked(claim.chunk, 0.5, {"yes": 0.0, "no": 0.0, "undecided": True})
+
+
+def _may_be_reasoning(first: Reply) -> bool:
+    """Reasoning that a server's template opens starts with an ordinary word."""
+    return not first.answer.text.strip() or sum(yes_and_no(first.top_logprobs)) < _LEAST_YES_OR_NO
+
+
+def _has_reasoned(reply: Reply) -> bool:
+    return bool(reply.reasoning or reply.reasoning_tokens or reply.answer.text != (reply.text or ""))
 
 
 def _shown(case: Case) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import psutil  # type: ignore[import-untyped]
 import torch
 
-from bench.models.chat import Prompt
+from bench.models.chat import EncodedPrompt
 from bench.models.kv_cache import SPARE_TOKENS
 
 _GPU_SHARE, _CPU_SHARE = 0.7, 0.25  # of free memory; a container may have less than its machine shows
@@ -27,9 +27,9 @@ class BatchSizer:
     tokens_at_once: int  # of prompts, in one forward pass
     context: int | None
 
-    def take(self, waiting: deque[Prompt]) -> list[Prompt]:
+    def take(self, waiting: deque[EncodedPrompt]) -> list[EncodedPrompt]:
         """As many of the first prompts as fit, should each write all that it may; at least one."""
-        batch: list[Prompt] = []
+        batch: list[EncodedPrompt] = []
         width = new = 0
         while waiting and len(batch) < self.rows:
             width, new = max(width, len(waiting[0].tokens)), max(new, waiting[0].max_tokens)
@@ -40,7 +40,7 @@ class BatchSizer:
             batch.append(waiting.popleft())
         return batch
 
-    def shrink(self, failed: list[Prompt]) -> None:
+    def shrink(self, failed: list[EncodedPrompt]) -> None:
         """After running out of memory on this batch."""
         length = max(len(each.tokens) for each in failed) + max(each.max_tokens for each in failed)
         self.memory = self._bytes(len(failed), length) // 2

@@ -26,10 +26,11 @@ _UNSAID_TOKENS = ("bos", "eos", "pad", "unk", "sep", "cls", "mask")
 
 
 @dataclass(eq=False)
-class Prompt:
+class EncodedPrompt:
     request: Request
     tokens: list[int]
     max_tokens: int  # of the reply; fewer than were asked for where the context has no more room
+    written: tuple[int, ...] = ()  # the reply so far, which counts toward `max_tokens`
 
 
 class NoTemplateError(Exception):
@@ -60,17 +61,20 @@ class ChatEncoder:
             logger.warning("The model has no chat template, so messages are joined as plain text.")
             self._template = self._plain_text
 
-    def encode(self, request: Request) -> Prompt | Failure:
+    def encode(self, request: Request) -> EncodedPrompt | Failure:
         tokens: list[int]
         try:
             tokens = self._tokenizer.encode(request.started + request.scored) if request.scored else self._chat(request)
         except ValueError as error:
             return Failure(request.key, f"the prompt was refused: {' '.join(str(error).split())[:500]}")
-        room = self._context - len(tokens) if self._context else request.max_tokens
-        if room <= 0:
+        if (room := self.room(request, tokens)) <= 0:
             cause = f"the prompt has {len(tokens)} tokens, and the model's context holds {self._context}"
             return Failure(request.key, cause)
-        return Prompt(request, tokens, min(room, request.max_tokens))
+        return EncodedPrompt(request, tokens, room)
+
+    def room(self, request: Request, tokens: list[int]) -> int:
+        """The most that a reply may have after a prompt of these tokens."""
+        return min(request.max_tokens, self._context - len(tokens)) if self._context else request.max_tokens
 
     def shown(self, request: Request) -> Request:
         """The request under the names that the model sees. Mistral's tokenizer allows those that servers do."""
@@ -79,19 +83,27 @@ class ChatEncoder:
     def restored(self, request: Request, reply: Reply) -> Reply:
         return ToolNames(request, parameters=False).restored(reply) if self._is_mistral else reply
 
-    def opening(self, prompt: Prompt) -> str:
+    def opening(self, prompt: EncodedPrompt) -> str:
         """What the prompt holds of the reply: its given start, or the marker with which a template opens reasoning."""
         if prompt.request.started or prompt.request.grammar:  # a grammar leaves no room for reasoning
             return prompt.request.started
         marker = _LAST_MARKER.search(self._decode(prompt.tokens[-_TAIL:]))
         return marker[0] if marker and _PROBE_WORD not in Answer.of(f"{marker[0]} {_PROBE_WORD}").text else ""
 
-    def text(self, prompt: Prompt, written: list[int]) -> str:
+    def text(self, prompt: EncodedPrompt, written: list[int]) -> str:
         """With its special tokens, which mark tool calls and reasoning."""
         # Decoded alone, a first word may lose the space before it.
         last = prompt.tokens[-1:] if prompt.request.started else []
         before, joined = self._decode(last), self._decode(last + written)
         return joined[len(before) :] if joined.startswith(before) else self._decode(written)
+
+    def reasoning_tokens(self, text: str, written: int) -> int:
+        """How many of a reply's `written` tokens are reasoning. `text` starts with the reply's opening."""
+        said = Answer.of(text).text
+        if said == text:
+            return 0
+        answer = len(self._tokenizer.encode(said)) - len(self._tokenizer.encode(""))
+        return max(0, written - answer)
 
     def first_scored(self, request: Request, tokens: list[int]) -> int:
         """Where `scored` begins among `tokens`. The very first token has no probability."""

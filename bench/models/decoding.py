@@ -10,7 +10,7 @@ import transformers
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from bench.errors import ModelError
-from bench.models.chat import Prompt
+from bench.models.chat import EncodedPrompt
 from bench.models.kv_cache import PromptReader, has_plain_cache
 from bench.models.sampling import FILTERS
 
@@ -25,14 +25,15 @@ _WARPERS = {"min_p": "MinPLogitsWarper", "top_k": "TopKLogitsWarper", "top_p": "
 
 @dataclass(eq=False)
 class Row:
-    prompt: Prompt
+    prompt: EncodedPrompt
     grammar: "GrammarMask | None" = None
-    written: list[int] = field(default_factory=list)  # with the token that ended it, if one did
+    written: list[int] = field(init=False)  # with the token that ended it, if one did
     likeliest: list[tuple[int, float]] = field(default_factory=list)  # first tokens, with their logprobs
 
     def __post_init__(self) -> None:
         # A sample depends on its seed and prompt alone, whichever rows share its batch.
         request = self.prompt.request
+        self.written = [*self.prompt.written]
         chance = random.Random(f"{request.seed} {self.prompt.tokens}") if request.temperature else None
         self.draws = [chance.random() for _ in range(self.prompt.max_tokens)] if chance else []
 
@@ -64,14 +65,18 @@ class Decoder:
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def decode(self, rows: list[Row], tokens_at_once: int) -> Iterator[Row]:
-        """Each row once it has ended. With a plain cache it leaves the batch then; otherwise all end together."""
+        """Each row once it has ended. With a plain cache it leaves the batch then; otherwise all end together.
+
+        All rows must have written equally much so far.
+        """
         width = max(len(row.prompt.tokens) for row in rows)
         padding = [width - len(row.prompt.tokens) for row in rows]
-        tokens = self._tensor([[self._pad] * pad + row.prompt.tokens for pad, row in zip(padding, rows, strict=True)])
+        texts = [row.prompt.tokens + row.written for row in rows]
+        tokens = self._tensor([[self._pad] * pad + text for pad, text in zip(padding, texts, strict=True)])
         cached = {}
         if self.reader:
             with sdpa_kernel(_ATTENTION_KERNELS):
-                prompts = [tuple(row.prompt.tokens[:-1]) for row in rows]
+                prompts = [tuple(text[:-1]) for text in texts]
                 cached[self.reader.cache_argument] = self.reader.read(prompts, tokens_at_once)
         pads = self._tensor(padding)
         start = 1 if self._model.config.is_encoder_decoder else width

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bench.errors import ModelError
+from bench.models.origin import files_digest
 from bench.models.spec import ModelSpec
 from retrievers import Embedder
 
@@ -40,7 +41,12 @@ def unload(embedder: Embedder) -> None:
 
 class LocalEmbedder:
     def __init__(self, name: str) -> None:
-        self.name = name
+        self._source = name
+
+    @cached_property
+    def name(self) -> str:
+        """Vectors are cached under it, so it changes with a folder's content."""
+        return self._source + files_digest(self._source)
 
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         if is_long := len(texts) >= _TEXTS_WORTH_A_NOTICE:
@@ -59,9 +65,9 @@ class LocalEmbedder:
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
         try:
-            return SentenceTransformer(self.name)
+            return SentenceTransformer(self._source)
         except Exception as error:  # a hub, a file system and each architecture raise their own kinds
-            raise ModelError(f"could not load the embedder '{self.name}': {' '.join(str(error).split())}") from None
+            raise ModelError(f"could not load the embedder '{self._source}': {' '.join(str(error).split())}") from None
 
 
 class ServerEmbedder:

@@ -40,7 +40,9 @@ def request_body(request: Request, sampling: Mapping[str, object], grammar_field
     if request.scored:
         prompt = request.started + request.scored
         return {"prompt": prompt, "max_tokens": 0, "echo": True, "logprobs": 1, "temperature": 0}
-    body = conversation(request) | {"max_tokens": request.max_tokens}
+    body = conversation(request)
+    if request.max_tokens:
+        body["max_tokens"] = request.max_tokens
     body |= {name: value for name, value in sampling.items() if value is not None}
     if request.top_logprobs:
         body |= {"logprobs": True, "top_logprobs": request.top_logprobs}

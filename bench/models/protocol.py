@@ -16,7 +16,7 @@ MOST_TOKENS = 32_768  # of a reply with its reasoning, unless the user sets a li
 class Request:
     key: str  # unique within one call of `generate`
     messages: tuple[Message, ...]
-    max_tokens: int = 256
+    max_tokens: int = MOST_TOKENS
     temperature: float = 0.0
     seed: int = 0
     tools: tuple[dict[str, Any], ...] = ()  # in OpenAI's form, under the APIs' own names

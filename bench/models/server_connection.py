@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from dataclasses import replace
 
 import openai
@@ -11,6 +10,7 @@ from bench.models.openai_wire import read_reply
 from bench.models.options import template_arguments
 from bench.models.protocol import Reply, Request
 from bench.models.refused_calls import with_refused_call
+from bench.models.reply_limit import ReplyLimit
 from bench.models.server_access import ServerAccess
 from bench.models.server_dialect import Dialect
 from bench.models.server_faults import Fault, FaultReader
@@ -23,7 +23,6 @@ logger = logging.getLogger(__name__)
 IN_FLIGHT_PER_SERVER = 128  # twice a typical server's slots, so that each has a request waiting
 
 _NOT_IN_BODY = ("api_key", "hf_token")  # one goes in a header, and the other is the hub's
-_LONE_END_OF_REASONING = re.compile(r"(?:(?!<think>).)*?</think>", re.S)
 _FEW_WORDS = 200  # no context is smaller than this
 
 
@@ -44,8 +43,9 @@ class Connection:
         arguments = access.client_arguments(openai.DefaultAsyncHttpxClient)
         self._client = openai.AsyncOpenAI(**arguments, max_retries=0, timeout=timeout)
         self._dialect = Dialect()
+        self._limit = ReplyLimit()
         self._learning = asyncio.Lock()
-        self._warned: set[str] = set()
+        self._has_warned = False
 
     async def close(self) -> None:
         await self._client.close()
@@ -83,7 +83,7 @@ class Connection:
 
     async def _post(self, request: Request, dialect: Dialect) -> Reply | Fault:
         names = ToolNames(request)
-        result = await self._send(names.sent(), dialect)
+        result = await self._limit.send(names.sent(), lambda limited: self._send(limited, dialect))
         if isinstance(result, Fault):
             if result.kind == "cut_off":
                 result = Reply(request.key, None, "length")
@@ -110,23 +110,15 @@ class Connection:
         return read_reply(request, answered) or self.faults.of_body(answered)
 
     def _checked(self, request: Request, reply: Reply) -> Reply:
-        if reply.text and "</think>" in reply.text and _LONE_END_OF_REASONING.match(reply.text):
-            self._warn_once(
-                "The server's template opens the model's reasoning, so reasoning that is cut off would be judged as "
-                "an answer. Start the server with a reasoning parser."
-            )
         if not _was_cut(request, reply.prompt_tokens or 0):
             return reply
-        self._warn_once(
-            "The server counts too few tokens for a long prompt, so it has probably cut it. "
-            "Raise the server's context length; in Ollama that is OLLAMA_CONTEXT_LENGTH."
-        )
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                "The server counts too few tokens for a long prompt, so it has probably cut it. "
+                "Raise the server's context length; in Ollama that is OLLAMA_CONTEXT_LENGTH."
+            )
         return replace(reply, prompt_cut=True)
-
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            logger.warning(message)
 
 
 def _was_cut(request: Request, tokens: int) -> bool:

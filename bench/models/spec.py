@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DEFAULT_TIMEOUT = 1800.0  # seconds; the longest reply takes them at 18 tokens a second
 
 # Engine options that say how fast or where a model runs, and so may change when a run is resumed.
 CAPACITY_OPTIONS = frozenset(
@@ -23,6 +24,6 @@ class ModelSpec:
     base_urls: tuple[str, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)  # passed to the engine, or in each request's body
     concurrency: int | None = None  # requests in flight, or the batch size
-    timeout: float = 600.0
+    timeout: float = DEFAULT_TIMEOUT
     ray: str | None = None  # a cluster's address, or "local"
     replicas: int = 1

@@ -65,10 +65,17 @@ class VllmChat:
             )
             native = tuple({"name": call.name, "arguments": call.arguments} for call in calls or ())
             reply = replace(unparsed, text=content, tool_calls=native, reasoning=reasoning or None)
+            if calls and unparsed.finish_reason == "length":  # some close a call that was cut off, without its end
+                return unparsed
             # Some parsers drop a call that is broken, or is to a tool that does not exist: the very ones to count.
             if _count_calls(reply) >= _count_calls(unparsed, reasoning or ""):
                 return reply
         return unparsed
+
+    def for_reasoning_parser(self, request: Request, arguments: dict[str, Any]) -> dict[str, Any]:
+        """What the engine's own parser needs to tell where a grammar starts."""
+        keywords = self._renderer.effective_chat_template_kwargs(_chat_request(request, arguments))
+        return {"chat_template_kwargs": keywords}
 
     def close(self) -> None:
         self._loop.close()

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from bench.errors import ModelError
-from bench.models.chat import ChatEncoder, Prompt
+from bench.models.chat import ChatEncoder, EncodedPrompt
 from bench.models.options import for_the_library, template_arguments
 from bench.models.protocol import Failure, Reply, Request
 from bench.models.sampling import sampling_of
@@ -51,7 +51,7 @@ class VllmModel:
 
     def generate(self, requests: Iterable[Request]) -> Iterator[Reply | Failure]:
         remaining = iter(requests)
-        running: dict[str, Prompt] = {}
+        running: dict[str, EncodedPrompt] = {}
         while True:
             while len(running) < self._in_flight and (request := next(remaining, None)):
                 prompt = self._encoder.encode(request)
@@ -72,7 +72,7 @@ class VllmModel:
         del self._engine, self._chat, self._encoder
         gc.collect()
 
-    def _add(self, engine_id: str, prompt: Prompt) -> Failure | None:
+    def _add(self, engine_id: str, prompt: EncodedPrompt) -> Failure | None:
         """Requests go in one by one, since the engine refuses a whole batch for one bad prompt."""
         request, kinds = prompt.request, self._vllm.sampling_params
         # Made here, not by the renderer: a tool parser's grammar would keep the model from inventing.
@@ -88,11 +88,22 @@ class VllmModel:
         except Exception as error:
             raise ModelError(f"vLLM refuses the sampling: {error}") from None
         try:
-            tokens = {"type": "token", "prompt_token_ids": prompt.tokens}
-            self._engine.add_request(engine_id, tokens, parameters, lora_request=self._adapter)
+            asked = self._engine_input(engine_id, prompt, parameters)
+            self._engine.add_request(engine_id, asked, parameters, lora_request=self._adapter)
         except Exception as error:  # its validation errors share no base class
             return Failure(request.key, f"vLLM refused the request: {error}")
         return None
+
+    def _engine_input(self, engine_id: str, prompt: EncodedPrompt, parameters: Any) -> Any:
+        """Only a request that is processed here can carry the template's arguments, which say whether it reasons."""
+        engine, tokens = self._engine, {"type": "token", "prompt_token_ids": prompt.tokens}
+        if not (prompt.request.grammar and engine.vllm_config.structured_outputs_config.reasoning_parser):
+            return tokens
+        processed = engine.input_processor.process_inputs(
+            engine_id, tokens, parameters, supported_tasks=engine.get_supported_tasks(), lora_request=self._adapter
+        )
+        processed.reasoning_parser_kwargs = self._chat.for_reasoning_parser(prompt.request, self._arguments)
+        return processed
 
     def _step(self) -> Any:
         try:
@@ -100,7 +111,7 @@ class VllmModel:
         except Exception as error:
             raise ModelError(f"vLLM's engine stopped: {error}") from None
 
-    def _result(self, prompt: Prompt, output: Any) -> Reply | Failure:
+    def _result(self, prompt: EncodedPrompt, output: Any) -> Reply | Failure:
         request, tokens, completion = prompt.request, prompt.tokens, output.outputs[0]
         if completion.finish_reason in ("abort", "error"):
             return Failure(request.key, f"vLLM ended the request with '{completion.finish_reason}'")
@@ -112,15 +123,17 @@ class VllmModel:
         first = completion.logprobs[0].values() if request.top_logprobs else ()
         likeliest = sorted(first, key=lambda each: -each.logprob)[: request.top_logprobs]
         written = list(completion.token_ids)
-        text = self._encoder.text(prompt, written[:-1] if completion.finish_reason == "stop" else written)
+        said = written[:-1] if completion.finish_reason == "stop" else written
+        opening, text = self._encoder.opening(prompt), self._encoder.text(prompt, said)
         reply = Reply(
             request.key,
-            self._encoder.opening(prompt) + text,
+            opening + text,
             completion.finish_reason,
             len(tokens),
             len(written),
             top_logprobs=tuple((each.decoded_token or "", each.logprob) for each in likeliest),
             sampling=sampling_of(request, self._options),
+            reasoning_tokens=self._encoder.reasoning_tokens(opening + text, len(said)),
         )
         parsed = self._chat.parsed(self._encoder.shown(request), self._arguments, output, text, reply)
         return self._encoder.restored(request, parsed)

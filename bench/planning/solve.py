@@ -5,7 +5,9 @@ from pathlib import Path
 
 from apizoo import InputError
 from bench.models import Failure, Model, Reply, Request
+from bench.models.answered import AnsweredOnly
 from bench.models.messages import Message
+from bench.models.protocol import MOST_TOKENS
 from bench.planning.model import Problem
 from bench.planning.pddl import read_problem
 from bench.planning.verify import PlanVerdict, check_plan
@@ -60,7 +62,7 @@ def solve_plan(
     *,
     max_rounds: int = 5,
     feedback: str = "explained",
-    max_tokens: int = 512,
+    max_tokens: int | None = None,
     temperature: float = 0.0,
     seed: int = 0,
 ) -> Solution:
@@ -70,8 +72,8 @@ def solve_plan(
         {"role": "system", "content": _INSTRUCTION},
         {"role": "user", "content": f"{task.description}\nWrite the plan."},
     )
-    request = Request("plan", messages, max_tokens, temperature, seed)
-    [outcome] = Refinement(PlanVerifier(task), max_rounds, feedback).answer([request], model)
+    request = Request("plan", messages, max_tokens or MOST_TOKENS, temperature, seed)
+    [outcome] = Refinement(PlanVerifier(task), max_rounds, feedback).answer([request], AnsweredOnly(model))
     texts = [each.reply.text or "" for each in outcome.rounds]
     rounds = (
         PlanRound(text, check_plan(task, text), each.feedback, each.repeated)

@@ -5,7 +5,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from apizoo import Task
-from bench.models import Failure, Model, Request
+from apizoo.reading.cut_off import RAN_OUT, ran_out, started_in_reasoning
+from bench.models import Failure, Model, Reply, Request
+from bench.models.answered import AnsweredOnly, RanOut
 from bench.models.messages import Message
 from bench.progress import Progress
 from bench.runs.cell import Cell
@@ -31,8 +33,10 @@ class CellRun:
         self.cell = cell
         self.folder = folder
         self._is_resumed = folder.has_answers
+        self._earlier_limit = cell.max_tokens
         if self._is_resumed:
             first = folder.manifest()
+            self._earlier_limit = first["settings"].get("max_tokens", cell.max_tokens)
             cell.manifest.update({"created": first["created"], "versions": first["versions"]})
         add_note(folder, cell.manifest, cell.settings.note)
         self._retrieved = self._retrieve(embedder)
@@ -54,7 +58,8 @@ class CellRun:
         They are not replayed from the journal, since a strategy's later requests depend on the release that made them.
         """
         cell, suite, folder = self.cell, self.cell.suite, self.folder
-        finished = finished_keys(folder) if self._is_resumed else set()
+        raised_from = self._earlier_limit if self._earlier_limit < cell.max_tokens else None
+        finished = finished_keys(folder, raised_from) if self._is_resumed else set()
         offered = (suite.pool.with_retrieved(task, self._shown_apis(task)) for task in cell.tasks)
         numbers = range(1, cell.settings.samples + 1)
         wanted = {sample_key(task.id, number): (task, number) for task in offered for number in numbers}
@@ -62,22 +67,32 @@ class CellRun:
         requests = {key: self._request(prompter, key, *each) for key, each in wanted.items() if key not in finished}
         outcomes: dict[str, Outcome] = {}
         spec = cell.settings.model_spec(cell.model, cell.backend)
-        journal = JournalledModel(model, spec, folder.journal, borrowed if requests else ())
+        journal = JournalledModel(
+            model,
+            spec,
+            folder.journal,
+            borrowed if requests else (),
+            origin=cell.origins["model"],
+            earlier_limit=raised_from,
+        )
         stored = folder.read("summary.json") if self._is_resumed else None
         # A copy of a run has its answers and their time, and no journal.
         unjournalled = max(0.0, ((stored or {}).get("seconds") or 0) - round(journal.seconds, 1))
 
         def samples() -> Iterator[Sample]:
             kept = finished_samples(folder, [key for key in wanted if key in finished])
+            settled = _without_unmarked_reasoning(outcomes)
             for key, (task, number) in wanted.items():
                 if key in finished:
                     yield suite.judge_again(task, next(kept))
                 else:
-                    yield self._sample(task, number, requests[key], outcomes.get(key))
+                    yield self._sample(task, number, requests[key], settled.get(key))
 
         def write() -> Summary:
             return write_cell(folder, suite, cell.manifest, samples(), unjournalled + journal.seconds)
 
+        if raised_from:
+            write()  # the manifest must not name the new limit while samples that the old one cut count as finished
         folder.write("manifest.json", cell.manifest)
         folder.write("retrieved.json", self._retrieved, indent=None)
         if not self._is_resumed:
@@ -90,7 +105,7 @@ class CellRun:
                 progress(label, done, total)
             with closing(journal):
                 strategy = cell.build_strategy(lambda key: wanted[key][0])
-                for outcome in strategy.answer([*requests.values()], journal) if requests else ():
+                for outcome in strategy.answer([*requests.values()], AnsweredOnly(journal)) if requests else ():
                     outcomes[outcome.key] = outcome
                     progress(label, done + len(outcomes), total)
         except BaseException:
@@ -111,10 +126,17 @@ class CellRun:
         cell, suite = self.cell, self.cell.suite
         outcome = outcome or Outcome(request.key, Failure(request.key, _NOT_ASKED))
         result = outcome.result
+        error = result.error if isinstance(result, Failure) else None
+        replies = [reply for each in outcome.rounds for reply in (each.reply, *each.checks)]
+        if isinstance(result, RanOut):
+            result = result.reply
+            replies.append(result)
         if isinstance(result, Failure):
-            sample = suite.sample(task, None, error=result.error, number=number)
+            sample = suite.sample(task, None, error=error, number=number)
         else:
-            sample = suite.sample(task, result.text, result.tool_calls, abstained=outcome.abstained, number=number)
+            sample = suite.sample(
+                task, result.text, result.tool_calls, error, abstained=outcome.abstained, number=number
+            )
         started: list[Message] = [{"role": "assistant", "content": request.started}] if request.started else []
         sample["prompt"], sample["retrieved"] = [*request.messages, *started], self._retrieved[task.id]
         if cell.retriever not in ("none", OWN_TOOLS) and not cell.manual and sample["reference"]:
@@ -122,15 +144,33 @@ class CellRun:
         if isinstance(result, Failure):
             return sample
         sample["finish_reason"], sample["reasoning"] = result.finish_reason, result.reasoning
-        replies = [reply for each in outcome.rounds for reply in (each.reply, *each.checks)] or [result]
+        replies = replies or [result]
         sample["prompt_tokens"] = _total([reply.prompt_tokens for reply in replies])
         sample["completion_tokens"] = _total([reply.completion_tokens for reply in replies])
+        if counted := [reply.reasoning_tokens for reply in replies if reply.reasoning_tokens is not None]:
+            sample["reasoning_tokens"] = sum(counted)
         if result.sampling:
             sample["sampling"], sample["prompt_cut"] = result.sampling, any(reply.prompt_cut for reply in replies)
-        if outcome.rounds:
+        if outcome.rounds and not error:
             sample["verified"] = outcome.verified and sample["reason"] not in ("no_call", "declined")
             sample["rounds"] = suite.judge_rounds(task, [*map(_attempt, outcome.rounds)])
         return sample
+
+
+def _without_unmarked_reasoning(outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
+    """One reply can show that a server's template opens the reasoning, and so that those cut off never left it."""
+    replies = [each.result for each in outcomes.values() if isinstance(each.result, Reply)]
+    cut = [
+        reply
+        for reply in replies
+        if ran_out(reply.text, reply.tool_calls, reply.finish_reason, reply.reasoning, starts_in_reasoning=True)
+    ]
+    if not (cut and any(started_in_reasoning(reply.text) for reply in replies)):
+        return outcomes
+    return outcomes | {
+        reply.key: Outcome(reply.key, RanOut(reply.key, RAN_OUT, reply), outcomes[reply.key].rounds[:-1])
+        for reply in cut
+    }
 
 
 def _total(counts: list[int | None]) -> int | None:

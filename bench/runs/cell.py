@@ -11,18 +11,25 @@ from apizoo.model import digest
 from bench.catalogs.listing import require_apis
 from bench.detectors.settings import DEFAULT_THRESHOLD
 from bench.judge.expectation import is_tool_list
+from bench.models.origin import Origin
+from bench.models.protocol import MOST_TOKENS
 from bench.prompts import PromptTemplate
 from bench.prompts.passages import Manual
 from bench.prompts.template import SHIPPED
 from bench.runs.manifest import make_manifest
 from bench.runs.retrieval import EMBEDDING_RETRIEVERS, check_retrievable
-from bench.runs.settings import CALL_TOKENS, PROGRAM_TOKENS, RunSettings
+from bench.runs.settings import RunSettings
 from bench.runs.suite import OWN_TOOLS, Suite
 from bench.secrets import without_secrets
+from bench.store.folder import RunFolder
 from bench.store.format import Manifest, Settings
 from bench.strategies import Strategy, StrategyContext, build_strategy
 
 _PACKAGES = ("torch", "transformers", "vllm", "openai", "sentence-transformers", "rank-bm25", "faiss-cpu")
+_OTHER_ORIGIN = (
+    "holds a run whose {0} was on another server, or had other weights, another adapter or another chat template. "
+    "Give another --out; or --same-model, if that {0} has only moved"
+)
 
 
 @dataclass
@@ -34,8 +41,10 @@ class Cell:
     backend: str
     template: PromptTemplate
     settings: RunSettings
+    origins: dict[str, Origin]  # of the model, and of the embedder if one is used
     language: str = ""
     manual: Manual | None = None
+    default_max_tokens: int = MOST_TOKENS
 
     @property
     def labels(self) -> list[str]:
@@ -57,9 +66,9 @@ class Cell:
             return self.template.name == "program"
         return self.suite.wants_programs and not self.settings.tools and self.strategy != "constrained"
 
-    @cached_property
+    @property
     def max_tokens(self) -> int:
-        return self.settings.max_tokens or (PROGRAM_TOKENS if self.asks_for_programs else CALL_TOKENS)
+        return self.settings.max_tokens or self.default_max_tokens
 
     @cached_property
     def tasks(self) -> Sequence[Task]:
@@ -97,6 +106,7 @@ class Cell:
             "catalog": self.suite.catalog.digest,
             "tasks": self.suite.tasks_hash([task.id for task in self.tasks]),
             "prompt": digest(self.template.text),
+            **{name: " ".join(sorted(origin)) for name, origin in self.origins.items()},
         }
         if self.language:
             settings["language"] = self.language
@@ -104,7 +114,23 @@ class Cell:
             settings["docs"], hashes["docs"] = self.manual.name, digest([*self.manual.passages.values()])
         manifest = make_manifest("run", settings, hashes, self.suite.sources | {"command": asked.command}, _PACKAGES)
         manifest["samples"] = asked.samples
+        manifest["max_tokens_given"] = asked.max_tokens is not None
         return manifest
+
+    def resuming(self, folder: RunFolder) -> "Cell":
+        """The cell that goes on with the folder's answers. Refuses those of another server, or of other files."""
+        if not folder.has_answers:
+            return self
+        stored, origins = folder.manifest(), {}
+        for name, origin in self.origins.items():
+            earlier = frozenset(stored["hashes"].get(name, "").split())
+            if earlier and not earlier & origin and not self.settings.same_model:
+                raise InputError(_OTHER_ORIGIN.format(name), folder.path)
+            origins[name] = earlier | origin
+        if stored.get("max_tokens_given"):
+            return replace(self, origins=origins)
+        # A run that was given no limit keeps the default that it began with.
+        return replace(self, origins=origins, default_max_tokens=stored["settings"].get("max_tokens", MOST_TOKENS))
 
     def check(self) -> None:
         """Refuse, before any model loads, what would quietly be another experiment."""

@@ -12,8 +12,16 @@ def sample_key(task_id: str, number: int) -> str:
     return task_id if number == 1 else f"{task_id}\0{number}"
 
 
-def finished_keys(folder: RunFolder) -> set[str]:
-    return {key for key, _ in _finished_samples(folder)}
+def finished_keys(folder: RunFolder, raised_from: int | None = None) -> set[str]:
+    """Where the limit of tokens has been raised, a sample that the earlier limit may have cut is not finished."""
+    samples = _finished_samples(folder)
+    return {key for key, sample in samples if not (raised_from and _may_be_cut(sample, raised_from))}
+
+
+def _may_be_cut(sample: Sample, limit: int) -> bool:
+    """An earlier round's end is known only to the journal."""
+    has_rounds = len(sample.get("rounds", ())) > 1 or sample["reason"] == "abstained"
+    return sample["finish_reason"] == "length" or (has_rounds and (sample["completion_tokens"] or limit) >= limit)
 
 
 def finished_samples(folder: RunFolder, keys: Sequence[str]) -> Iterator[Sample]:
@@ -30,7 +38,10 @@ def finished_samples(folder: RunFolder, keys: Sequence[str]) -> Iterator[Sample]
 def _finished_samples(folder: RunFolder) -> Iterator[tuple[str, Sample]]:
     try:
         for sample in folder.samples():
-            if Sample.__required_keys__ <= sample.keys() and sample["verdict"] and not sample["error"]:
+            if not Sample.__required_keys__ <= sample.keys():
+                continue
+            # A reply that ran out of tokens would do so again.
+            if sample["finish_reason"] == "length" or (sample["verdict"] and not sample["error"]):
                 yield sample_key(sample["task_id"], sample["sample"]), sample
     except InputError:
         if not folder.has_journal:  # else what a damaged file has lost comes back from there

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from itertools import product
 
 from apizoo import InputError
+from bench.models import ModelSpec
 from bench.models.backends import choose_backend
+from bench.models.origin import Origin, origin_of
 from bench.prompts import load_template
 from bench.prompts.languages import LANGUAGES
 from bench.prompts.passages import read_manual
 from bench.runs.cell import Cell
 from bench.runs.prompting import default_template
-from bench.runs.retrieval import check_questions, check_retriever, default_retrievers
+from bench.runs.retrieval import EMBEDDING_RETRIEVERS, check_questions, check_retriever, default_retrievers
 from bench.runs.settings import DEFAULT_RETRIEVERS, RunSettings
 from bench.runs.sources import warn_of_unused_python
 from bench.runs.suite import Suite
@@ -30,16 +32,28 @@ def plan_cells(settings: RunSettings) -> list[Cell]:
         Suite.load(catalog, settings.tasks, settings.rules, settings.older, settings.python)
         for catalog in settings.catalogs
     ]
+    model_origins = {name: origin_of(settings.model_spec(name, backend)) for name in settings.models}
     cells = []
     for model, suite, language in product(settings.models, suites, [*settings.languages] or [""]):
         template = chosen or load_template(default_template(suite, language, native=settings.tools))
         for retriever, strategy in product(_retrievers(settings, suite), settings.strategies):
+            origins = {"model": model_origins[model]}
+            if retriever in EMBEDDING_RETRIEVERS:
+                origins["embedder"] = _embedder_origin(settings)
             for manual in manuals if manuals and retriever != "none" else [None]:
-                cells.append(Cell(model, suite, retriever, strategy, backend, template, settings, language, manual))
+                cells.append(
+                    Cell(model, suite, retriever, strategy, backend, template, settings, origins, language, manual)
+                )
     for cell in cells:
         check_questions(cell.tasks)
         cell.check()
     return cells
+
+
+def _embedder_origin(settings: RunSettings) -> Origin:
+    if settings.embedder_url:
+        return origin_of(ModelSpec(settings.embedder, "openai", (settings.embedder_url,)))
+    return origin_of(ModelSpec(settings.embedder, "transformers"))
 
 
 def _check_choices(settings: RunSettings) -> None:

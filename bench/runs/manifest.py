@@ -63,12 +63,15 @@ def refuse_changes(folder: RunFolder, manifest: Manifest) -> None:
         raise InputError(f"holds the results of `{stored.get('kind')}`; give another --out", folder.path)
     if folder.has_answers:
         then, now = dict.fromkeys(_IF_GIVEN) | dict(stored["settings"]), manifest["settings"]
-        changes = [f"{name} was {then[name]!r}, now {now.get(name)!r}" for name in then if then[name] != now.get(name)]
+        changed = (name for name in then if then[name] != now.get(name) and name != "max_tokens")
+        changes = [f"{name} was {then[name]!r}, now {now.get(name)!r}" for name in changed]
+        if (limit := stored["settings"].get("max_tokens", 0)) > now["max_tokens"]:
+            changes.append(f"max_tokens was {limit}, and may only be raised")
         if (samples := stored.get("samples", 1)) > manifest.get("samples", 1):
             changes.append(f"samples was {samples}, and may only be raised")
-        changes += [
-            f"the {name} changed" for name, value in stored["hashes"].items() if value != manifest["hashes"].get(name)
-        ]
+        for name, value in stored["hashes"].items():
+            if not {*value.split()} <= {*manifest["hashes"].get(name, "").split()}:  # an origin may gain servers
+                changes.append(f"the {name} changed")
         if changes:
             cause = f"holds a run with other settings ({'; '.join(changes)}). Restore them, or give another --out"
             raise InputError(cause, folder.path)

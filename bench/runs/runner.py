@@ -1,31 +1,33 @@
 """Running a grid: each model is loaded once, and each cell resumes where it stopped."""
 
-from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from apizoo import InputError
-from apizoo.model import digest
 from bench.models.backends import LazyModel
 from bench.models.embedders import make_embedder, unload
 from bench.progress import Progress
 from bench.reports.results import Results
 from bench.runs.answering import CellRun
 from bench.runs.cell import Cell
+from bench.runs.default_folder import default_folder
 from bench.runs.grid import plan_cells
 from bench.runs.manifest import refuse_changes
 from bench.runs.settings import RunSettings
 from bench.runs.writing import finish
-from bench.store.folder import DEFAULT_OUT, RunFolder, cell_folders, claiming, slug
+from bench.store.folder import RunFolder, cell_folders, claiming
 
 
 def run(settings: RunSettings, out: str | Path | None = None, progress: Progress = lambda *_: None) -> Results:
     """Ask, judge and write. `progress` gets a cell's label, its tasks done, and its tasks in all."""
+    if settings.same_model and not out:
+        raise InputError("--same-model needs --out, the folder that has the model's answers")
     cells = plan_cells(settings)
-    root = Path(out) if out else _default_folder(cells)
+    root, at_other_limits = (Path(out), []) if out else default_folder(cells)
     folders = cell_folders(root, [cell.labels for cell in cells])
     with claiming(root, folders):
+        cells = [cell.resuming(folder) for cell, folder in zip(cells, folders, strict=True)]
         if settings.fit_threshold:
             cells = _with_fitted_thresholds(cells, settings.fit_threshold, root, progress)
         for cell, folder in zip(cells, folders, strict=True):
@@ -35,7 +37,7 @@ def run(settings: RunSettings, out: str | Path | None = None, progress: Progress
             for cell, each in zip(cells, folders, strict=True)
         ]
         try:
-            _run_cells(list(zip(cells, folders, strict=True)), settings, progress)
+            _run_cells(list(zip(cells, folders, strict=True)), settings, root, at_other_limits, progress)
         except BaseException:
             with suppress(OSError, InputError):
                 finish(
@@ -55,33 +57,30 @@ def _with_fitted_thresholds(cells: list[Cell], other_run: str | Path, root: Path
     if Path(other_run).resolve() in (root.resolve(), *root.resolve().parents):
         raise InputError("holds this very run; fit the threshold on another", other_run)
     for name in settings.models:
-        threshold = fit_threshold(other_run, settings.model_spec(name, cells[0].backend), root, progress)
+        cell = next(each for each in cells if each.model == name)
+        spec = settings.model_spec(name, cell.backend)
+        threshold = fit_threshold(other_run, spec, cell.origins["model"], root, progress)
         fitted[name] = replace(settings, threshold=threshold, fit_threshold=None)
     return [replace(cell, settings=fitted[cell.model]) for cell in cells]
 
 
-def _run_cells(cells: list[tuple[Cell, RunFolder]], settings: RunSettings, progress: Progress) -> None:
+def _run_cells(
+    cells: list[tuple[Cell, RunFolder]],
+    settings: RunSettings,
+    root: Path,
+    at_other_limits: list[Path],
+    progress: Progress,
+) -> None:
     """All retrieval comes first, since an engine takes the whole GPU."""
-    embedder = make_embedder(settings.embedder, settings.embedder_url)
+    backend = cells[0][0].backend
+    embedder = make_embedder(settings.embedder, settings.embedder_url, settings.model_spec(settings.models[0], backend))
     runs = [CellRun(cell, folder, embedder) for cell, folder in cells]
     unload(embedder)
     for name in settings.models:
-        with closing(LazyModel(settings.model_spec(name, cells[0][0].backend))) as model:
+        with closing(LazyModel(settings.model_spec(name, backend))) as model:
             for each in (each for each in runs if each.cell.model == name):
                 # Strategies share their first round, which also makes their comparison a paired one.
                 alike = (other for other in runs if other.cell.labels[:3] == each.cell.labels[:3] and other is not each)
-                each.run(model, [other.folder.journal for other in alike], progress)
-
-
-def _default_folder(cells: list[Cell]) -> Path:
-    """Named from the settings, so that the same command finds it again."""
-
-    def named(settings: list[Mapping[str, object]]) -> Path:
-        parts: list[object] = [[each, cell.manifest["hashes"]] for each, cell in zip(settings, cells, strict=True)]
-        if other_run := cells[0].settings.fit_threshold:
-            parts.append(str(Path(other_run).resolve()))
-        return DEFAULT_OUT / f"{slug(cells[0].model)}_{slug(cells[0].suite.catalog.name)}_{digest(parts)[:8]}"
-
-    # A folder of format 1 was named from its keys too.
-    earlier = named([{**cell.manifest["settings"], "engine_options": cell.engine_options} for cell in cells])
-    return earlier if earlier.exists() else named([cell.manifest["settings"] for cell in cells])
+                borrowed = [other.folder.journal for other in alike]
+                borrowed += [other / each.folder.journal.relative_to(root) for other in at_other_limits]
+                each.run(model, borrowed, progress)

@@ -9,14 +9,12 @@ from apizoo import Catalog, InputError
 from bench.detectors.settings import check_threshold
 from bench.models import ModelSpec
 from bench.models.embedders import DEFAULT_EMBEDDER
-from bench.models.spec import DEFAULT_MODEL, answer_changing
+from bench.models.spec import DEFAULT_MODEL, DEFAULT_TIMEOUT, answer_changing
 
 if TYPE_CHECKING:
     from bench.lookups import StoredLookups
 
 DEFAULT_RETRIEVERS = ("none", "bm25", "oracle")
-CALL_TOKENS = 256
-PROGRAM_TOKENS = 1024
 _MAY_BE_EMPTY = ("languages", "docs", "base_urls")
 
 
@@ -41,7 +39,7 @@ class RunSettings:
     python: str | Path | None = None  # the interpreter that packages are read from
     backend: str | None = None
     top_k: int = 1
-    max_tokens: int | None = CALL_TOKENS  # None: by whether the prompt asks for a call or for a program
+    max_tokens: int | None = None  # None: a reply gets the room that it needs, up to MOST_TOKENS
     temperature: float = 0.0
     seed: int = 0
     prompt: str | None = None
@@ -53,13 +51,14 @@ class RunSettings:
     threshold: float | None = None  # of abstain
     fit_threshold: str | Path | None = None  # another run's folder
 
-    # These change no answer.
+    # A run may be resumed with others of these.
     rules: str = "strict"
     note: str | None = None
     base_urls: Sequence[str] = ()
+    same_model: bool = False  # the folder's answers are this model's, though its server or its files have moved
     embedder_url: str | None = None
     concurrency: int | None = None
-    timeout: float = 600.0
+    timeout: float = DEFAULT_TIMEOUT
     lookups: "StoredLookups | None" = None
     ray: str | None = None
     replicas: int = 1

@@ -10,6 +10,7 @@ from bench.detectors.settings import batch_size
 from bench.errors import ModelError
 from bench.models import ModelSpec
 from bench.models.backends import LazyModel
+from bench.models.origin import Origin
 from bench.progress import Progress, in_batches
 from bench.stats.discrimination import best_threshold
 from bench.store.folder import find_runs
@@ -18,7 +19,7 @@ from bench.store.journal import JournalledModel
 _JOURNAL = "self_check.jsonl"
 
 
-def fit_threshold(path: str | Path, spec: ModelSpec, out: Path, progress: Progress) -> float:
+def fit_threshold(path: str | Path, spec: ModelSpec, origin: Origin, out: Path, progress: Progress) -> float:
     """The model checks that run's answers. Its replies are kept in `out`, so that resuming finds the same threshold."""
     runs = find_runs([path])
     judged = [(case, label) for run in runs for _, case, label in judged_cases(run)]
@@ -28,7 +29,7 @@ def fit_threshold(path: str | Path, spec: ModelSpec, out: Path, progress: Progre
     scores: list[float] = []
     with (
         closing(LazyModel(spec)) as model,
-        closing(JournalledModel(model, spec, out / _JOURNAL, [run.journal for run in runs])) as journal,
+        closing(JournalledModel(model, spec, out / _JOURNAL, [run.journal for run in runs], origin=origin)) as journal,
     ):
         checker, size = SelfCheck(journal), batch_size(spec.backend)
         for batch in in_batches(judged, size, "fitting the threshold", progress):

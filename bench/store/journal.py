@@ -2,81 +2,146 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bench.models import ModelSpec
+from bench.models.origin import Origin, origin_of
 from bench.models.protocol import Failure, Model, Reply, Request
 from bench.models.spec import answer_changing
-from bench.secrets import without_secrets
+from bench.secrets import keep_secret, masked, restored, without_named_secrets, without_secrets
 from bench.store.entry_log import EntryLog, entry_key
 
+_EARLIER_LIMITS = (32, 64, 256, 1024)  # of tokens, which earlier releases took by default
 
-def _identities(spec: ModelSpec) -> list[str]:
-    """The model's name in a journal and, if it has keys, the name that earlier releases made from those too."""
-    options = answer_changing(spec.options)
-    names = (json.dumps([spec.name, spec.backend, each], default=str) for each in (without_secrets(options), options))
-    return [*dict.fromkeys(names)]
+
+class _Entry(NamedTuple):
+    reply: Reply
+    seconds: float
+    # Earlier releases stored neither. They put the limit in the entry's key.
+    max_tokens: int = 0
+    origin: Origin = frozenset()
+
+    def serves(self, request: Request) -> bool:
+        """More room would not have changed a reply that ended by itself."""
+        if self.reply.finish_reason == "length":
+            return self.max_tokens == request.max_tokens
+        return self.max_tokens <= request.max_tokens
 
 
 class JournalledModel:
     """Answers from the journal where it can, and from `model` where it cannot. Failures are not kept."""
 
-    def __init__(self, model: Model, spec: ModelSpec, path: Path, borrowed: Sequence[Path] = ()) -> None:
-        """Replies in the `borrowed` journals serve too, and are copied into this one."""
-        self._model = model
-        self._names = _identities(spec)
-        self._log = EntryLog(path)
-        self._own = dict(_read_entries(path))
-        self._borrowed = {key: entry for other in borrowed for key, entry in _read_entries(other)}
+    def __init__(
+        self,
+        model: Model,
+        spec: ModelSpec,
+        path: Path,
+        borrowed: Sequence[Path] = (),
+        *,
+        origin: Origin | None = None,
+        earlier_limit: int | None = None,
+    ) -> None:
+        """Replies in the `borrowed` journals serve too, and are copied into this one.
 
-    @property
-    def seconds(self) -> float:
-        """What the model took over all the replies in this journal, now or earlier."""
-        return sum(seconds for _, seconds in self._own.values())
+        `origin` replaces that of `spec`. `earlier_limit` is a `max_tokens` that the journal may have been begun with.
+        """
+        keep_secret(spec.options, spec.base_urls)
+        self._model = model
+        self._origin = origin or origin_of(spec)
+        self._name = _name(spec, without_secrets)
+        self._earlier_names = {_name(spec, without_named_secrets), _name(spec, dict)}
+        self._earlier_limits = {*_EARLIER_LIMITS, *filter(None, [earlier_limit])}
+        self._log = EntryLog(path)
+        own = [*_read_entries(path)]
+        self.seconds = sum(entry.seconds for _, entry in own)  # the model's, over all replies here, now or earlier
+        self._own = self._of_this_model(own)
+        self._borrowed = self._of_this_model([each for other in borrowed for each in _read_entries(other)])
+        kept = (entries for journal in (self._own, self._borrowed) for entries in journal.values())
+        self._has_earlier_entries = any(not entry.origin for entries in kept for entry in entries)
 
     def generate(self, requests: Iterable[Request]) -> Iterator[Reply | Failure]:
-        missing: dict[str, tuple[str, Request]] = {}
+        missing: dict[str, Request] = {}
         for request in requests:
-            key, *earlier = (_key(name, request) for name in self._names)
-            for each in (key, *earlier):
-                if key not in self._own and each in self._own:
-                    self._append(key, self._own[each][0], 0.0)  # its time is counted already
-                elif key not in self._own and each in self._borrowed:
-                    self._append(key, *self._borrowed[each])
-            if key in self._own:
-                reply, _ = self._own[key]
-                yield replace(reply, key=request.key)
+            if entry := self._find(request):
+                yield _as_written(entry.reply, request)
             else:
-                missing[request.key] = key, request
+                missing[request.key] = request
         last = time.monotonic()
-        for result in self._model.generate(request for _, request in missing.values()) if missing else ():
-            if isinstance(result, Reply):
-                seconds = round(-last + (last := time.monotonic()), 6)
-                self._append(missing[result.key][0], result, seconds)
-            yield result
+        for result in self._model.generate(missing.values()) if missing else ():
+            if isinstance(result, Failure):
+                yield result
+                continue
+            request, now = missing[result.key], time.monotonic()
+            entry = self._append(request, _Entry(result, round(now - last, 6), request.max_tokens))
+            last = now
+            yield _as_written(entry.reply, request)
 
     def close(self) -> None:
         self._log.close()
 
-    def _append(self, key: str, reply: Reply, seconds: float) -> None:
-        self._log.append({"request": key, "seconds": seconds, "reply": asdict(reply)})
-        self._own[key] = reply, seconds
+    def _of_this_model(self, entries: list[tuple[str, _Entry]]) -> defaultdict[str, list[_Entry]]:
+        """Those of no known origin belong to the first model that uses the journal."""
+        is_taken = any(entry.origin and not entry.origin & self._origin for _, entry in entries)
+        by_key = defaultdict(list)
+        for key, entry in entries:
+            if entry.origin & self._origin or not (entry.origin or is_taken):
+                by_key[key].append(entry)
+        return by_key
+
+    def _find(self, request: Request) -> _Entry | None:
+        key = _key(self._name, request, "max_tokens")
+        for entry in self._own.get(key, ()):
+            if entry.serves(request):
+                return entry
+        for entry in self._earlier_entries(self._own, request):
+            if entry.serves(request):
+                return self._append(request, entry._replace(seconds=0.0))  # its time is counted already
+        for entry in (*self._borrowed.get(key, ()), *self._earlier_entries(self._borrowed, request)):
+            if entry.serves(request):
+                return self._append(request, entry)
+        return None
+
+    def _earlier_entries(self, journal: dict[str, list[_Entry]], request: Request) -> Iterator[_Entry]:
+        for limit in sorted({request.max_tokens, *self._earlier_limits}) if self._has_earlier_entries else ():
+            for name in self._earlier_names:
+                key = _key(name, replace(request, max_tokens=limit), "enough_tokens")
+                yield from (entry._replace(max_tokens=limit) for entry in journal.get(key, ()))
+
+    def _append(self, request: Request, entry: _Entry) -> _Entry:
+        key, fields = _key(self._name, request, "max_tokens"), masked(asdict(entry.reply))
+        made = {"max_tokens": entry.max_tokens, "origin": sorted(self._origin)}
+        self._log.append({"request": key, "seconds": entry.seconds, **made, "reply": fields})
+        self._own[key].append(kept := entry._replace(reply=Reply(**fields), origin=self._origin))
+        self.seconds += entry.seconds
+        return kept
 
 
-def _key(model: str, request: Request) -> str:
+def _name(spec: ModelSpec, cleaned: Callable[[Any], Any]) -> str:
+    return json.dumps([spec.name, spec.backend, cleaned(answer_changing(spec.options))], default=str)
+
+
+def _key(model: str, request: Request, left_out: str) -> str:
     # Empty fields are left out, so that a field added later changes no key.
-    return entry_key([model, {name: value for name in request.__slots__ if (value := getattr(request, name))}])
+    fields = {name: value for name in request.__slots__ if (value := getattr(request, name)) and name != left_out}
+    return entry_key([model, fields])
 
 
-def _read_entries(path: Path) -> Iterator[tuple[str, tuple[Reply, float]]]:
+def _as_written(stored: Reply, request: Request) -> Reply:
+    """With the keys that the model repeated from its prompt, of which the journal holds only stand-ins."""
+    return Reply(**restored(asdict(stored), [request.messages, request.tools, request.started]) | {"key": request.key})
+
+
+def _read_entries(path: Path) -> Iterator[tuple[str, _Entry]]:
     for entry in EntryLog(path).entries():
         try:
-            fields = {name: _frozen(value) for name, value in entry["reply"].items()}
-            yield entry["request"], (Reply(**fields), entry["seconds"])
-        except (AttributeError, KeyError, TypeError):
+            reply = Reply(**{name: _frozen(value) for name, value in entry["reply"].items()})
+            made = int(entry.get("max_tokens", 0)), frozenset(entry.get("origin", ()))
+            yield entry["request"], _Entry(reply, entry["seconds"], *made)
+        except (AttributeError, KeyError, TypeError, ValueError):
             continue
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from bench.models.entailment import Entailment, Pair
 from bench.models.lazy_classifier import LazyClassifier
+from bench.models.origin import files_digest
 from bench.secrets import masked
 from bench.store.entry_log import EntryLog, entry_key
 from bench.store.folder import holding
@@ -42,12 +43,13 @@ class _JournalledClassifier:
         self.name = name
         self._journal = journal
         self._classifier = LazyClassifier(name)
+        self._subject = name + files_digest(name)
 
     def classify(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Entailment]]:
-        missing = [pair for pair in pairs if self._journal.get(self.name, *pair) is None]
+        missing = [pair for pair in pairs if self._journal.get(self._subject, *pair) is None]
         for pair, result in self._classifier.classify(missing):
-            self._journal.keep(result, self.name, *pair)
-        return ((pair, Entailment(*self._journal.get(self.name, *pair))) for pair in pairs)
+            self._journal.keep(result, self._subject, *pair)
+        return ((pair, Entailment(*self._journal.get(self._subject, *pair))) for pair in pairs)
 
 
 def journal_path(out: Path, given: str | Path | None) -> Path:

@@ -55,11 +55,11 @@ def test_creative_writing_passes_only_when_allowed(cli, serve):
 
 
 def test_neither_yes_nor_no_is_said_to_be_undecided(cli, serve, caplog):
-    self_check(cli, serve(lambda body: first_tokens({"<think>": 0.99})), [FALSE_SENTENCE])
+    self_check(cli, serve(lambda body: first_tokens({"Perhaps": 0.99})), [FALSE_SENTENCE])
     [row] = read_lines("out.jsonl")
     assert row["score"] == 0.5
     assert row["chunks"][0]["undecided"]
-    assert "'<think>'" in caplog.text
+    assert "'Perhaps'" in caplog.text
 
 
 @pytest.mark.parametrize("reply", ["Yes", error(400, "logprobs is not supported with this model")])

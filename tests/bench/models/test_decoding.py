@@ -11,7 +11,7 @@ import transformers
 from bench import ModelSpec, load_model
 from bench.models import Failure
 from bench.models.batching import BatchSizer
-from bench.models.chat import Prompt
+from bench.models.chat import EncodedPrompt
 from support.conversations import user_request
 from support.texts import BRIDGE
 from support.tiny_models import SIZES, saved, saved_llama
@@ -135,7 +135,7 @@ def test_running_out_of_memory_halves_the_batch_and_fails_one_prompt_alone(passe
 def test_a_batch_fits_the_memory_and_the_context():
     def sizes(lengths, **limits):
         sizer = BatchSizer(**{"rows": 4, "memory": 10**6, "context": None} | limits, **costs)
-        waiting = deque(Prompt(user_request("", ""), [0] * length, new) for length, new in lengths)
+        waiting = deque(EncodedPrompt(user_request("", ""), [0] * length, new) for length, new in lengths)
         return [len(sizer.take(waiting)) for _ in iter(lambda: bool(waiting), False)]
 
     costs = {"bytes_per_token": 10, "bytes_per_row": 100, "tokens_at_once": 1}

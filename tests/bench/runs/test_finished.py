@@ -76,7 +76,7 @@ def test_a_resume_that_is_killed_keeps_the_finished_answers(cli, serve, server):
     program = "import bench.cli.app as app, bench.strategies.loop as loop; loop._NOT_VALID = 'No.'; app.main()"
     process = subprocess.Popen([sys.executable, "-c", program, *map(str, repair(killer))])
     assert process.wait(timeout=100) == -signal.SIGKILL
-    assert cli(*repair(server)).json["complete"]
+    assert cli(*repair(server, "--same-model")).json["complete"]
     assert {question_of(request) for request in server.requests} == {"Queue the studio batch job night."}
     assert as_asked(read_lines(SAMPLES))[3] == as_asked(read_lines(STORED / "samples.jsonl"))[3]
 

@@ -105,8 +105,8 @@ def test_a_run_asks_for_whole_programs_and_needs_no_oracle(cli, serve):
     server = serve(lambda body: PROGRAMS[question_of(body)])
     runs = run(cli, server, OPEN, "--export", "parquet", "--json").json["runs"]
     assert [(each["retriever"], each["retriever_recall"]) for each in runs] == [("none", None), ("bm25", None)]
-    assert {(each["prompt"].partition("#")[0], each["max_tokens"]) for each in runs} == {("program", 1024)}
-    assert {(body["max_tokens"], "Write the program." in json.dumps(body)) for body in server.requests} == {(1024, 1)}
+    assert {(each["prompt"].partition("#")[0], each["max_tokens"]) for each in runs} == {("program", 32768)}
+    assert {(body["max_tokens"], "Write the program." in json.dumps(body)) for body in server.requests} == {(32768, 1)}
     assert len([*Path("out").glob("*/samples.parquet")]) == 2
 
 

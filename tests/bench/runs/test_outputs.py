@@ -8,6 +8,7 @@ import pytest
 
 import bench
 from bench.secrets import command_without_secrets, redacted, secret_values, without_secrets
+from bench.store.entry_log import entry_key
 from bench.store.folder import RunFolder
 from support.data import FIXTURES, read_lines, write_json, write_lines
 from support.running import TOOLS, as_scripted, run_arguments
@@ -66,8 +67,8 @@ def test_a_folder_in_use_is_refused(cli, commands, command):
 def test_a_copy_of_a_run_keeps_its_answers(cli, serve, commands):
     cli(*commands["rejudge"])
     before, down = read_lines("out/samples.jsonl"), serve(lambda _: error(400, "no"))
-    assert "other settings" in cli(*run_arguments(down, "--seed", 1)).err
-    assert cli(*run_arguments(down)).status == 0
+    assert "other settings" in cli(*run_arguments(down, "--same-model", "--seed", 1)).err
+    assert cli(*run_arguments(down, "--same-model")).status == 0
     assert (read_lines("out/samples.jsonl"), down.requests) == (before, [])
 
 
@@ -159,7 +160,7 @@ def test_a_key_goes_in_the_header_and_no_token_in_the_body(cli, serve, monkeypat
 
 
 @pytest.mark.parametrize("is_of_an_earlier_release", [False, True])
-def test_the_journal_serves_a_killed_run_whose_key_was_changed(cli, serve, monkeypatch, is_of_an_earlier_release):
+def test_the_journal_serves_a_killed_run_whose_key_was_changed(cli, serve, is_of_an_earlier_release):
     server = serve(as_scripted)
 
     def killed_run(key):
@@ -167,10 +168,15 @@ def test_the_journal_serves_a_killed_run_whose_key_was_changed(cli, serve, monke
         Path("out/samples.jsonl").unlink()
         return summary["n"], summary["seconds"], len(server.requests)
 
-    with monkeypatch.context() as earlier:
-        if is_of_an_earlier_release:
-            earlier.setattr("bench.store.journal.without_secrets", lambda options: options)
-        first = killed_run(KEY)
+    first = killed_run(KEY)
+    if is_of_an_earlier_release:  # whose entries were named from the key too
+        name, entries = json.dumps(["m", "openai", {"api_key": KEY}]), read_lines("out/journal.jsonl")
+        prompts = {as_scripted(body): body["messages"] for body in server.requests}
+        for entry in entries:
+            asked = {"key": entry["reply"]["key"], "messages": prompts[entry["reply"]["text"]]}
+            entry["request"] = entry_key([name, asked | {"max_tokens": entry.pop("max_tokens")}])
+            del entry["origin"]
+        write_lines(Path("out/journal.jsonl"), entries)
     assert killed_run(KEY) == killed_run(KEY[::-1]) == first == (4, first[1], 4)
 
 

@@ -21,7 +21,7 @@ def test_one_cell_writes_its_folder(cli, serve, monkeypatch):
     [row] = read_csv("out/leaderboard.csv")
     assert (row["model"], row["hallucination"], row["prompt_tokens"], row["top_k"]) == ("m", "0.25", "40", "1")
     assert float(row["accuracy_low"]) == pytest.approx(0.15, abs=0.001)
-    assert json.loads(Path("out/manifest.json").read_text())["hashes"].keys() == {"catalog", "tasks", "prompt"}
+    assert json.loads(Path("out/manifest.json").read_text())["hashes"].keys() == {"catalog", "tasks", "prompt", "model"}
     assert not any("sk-secret" in path.read_text() or "127.0.0.1" in path.read_text() for path in Path("out").iterdir())
 
 
