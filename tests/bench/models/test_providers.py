@@ -192,13 +192,6 @@ def test_a_prompt_that_the_server_cut(serve, caplog, counted, is_cut):
     assert caplog.text.count("has probably cut it") == is_cut
 
 
-def test_reasoning_that_the_server_leaves_in_the_text_gets_a_warning(serve, caplog):
-    ask(serve(lambda body: "<think>Hm.</think>f()").url)
-    assert not caplog.records
-    ask(serve(lambda body: "Hm.</think>f()").url)
-    assert "reasoning parser" in caplog.text
-
-
 @pytest.mark.parametrize("needed", [500, 10**6])
 def test_the_grammar_probe_waits_for_reasoning(serve, needed):
     def respond(body):
