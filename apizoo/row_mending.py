@@ -7,7 +7,7 @@ from typing import NamedTuple
 from apizoo.reading.damage import strip_stray_quotes
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.python.syntax import parse
-from apizoo.reading.shell import find_commands
+from apizoo.reading.shell import commands_with_options
 from apizoo.reading.tokens import STRING
 
 _UNQUOTED_ID = re.compile(rf"{STRING}|(?<=[(=,])(?P<gap> *)(?P<id>\w[\w.@]*(?:[/-][\w.@]+)+)(?= *[,)])")
@@ -18,7 +18,7 @@ _KEYWORD_BEFORE_POSITIONAL = re.compile(r"""(?<=[(,])( *)\w+=(?=(?:'[^']*'|"[^"]
 def mend_call(source: str) -> str:
     """Undo a stray full stop, a stray or lost quote, an unquoted id, and a positional after a keyword."""
     source = _unquoted(source)
-    if find_commands(Excerpt(source)):
+    if commands_with_options(Excerpt(source)):
         return source
     if source.endswith(")."):
         source = source[:-1]

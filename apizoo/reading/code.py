@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from apizoo.reading.clients import uses_a_client, with_requests
-from apizoo.reading.damage import strip_stray_quotes, undo_escapes
+from apizoo.reading.damage import strip_stray_quotes
 from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.expressions import Call
 from apizoo.reading.fences import Block
@@ -16,9 +16,8 @@ from apizoo.reading.python.syntax import parse_piece
 from apizoo.reading.python.unreachable import unreachable_python
 from apizoo.reading.python.walker import Walked, Walker
 from apizoo.reading.queries import query_language
-from apizoo.reading.shell import find_commands, may_hold_commands, take_requests
-from apizoo.reading.shell_words import ShellScope
-from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
+from apizoo.reading.shell import ShellScope, may_hold_commands, take_commands
+from apizoo.reading.uses import BrokenCall, HttpRequest, Part, UnreadCode, Use
 
 _LOOKS_LIKE_CALL = re.compile(r"\w[!?]?\(")
 _BINDS_A_NAME = re.compile(r"\b(?:const|let|var|function|class|import)\b")
@@ -87,12 +86,9 @@ class CodeReader:
                 self._others.append(use)
 
     def _take_commands(self, code: Excerpt, *, in_shell: bool) -> Excerpt:
-        scope = self._shell if in_shell or "curl" in code.text else None
-        requests, rest = take_requests(strip_stray_quotes(code.strip()), scope)
-        if "\n" not in rest.text and " --" in rest.text:
-            rest = undo_escapes(rest)
-        self._others += [*requests, *find_commands(rest, in_shell=in_shell)]
-        return rest if requests else code
+        uses, rest = take_commands(strip_stray_quotes(code.strip()), self._shell, in_shell=in_shell)
+        self._others += uses
+        return rest if any(isinstance(use, HttpRequest) for use in uses) else code
 
     def part(self, name: str) -> Part:
         uses = [*self._walker.finish(), *self._others]

@@ -27,6 +27,8 @@ class Command:
     words: list[str]
     span: Span
     tentative: bool = False  # it may be English, so it counts only if a catalog knows it
+    auxiliary: bool = False  # such as `pip install`: it is reported, and is no attempt at an answer
+    word_spans: tuple[Span, ...] = ()  # of a shell's command, with their quotes
 
 
 class ClientKeyword(NamedTuple):

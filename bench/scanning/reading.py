@@ -5,9 +5,8 @@ from apizoo.reading.expressions import Name
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.python.salvage import Statements
 from apizoo.reading.python.scope import UNKNOWN
-from apizoo.reading.shell import take_requests
-from apizoo.reading.shell_words import ShellScope
-from apizoo.reading.uses import BrokenCall, Part, UnreadCode, Use
+from apizoo.reading.shell import ShellScope, take_commands
+from apizoo.reading.uses import BrokenCall, HttpRequest, Part, UnreadCode, Use
 from bench.scanning.examples import parse_example
 from bench.scanning.flattening import flatten
 from bench.scanning.sources.parsing import NotPythonError, parse_code
@@ -57,6 +56,7 @@ def _other_language(block: Block, shell: ShellScope) -> list[Use]:
     """A shell's requests can be held against an HTTP catalog."""
     code = block.code.strip()
     may_request = block.kind == "shell" or block.language == "http" or code.text.startswith(("curl ", "$ curl "))
-    requests, rest = take_requests(code, shell) if may_request else ([], code)
+    uses, rest = take_commands(code, shell, in_shell=block.kind == "shell") if may_request else ([], code)
+    requests = [use for use in uses if isinstance(use, HttpRequest)]
     unread = [UnreadCode(block.language, code.span(0, len(code.text)), has_call=False)] if rest.text.strip() else []
     return [*requests, *unread]

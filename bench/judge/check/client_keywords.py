@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from apizoo.reading.curl_options import OPTIONS
+from apizoo.reading.shell.curl_options import OPTIONS
 from apizoo.reading.uses import ClientKeyword
 from bench.judge.check.arguments import unknown_argument
 from bench.judge.check.result import Fault

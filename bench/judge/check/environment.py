@@ -73,14 +73,19 @@ def _checkers(catalog: Catalog) -> Iterator[Checker]:
 
 def check(reading: Reading, environment: Environment) -> Findings:
     """The findings of the first part that holds a call; where none does, of the first that uses anything."""
-    fallback = None
+    fallbacks = []
     for written in reading.parts:
         part = written.with_requests() if environment.has_routes else written
         results = environment.check(part)
         if part.holds_call or any(is_catalog_call(each) or each.is_broken for each in results):
             return Findings(reading.response, part, results, environment.is_whole)
-        fallback = fallback or (Findings(reading.response, part, results, environment.is_whole) if results else None)
-    return fallback or Findings(reading.response, Part("text", ()), ())
+        if results:
+            fallbacks.append(Findings(reading.response, part, results, environment.is_whole))
+    return min(fallbacks, key=_only_sets_up, default=None) or Findings(reading.response, Part("text", ()), ())
+
+
+def _only_sets_up(findings: Findings) -> bool:
+    return all(isinstance(each.use, Command) and each.use.auxiliary for each in findings.uses)
 
 
 def is_catalog_call(checked: Checked) -> bool:

@@ -30,6 +30,8 @@ def is_own(expression: Expression) -> bool:
 def is_foreign(use: Use) -> bool:
     """Whether it is a use of some library or service."""
     source = written_as(use)
+    if isinstance(source, Command):
+        return not source.auxiliary
     if isinstance(source, ScriptUse):
         return source is not use or not source.is_own
     return not isinstance(source, Expression) or not (is_builtin(source) or is_own(source))
