@@ -42,7 +42,7 @@ UNKNOWN_ARGUMENT = ("invented", "unknown_argument")
         ("harbour.Barge(sails=2)", "harbour.Barge.sails", UNKNOWN_ARGUMENT),
         ("harbour.Boat(colour=1)", "harbour.Boat.colour", UNKNOWN_ARGUMENT),
         ("harbour.Boat(rig='yawl')", "harbour.Boat.rig.yawl", ("invented", "unknown_value")),
-        ("harbour.Boat().repaint()", "harbour.Boat.repaint", ("misused", "missing_argument")),
+        ("harbour.Boat().repaint()", "harbour.Boat.repaint.colour", ("misused", "missing_argument")),
         ("harbour.Boat().repaint('red', coats=2, gloss=True)", "harbour.Boat.repaint", REAL),
         ("harbour.Boat().repaint('red', layers=2)", "harbour.Boat.repaint.layers", UNKNOWN_ARGUMENT),
         ("harbour.Boat().log(wind=2)", "harbour.Boat.log.wind", OPEN),
