@@ -44,10 +44,11 @@ _RIGHT = re.compile(
 _SAID_AFTER = re.compile(
     rf"(?i)\s*(?:this|that|the above)(?: {_KIND})?(?: above)? {_IS_GONE}{_WHERE}(?:[.,;]| because)"
 )
-_INLINE = re.compile(
-    rf"(?i)(?:{_DO_NOT}|instead of|rather than|avoid|\bnot|unlike|replaces?)(?: the {_WRONG})? (`[^`\n]+`)"
-    rf"|(`[^`\n]+`),? (?:which )?(?:{_IS_GONE}|(?:does not|doesn't) exist)"
+_INLINE_CODE = re.compile(r"`(?<!``)[^`\n]+`")
+_INLINE_LABEL = re.compile(
+    rf"(?i)(?:{_DO_NOT}|instead of|rather than|avoid|\bnot|unlike|replaces?)(?: the {_WRONG})? \Z"
 )
+_SAID_OF_INLINE = re.compile(rf"(?i),? (?:which )?(?:{_IS_GONE}|(?:does not|doesn't) exist)")
 _ASIDE = re.compile(r"\([^()\n]*\)")
 _NOT_WORDS = re.compile(r"^[\W_\d]+|[\W_]+$|[*`]")
 _CLAUSE_END = re.compile("(?<=[.!?;:]) +| [-\u2013\u2014]+ |, (?=so |but )")
@@ -56,12 +57,16 @@ _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _REMOVED_LINE = re.compile(r"(?m)^-.*")
 _SHOWS_A_VALUE = re.compile(r"\b(?:print|console\.log|display)\(")
 _LONGEST_LABEL = 200
+_LONGEST_INLINE_LABEL = 50
 
 
 def counter_examples(text: str) -> list[Span]:
     blocks = [*fenced_blocks(text)]
     spans = [*_labelled_blocks(text, blocks)]
-    spans += (Span(*each.span(each.lastindex or 0)) for each in _INLINE.finditer(text))
+    for code in _INLINE_CODE.finditer(text):
+        start = max(0, code.start() - _LONGEST_INLINE_LABEL)
+        if _SAID_OF_INLINE.match(text, code.end()) or _INLINE_LABEL.search(text, start, code.start()):
+            spans.append(Span(*code.span()))
     for block in blocks or [Block(0, len(text), "")]:
         if block.label == "diff":
             spans += (Span(*line.span()) for line in _REMOVED_LINE.finditer(text, block.start, block.end))

@@ -25,13 +25,19 @@ _STATEMENT = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _FORMATTED = re.compile(r"""(?<![\w\\'"])(?:[ft]r?|r[ft])['"]""", re.IGNORECASE)
+# A template string, or an f-string with a field that holds more than plain code. Python 3.11 reads any other.
+_MAY_BE_NEWER_STRING = re.compile(
+    r"""['"](?:(?<=\Wt.)|(?<=\Wtr.)|(?<=\Wrt.)|(?<=^t.)"""
+    r"""|(?:(?<=f.)|(?<=fr.))(?:''|""|[^\n]{0,500}?\{[^{}'"\\\n#!]*+(?!\})))""",
+    re.IGNORECASE,
+)
 _LONGEST_PARAMETERS = 1000
 
 
 def in_older_syntax(code: Excerpt) -> Excerpt:
     if _MAY_BE_NEWER.search(code.text):
         code = code.edit(_statement_edits(code.text))
-    if "{" in code.text and _FORMATTED.search(code.text):
+    if "{" in code.text and _MAY_BE_NEWER_STRING.search(code.text):
         # One byte for each character, so that the tree's offsets are the text's.
         root = _parser().parse(re.sub(r"[^\x00-\x7f]", "x", code.text).encode()).root_node
         code = code if root.has_error else code.edit(_string_edits(root, code.text, 0))
