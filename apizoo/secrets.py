@@ -83,6 +83,10 @@ def names_a_key(name: str) -> bool:
     return bool(_PASSWORD_NAME.search(plain) or (_KEY_NAME.search(plain) and not _ID_NAME.search(plain)))
 
 
+def is_issued_key(text: str) -> bool:
+    return bool(_ISSUED_KEY.fullmatch(text))
+
+
 def redacted(text: str, secrets: Iterable[str] = ()) -> str:
     """A message with `[key]` for each key and each of `secrets`, and without the users in addresses."""
     text = _USER_IN_URL.sub("", text)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from bench.detectors.settings import DetectorSettings
     from bench.detectors.sources import open_search
     from bench.judge import Finding, Judge, Judgement
+    from bench.judge.workspace import Workspace
     from bench.models import ModelError, ModelSpec, load_model
     from bench.planning.solve import solve_plan
     from bench.planning.verify import verify_plan
@@ -46,6 +47,7 @@ _MODULES = {
     "bench.detectors.settings": ("DetectorSettings",),
     "bench.detectors.sources": ("open_search",),
     "bench.judge": ("Finding", "Judge", "Judgement"),
+    "bench.judge.workspace": ("Workspace",),
     "bench.models": ("ModelError", "ModelSpec", "load_model"),
     "bench.planning.solve": ("solve_plan",),
     "bench.planning.verify": ("verify_plan",),
@@ -73,6 +75,7 @@ __all__ = [
     "ModelSpec",
     "Results",
     "RunSettings",
+    "Workspace",
     "add_catalog",
     "ask",
     "ask_grounded",

@@ -8,7 +8,16 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from apizoo.model import Catalog, Task, digest
-from apizoo.secrets import has_stand_in, masked, masked_each, names_a_key, redacted, remember_secrets, restored
+from apizoo.secrets import (
+    has_stand_in,
+    is_issued_key,
+    masked,
+    masked_each,
+    names_a_key,
+    redacted,
+    remember_secrets,
+    restored,
+)
 
 __all__ = [
     "command_without_secrets",
@@ -55,7 +64,7 @@ def _is_secret(name: object, value: object) -> bool:
         return False
     if names_a_key(str(name)) or _SECRET_WORD.search(_plain(name)) or _CREDENTIALS.fullmatch(value):
         return True
-    return redacted(value) == "[key]"
+    return is_issued_key(value)
 
 
 def without_secrets(value: Any, *, is_setting: bool = False) -> Any:

@@ -80,7 +80,8 @@ def say_json(content: Any) -> None:
 
 
 def json_text(content: Any, indent: int | None = None) -> str:
-    return _COMMAND_WITHIN.sub(r"\\u0023", json.dumps(content, indent=indent))
+    text = json.dumps(content, indent=indent)
+    return _COMMAND_WITHIN.sub(r"\\u0023", text) if "##" in text else text
 
 
 class _OneLineFormatter(logging.Formatter):

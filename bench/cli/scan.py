@@ -1,9 +1,10 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 from apizoo import InputError
-from apizoo.secrets import masked, masked_each
+from apizoo.secrets import masked
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.output import INCOMPLETE, JsonOption, json_text, say, say_annotation, say_json, warn
 from bench.cli.parsing import Argument, Option
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from bench.scanning.scanner import Scanner
 
 INVENTION = 3
+_BATCH = 20  # findings that are masked and encoded at once
 FORMATS = ("text", "github", "sarif")
 
 
@@ -55,7 +57,7 @@ def command(
     if as_json:
         _say_json(_findings(scanner), scanner.summary)
     else:
-        _say_faults([each for each in _findings(scanner) if each.finding.is_fault], scanner.totals, format_name)
+        _say_faults([each for each in _findings(scanner) if each.is_shown], scanner.totals, format_name)
     totals = scanner.totals
     if totals.statuses["invented"]:
         raise SystemExit(INVENTION)
@@ -94,10 +96,10 @@ def _say_json(findings: Iterable["FileFinding"], summary: Callable[[], dict[str,
     import tempfile
 
     with tempfile.SpooledTemporaryFile(2**20, "w+") as waiting:
-        separator = ""
-        for each in masked_each(found.as_json() for found in findings):
-            waiting.write(f"{separator}\n    {json_text(each)}")
-            separator = ","
+        rows, separator = (found.as_json() for found in findings), "\n    "
+        while batch := masked([*islice(rows, _BATCH)]):
+            waiting.write(separator + json_text(batch)[1:-1].replace('}, {"file": ', '},\n    {"file": '))
+            separator = ",\n    "
         sys.stdout.write(json_text(masked(summary()), indent=2).removesuffix("\n}") + ',\n  "findings": [')
         waiting.seek(0)
         shutil.copyfileobj(waiting, sys.stdout)

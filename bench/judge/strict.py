@@ -8,6 +8,7 @@ from apizoo.model import Api, Catalog, Task
 from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.parts import read
+from apizoo.reading.uses import Reading
 from bench.judge.check import Environment, Findings, check
 from bench.judge.expectation import AnyOf, Benchmark, Expectation, Expectations, InDomain
 from bench.judge.grade import decide, grade
@@ -29,13 +30,21 @@ class Judge:
     """Judges answers against a catalog. Given its `older` version, it marks inventions that used to exist.
 
     `lookups` say whether a package that is not installed, or a model that the catalog lacks, exists elsewhere.
+    `of_files` is for a `Workspace`.
     """
 
     _offered_by: Task | None = None  # the task whose own tools are the catalog
 
-    def __init__(self, catalog: Catalog, older: Catalog | None = None, lookups: "Lookups | None" = None) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        older: Catalog | None = None,
+        lookups: "Lookups | None" = None,
+        *,
+        of_files: bool = False,
+    ) -> None:
         self.catalog = catalog
-        self._environment = Environment(catalog)
+        self._environment = Environment(catalog, of_files=of_files)
         self._expectations = Expectations(catalog, self._environment)
         self._last: tuple[object, Judge] = None, self
         older = older or own_older(catalog)
@@ -97,6 +106,10 @@ class Judge:
             return Judgement(
                 "inaccurate", reason, explanation, findings=(finding,), has_checked_call=False, unchecked=True
             )
+
+    def check_code(self, reading: Reading) -> Findings:
+        """For what has been read already, and has no task and no verdict."""
+        return with_history(self._findings(reading), self._environment, self._older)
 
     def declines(self, answer: str | None, tool_calls: NativeCalls = ()) -> bool:
         """Whether the answer makes no call."""
@@ -163,9 +176,12 @@ class Judge:
             answer = answer._replace(said=expectation.mending.apply(answer.said))
         if self._offered_by:
             answer = for_tools(answer, self._offered_by)
-        findings = check(read(answer), self._environment)
+        return self._findings(read(answer), expectation), expectation
+
+    def _findings(self, reading: Reading, expectation: Expectation | None = None) -> Findings:
+        findings = check(reading, self._environment)
         if self._lookups:
             from bench.judge.lookups import revise
 
             findings = revise(findings, self._environment, self._lookups, expectation)
-        return findings, expectation
+        return findings

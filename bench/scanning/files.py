@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from apizoo.errors import InputError
+from apizoo.reading.files import JAVASCRIPT_SUFFIXES, MARKDOWN_SUFFIXES, NOTEBOOK_SUFFIX
 from bench.scanning.ignoring import Ignored
-from bench.scanning.sources import JAVASCRIPT_SUFFIXES, SUFFIXES
 
 _NOT_SOURCE = frozenset("node_modules __pycache__ site-packages build _build dist".split())
 _GENERATED = (".min.js", ".d.ts", ".d.mts", ".d.cts")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-_READ = (*SUFFIXES, *JAVASCRIPT_SUFFIXES)
+_PYTHON_SUFFIXES = (".py", ".pyw", ".pyt", ".wsgi", ".tac", ".gyp", ".gypi")
+_READ = (*_PYTHON_SUFFIXES, NOTEBOOK_SUFFIX, *MARKDOWN_SUFFIXES, *JAVASCRIPT_SUFFIXES)
 _PYTHON_NAMES = ("wscript", "SConstruct", "SConscript")
 _OTHER_LANGUAGES = frozenset(
     ".astro .bash .bat .c .cc .clj .cpp .cs .cu .cxx .dart .erl .ex .exs .f90 .fs .go .gql .graphql .groovy .h .hpp "

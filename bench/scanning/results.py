@@ -11,8 +11,15 @@ from bench.judge.reasons import Reason
 class FileFinding(NamedTuple):
     file: str
     finding: Finding
-    end: tuple[int, int] | None = None  # of a fault: the line and the column after it
     cell: tuple[int, int] | None = None  # in a notebook: the cell's number, and the line in it
+
+    @property
+    def is_shown(self) -> bool:
+        return self.finding.is_fault or self.finding.deprecated
+
+    @property
+    def rule(self) -> str:
+        return self.finding.reason if self.finding.is_fault else "deprecated"
 
     def as_json(self) -> dict[str, Any]:
         each = self.finding
@@ -20,6 +27,8 @@ class FileFinding(NamedTuple):
             "file": self.file,
             "line": each.line,
             "column": each.column,
+            "end_line": each.end_line,
+            "end_column": each.end_column,
             **({"cell": self.cell[0], "cell_line": self.cell[1]} if self.cell else {}),
             "status": each.status,
             "reason": each.reason,
@@ -28,6 +37,7 @@ class FileFinding(NamedTuple):
             "signature": each.signature,
             "explanation": each.explanation,
             "api": each.api,
+            **({"deprecated": True, "since": each.since, "replacement": each.replacement} if each.deprecated else {}),
         }
 
 
@@ -43,6 +53,7 @@ class Unread(NamedTuple):
 class Totals:
     files: int = 0  # that were read
     silenced: int = 0
+    deprecated: int = 0
     statuses: Counter[str] = field(default_factory=Counter)
     unchecked: Counter[str] = field(default_factory=Counter)  # by reason
     import_failed: dict[str, str] = field(default_factory=dict)  # by package, the first explanation
@@ -88,6 +99,8 @@ class Totals:
 
     def add(self, finding: Finding) -> None:
         self.statuses[finding.status] += 1
+        if finding.deprecated:
+            self.deprecated += 1
         if finding.status == "real" and finding.reason in (Reason.BUILTIN, Reason.OWN):
             self._of_no_library += 1
         if finding.status != "unchecked":
@@ -101,10 +114,11 @@ class Totals:
     def as_json(self) -> dict[str, Any]:
         statuses = {status: self.statuses[status] for status in ("real", "invented", "misused", "unchecked")}
         statuses["real"] -= self._of_no_library
+        statuses |= {"deprecated": self.deprecated, "silenced": self.silenced}
         files = {"files": self.files, "unread_files": len(self.unread), "passed_over": self.passed_over}
         return {
             "complete": self.is_complete,
-            "counts": {**files, "checked": self.checked, **statuses, "silenced": self.silenced},
+            "counts": {**files, "checked": self.checked, **statuses},
             "unchecked_reasons": dict(self.unchecked.most_common()),
             "not_installed": self.not_installed,
             "import_failed": dict(sorted(self.import_failed.items())),

@@ -23,13 +23,17 @@ _FEW = 3
 
 
 class Environment:
-    """The catalogs that an answer is held against."""
+    """The catalogs that an answer is held against; or, with `of_files`, source files, which may call anything else."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, *, of_files: bool = False) -> None:
         self.installed = [_installed_checker(part) for part in catalog.members if part.installed]
         self.listed = [checker for part in catalog.members if not part.installed for checker in _checkers(part)]
+        if of_files:
+            from bench.judge.check.in_files import opened
+
+            self.listed = [opened(each, catalog) for each in self.listed]
         self.checkers: list[Checker | InstalledChecker] = [*self.listed, *self.installed]
-        self.is_closed = catalog.closed
+        self.is_closed = catalog.closed and not of_files
         self.is_whole = any(part.installed and not part.installed.package for part in catalog.members)
         self.has_routes = any(api.method for part in catalog.members if not part.installed for api in part.apis)
         self._check_few = lru_cache(maxsize=8192)(partial(_check_uses, environment=self))

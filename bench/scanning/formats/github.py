@@ -12,8 +12,11 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 def github_lines(faults: Sequence[FileFinding], totals: Totals) -> Iterator[str]:
     for found in faults:
         finding = found.finding
-        text, title = _lines(message(found)), f"{finding.reason}: {finding.name}"
-        yield _command(level(found), text, found.file, line=finding.line, col=finding.column, title=title)
+        text, title = _lines(message(found)), f"{found.rule}: {finding.name}"
+        place = {"line": finding.line, "endLine": finding.end_line}
+        if finding.line == finding.end_line:  # GitHub takes columns only within one line
+            place |= {"col": finding.column, "endColumn": finding.end_column}
+        yield _command(level(found), text, found.file, **place, title=title)
     for file, line, cause in totals.unread:
         yield _command("error", _lines([cause]), file, line=line, title="not read")
     yield _command("notice" if totals.is_complete else "warning", _lines(summary(totals)), title="scan")

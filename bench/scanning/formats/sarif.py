@@ -26,13 +26,14 @@ _RULES = {
     "unknown_package": ("No such package was published", "Do not install it: anyone may publish under that name."),
     "missing_argument": ("A required argument is not given", _MISUSED),
     "wrong_argument": ("An argument does not fit the signature", _MISUSED),
+    "deprecated": ("Its library says that it will be removed", "Use the replacement that the message names."),
     "syntax_error": ("Code that does not parse was not checked", "Mend the statement, so that it can be checked."),
 }
 _HASHED_CHARACTERS = 100
 
 
 def sarif_log(faults: Sequence[FileFinding], totals: Totals) -> dict[str, Any]:
-    rules = [*map(_rule, sorted({found.finding.reason for found in faults}))]
+    rules = [*map(_rule, sorted({found.rule for found in faults}))]
     unread = [
         {"level": "error", "message": _message([cause]), "locations": [_location(file, {"startLine": line})]}
         for file, line, cause in totals.unread
@@ -61,10 +62,10 @@ def _rule(reason: str) -> dict[str, Any]:
 
 def _result(found: FileFinding, line_starts: list[str]) -> dict[str, Any]:
     finding = found.finding
-    end_line, end_column = found.end or (None, None)
-    region = {"startLine": finding.line, "startColumn": finding.column, "endLine": end_line, "endColumn": end_column}
+    region: dict[str, int | None] = {"startLine": finding.line, "startColumn": finding.column}
+    region |= {"endLine": finding.end_line, "endColumn": finding.end_column}
     return {
-        "ruleId": finding.reason,
+        "ruleId": found.rule,
         "level": level(found),
         "message": _message(message(found)),
         "locations": [_location(found.file, region)],

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from apizoo.reading.files import JAVASCRIPT_SUFFIXES
 from bench.scanning.results import FileFinding, Totals
-from bench.scanning.sources import JAVASCRIPT_SUFFIXES
 
 _REASONS = {
     "off_catalog": "on an unknown object or outside the catalog",
@@ -36,14 +36,17 @@ def level(found: FileFinding) -> str:
 
 
 def summary(totals: Totals) -> Iterator[str]:
-    statuses, silenced = totals.statuses, f", {totals.silenced:,} silenced" if totals.silenced else ""
+    statuses, more = totals.statuses, {"deprecated": totals.deprecated, "silenced": totals.silenced}
+    rest = "".join(f", {count:,} {name}" for name, count in more.items() if count)
     yield (
         f"{_counted(totals.files, 'file')}, {_counted(totals.checked, 'use')} checked: "
-        f"{statuses['invented']:,} invented, {statuses['misused']:,} misused{silenced}."
+        f"{statuses['invented']:,} invented, {statuses['misused']:,} misused{rest}."
     )
     if totals.unchecked:
         reasons = (f"{count:,} {_REASONS.get(reason, reason)}" for reason, count in totals.unchecked.most_common())
         yield f"{_counted(statuses['unchecked'], 'use')} not checked: {', '.join(reasons)}."
+    if totals.unchecked["own"]:
+        yield "The project's own code is never run; --catalog env+package:NAME would import one of its packages."
     if totals.not_installed:
         yield f"Not installed: {', '.join(totals.not_installed)}."
     for package, explanation in sorted(totals.import_failed.items()):

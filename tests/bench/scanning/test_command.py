@@ -72,7 +72,7 @@ def test_annotations_are_escaped_and_relative(cli):
     write({"50%, a:b.py": INVENTS, "b.py": "def ("})
     first, unread, summary = cli("scan", Path.cwd(), *STARTER, "--format", "github").out.splitlines()
     assert first.startswith(
-        "::error file=50%25%2C a%3Ab.py,line=2,col=4,title=unknown_function%3A os.make_dirs"
+        "::error file=50%25%2C a%3Ab.py,line=2,endLine=2,col=4,endColumn=13,title=unknown_function%3A os.make_dirs"
         "::os.make_dirs does not exist%0Anearest: os.makedirs"
     )
     assert unread.startswith("::error file=b.py,line=1,title=not read::does not parse")
@@ -88,7 +88,7 @@ def test_sarif_has_rules_places_and_what_was_not_read(cli):
     assert {rule["id"] for rule in run["tool"]["driver"]["rules"]} == {rule for rule, _ in results}
     assert run["results"][0]["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20src/%C3%A9.py"},
-        "region": {"startLine": 2, "startColumn": 4, "endLine": 2, "endColumn": 18},
+        "region": {"startLine": 2, "startColumn": 4, "endLine": 2, "endColumn": 13},
     }
     [invocation] = run["invocations"]
     unread = invocation["toolExecutionNotifications"][0]["locations"][0]["physicalLocation"]

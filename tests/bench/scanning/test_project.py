@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from apizoo.environment.choosing import choose_interpreter
+from apizoo.environment.project import OwnModules
 from bench import InputError
-from bench.scanning.interpreter import find_interpreter
-from bench.scanning.project import OwnModules
 from support.scanning import invented, scanned, write
 
 
@@ -61,12 +61,12 @@ def environments(monkeypatch):
 
 
 def chosen(path="."):
-    return find_interpreter([Path(path)], trusts_project=True).path.removesuffix("/bin/python")
+    return choose_interpreter([Path(path)], trusts_project=True).path.removesuffix("/bin/python")
 
 
 def test_the_active_environment_comes_before_the_projects_and_that_before_ours(environments, monkeypatch):
     write({"project/pyproject.toml": "", "project/src/a.py": ""})
-    assert find_interpreter([Path("project")], trusts_project=True).path == sys.executable
+    assert choose_interpreter([Path("project")], trusts_project=True).path == sys.executable
     for name in ("venv", "project/.venv"):
         assert environments(name) == chosen("project/src/a.py")
     for variable in ("CONDA_PREFIX", "VIRTUAL_ENV"):

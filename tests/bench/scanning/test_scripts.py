@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from apizoo.reading.files.source import MAX_CODE_CHARACTERS
 from apizoo.reading.limits import MAX_ANSWER_CHARACTERS
-from bench.scanning.sources.source import MAX_CODE_CHARACTERS
 from support.data import FIXTURES, needs_shared
 from support.scanning import INVENTS, invented, scanned
 

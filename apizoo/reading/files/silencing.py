@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import accumulate
 
 from apizoo.reading.excerpt import Excerpt, Span
-from bench.scanning.sources.source import PYTHON, Source
+from apizoo.reading.files.source import PYTHON, Source
 
 _COMMENT = re.compile(r"#\s*+bench:\s*+ignore\b")
 _JAVASCRIPT_LINE = re.compile(r"^.*?/[/*] *+bench: *+ignore\b", re.MULTILINE)

@@ -3,6 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from apizoo.reading import fences
@@ -27,19 +29,24 @@ class Cell(NamedTuple):
     line_starts: Sequence[int]  # offsets in the file's text
 
 
-@dataclass(slots=True)
+@dataclass
 class Source:
     text: str
     blocks: Sequence[Block]  # in the order written; those in Python share one scope
     is_script: bool = False  # it is one program, which must parse whole
     cells: Sequence[Cell] = ()
 
-    def place(self, offset: int) -> tuple[int, int]:
-        """The line and the column, from 1."""
-        return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
+    def offset(self, line: int, column: int) -> int:
+        """Of a place, which counts from 1."""
+        return self._line_starts[line - 1] + column - 1
 
-    def cell_place(self, offset: int) -> tuple[int, int] | None:
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [*accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0)]
+
+    def cell_place(self, line: int, column: int) -> tuple[int, int] | None:
         """In a notebook, the cell's number and the line in that cell."""
+        offset = self.offset(line, column) if self.cells else 0
         if not (following := bisect_right(self.cells, offset, key=lambda cell: cell.line_starts[0])):
             return None
         cell = self.cells[following - 1]
@@ -52,7 +59,3 @@ class UnreadError(Exception):
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.line = line
-
-
-def too_large() -> UnreadError:
-    return UnreadError(f"holds more than {MAX_CODE_CHARACTERS:,} characters of code")

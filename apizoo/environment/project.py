@@ -51,6 +51,10 @@ class OwnModules:
         self._list = lru_cache(maxsize=64)(_list)
         self._seen_from = lru_cache(maxsize=64)(self._find)
 
+    def refresh(self) -> None:
+        for cached in (self._is_library, self._list, self._seen_from):
+            cached.cache_clear()
+
     def of(self, file: Path, imported: Iterable[str]) -> Mapping[str, str]:
         """The path of each top-level module of the project's that `file` can import.
 

@@ -1,55 +1,26 @@
-"""Holding a source file against a catalog, which speaks for less of a file than of an answer."""
+"""A catalog speaks for less of a source file than of an answer."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from apizoo.environment.worker.questions import OWN_CODE
 from apizoo.model import Catalog
-from apizoo.reading.code import read_code
 from apizoo.reading.expressions import Expression, dotted_name
-from apizoo.reading.uses import HttpRequest, Import, Part, Reading, Use, written_as
-from bench.judge import Finding
-from bench.judge.check import Checked, Environment, check
+from apizoo.reading.uses import HttpRequest, Import, Use, written_as
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import is_builtin
-from bench.judge.check.result import Checker
+from bench.judge.check.result import Checked, Checker, Findings
 from bench.judge.check.tools import ToolChecker
-from bench.judge.findings import by_use
-from bench.judge.lookups import Lookups, revise
 from bench.judge.reasons import Reason
 
 _RELATIVE = "?"  # how the reader names the package that a relative import starts from
 _UNAVAILABLE = (Reason.NOT_INSTALLED, Reason.IMPORT_FAILED)
 
 
-class SourceChecker:
-    def __init__(self, catalog: Catalog, lookups: Lookups | None = None) -> None:
-        self._lookups = lookups
-        self._environment = environment = Environment(catalog)
-        environment.is_closed = False  # a file may call whatever it likes besides
-        known = {module for member in catalog.members if member.closed for module in member.known}
-        self.has_routes = environment.has_routes
-        self._first_segments = {api.path.split("/")[1] for each in catalog.members for api in each.apis if api.path}
-        environment.listed = [
-            _Opened(each, known) if isinstance(each, HubChecker | ToolChecker) else each for each in environment.listed
-        ]
-
-    def check(self, text: str, part: Part) -> Iterator[tuple[Use, Finding]]:
-        """Each use that counts, with its finding. Their spans are offsets in `text`."""
-        findings = check(Reading(text, [part]), self._environment)
-        if self._lookups:
-            findings = revise(findings, self._environment, self._lookups)
-        unavailable = {each.name: each for each in findings.uses if each.reason in _UNAVAILABLE}
-        uses = [_by_module(each, part.own_modules, unavailable) for each in findings.uses]
-        uses = _without_other_servers(uses, self._first_segments)
-        return ((checked.use, finding) for checked, finding in by_use(replace(findings, uses=uses)))
-
-    def close(self) -> None:
-        for each in self._environment.installed:
-            each.close()
-
-    def has_module(self, name: str) -> bool:
-        results = check(Reading("", [read_code(f"import {name}")]), self._environment).uses
-        return any(each.status == "real" or each.reason == Reason.IMPORT_FAILED for each in results)
+def opened(checker: Checker, catalog: Catalog) -> Checker:
+    if not isinstance(checker, HubChecker | ToolChecker):
+        return checker
+    return _Opened(checker, {module for member in catalog.members if member.closed for module in member.known})
 
 
 class _Opened:
@@ -73,6 +44,27 @@ class _Opened:
             return False
         target = _target(checked.use)
         return not target or target.root.origin != "unbound" or bool(target.root.star_modules) or is_builtin(target)
+
+
+def in_project(findings: Findings, first_segments: Collection[str]) -> Findings:
+    """Less what is the project's own, or goes to another server than that whose paths start with `first_segments`."""
+    uses = [*map(_if_refused, findings.uses)]
+    unavailable = {each.name: each for each in uses if each.reason in _UNAVAILABLE or each.reason == Reason.OWN}
+    uses = [_by_module(each, findings.part.own_modules, unavailable) for each in uses]
+    return replace(findings, uses=_without_other_servers(uses, first_segments) if first_segments else uses)
+
+
+def is_refused(checked: Checked) -> bool:
+    """Whether it is a module that was not imported, since the project holds it."""
+    return checked.reason == Reason.IMPORT_FAILED and f": it {OWN_CODE}" in checked.explanation
+
+
+def _if_refused(checked: Checked) -> Checked:
+    return _own(checked.use, checked.name) if is_refused(checked) else checked
+
+
+def _own(use: Use, name: str) -> Checked:
+    return Checked(use, "unchecked", Reason.OWN, name, f"{name} is the project's own")
 
 
 def _without_other_servers(results: list[Checked], first_segments: Collection[str]) -> list[Checked]:
@@ -102,7 +94,7 @@ def _by_module(checked: Checked, own_modules: Collection[str], unavailable: Mapp
         return checked
     if (module := target.root.path) == _RELATIVE or module in own_modules:
         name = dotted_name(target).replace(f"{_RELATIVE}.{_RELATIVE}", "").removeprefix(_RELATIVE)
-        return Checked(checked.use, "unchecked", Reason.OWN, name, f"{name} is the project's own")
+        return _own(checked.use, name)
     if is_open and (cause := unavailable.get(module)):
         return Checked(checked.use, "unchecked", cause.reason, checked.name, cause.explanation)
     return checked

@@ -3,19 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 
-from apizoo.io.files import read_text
 from apizoo.reading import fences
 from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.files.interactive import interactive_blocks, is_session
+from apizoo.reading.files.parsing import parses
+from apizoo.reading.files.source import Block, Source
 from apizoo.reading.javascript.detection import is_javascript
-from bench.scanning.sources.interactive import interactive_blocks, is_session
-from bench.scanning.sources.parsing import parses
-from bench.scanning.sources.source import Block, Source
 
 
 def _skip_line(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -38,8 +36,7 @@ class _Found(NamedTuple):
     label: str
 
 
-def read_markdown(path: Path) -> Source:
-    text = read_text(path, may_be_empty=True)
+def read_markdown(text: str) -> Source:
     starts = [*accumulate((len(line) + 1 for line in text.split("\n")), initial=0)]
     blocks = []
     for found in sorted(_find_blocks(text), key=lambda each: each.lines.start):

@@ -2,15 +2,15 @@
 
 from apizoo.reading.code import CodeReader
 from apizoo.reading.expressions import Name
+from apizoo.reading.files.examples import parse_example
+from apizoo.reading.files.flattening import flatten
+from apizoo.reading.files.parsing import NotPythonError, parse_code
+from apizoo.reading.files.source import PYTHON, Block, Source, UnreadError
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.python.salvage import Statements
 from apizoo.reading.python.scope import UNKNOWN
 from apizoo.reading.shell import ShellScope, take_commands
 from apizoo.reading.uses import BrokenCall, HttpRequest, Part, UnreadCode, Use
-from bench.scanning.examples import parse_example
-from bench.scanning.flattening import flatten
-from bench.scanning.sources.parsing import NotPythonError, parse_code
-from bench.scanning.sources.source import PYTHON, Block, Source, UnreadError
 
 _IPYTHON_NAMES = dict.fromkeys(("display", "get_ipython", "In", "Out"), UNKNOWN)
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 from keyword import iskeyword
 
 from apizoo.reading.excerpt import Edit, Excerpt
+from apizoo.reading.files.parsing import NotPythonError, next_statement, parse_code
 from apizoo.reading.python.syntax import Piece
-from bench.scanning.sources.parsing import NotPythonError, next_statement, parse_code
 
 _STARTS_ANEW = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#]")
 _ASSIGNED = re.compile(r"(?:def|class) +(\w+)|([\w,() \n]+)=(?!=)")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from apizoo.reading.excerpt import Edit, Excerpt
+from apizoo.reading.files.parsing import next_statement
+from apizoo.reading.files.source import Block
 from apizoo.reading.tokens import DOTTED
-from bench.scanning.sources.parsing import next_statement
-from bench.scanning.sources.source import Block
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _FIRST_PROMPT = r"[ \t]*+(?:>>>|In \[[\d ]*+\]:)(?: |$)"

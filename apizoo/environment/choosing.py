@@ -7,25 +7,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from apizoo.environment.project import project_roots, scanned_trees
 from apizoo.errors import InputError
-from bench.scanning.project import project_roots, scanned_trees
 
 _PLACES = ("bin/python", "Scripts/python.exe", "python.exe")
 
 
-class Interpreter(NamedTuple):
+class Choice(NamedTuple):
     path: str
     why: str
     not_started: str = ""  # an environment in the scanned tree, which would have come first
 
 
-def find_interpreter(paths: Sequence[Path], *, trusts_project: bool = False) -> Interpreter:
+def choose_interpreter(paths: Sequence[Path], *, trusts_project: bool = False) -> Choice:
     """That of the active environment, else of a `.venv` or `venv` that is trusted, else the one that is running."""
     for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
         if (active := os.environ.get(variable)) and not _is_pre_commits(Path(active)):
             if not (python := _python_in(Path(active))):
                 raise InputError(f"{variable} is {active}, which holds no interpreter; give --python")
-            return Interpreter(python, f"from {variable}")
+            return Choice(python, f"from {variable}")
     common = Path(os.path.commonpath([path.resolve() for path in paths]))
     scanned = common if common.is_dir() else common.parent
     trees, not_started = scanned_trees(paths), ""
@@ -34,13 +34,13 @@ def find_interpreter(paths: Sequence[Path], *, trusts_project: bool = False) -> 
             if not (python := _python_in(folder / name)):
                 continue
             if folder / name == Path(sys.prefix).resolve():
-                return Interpreter(sys.executable, "the running one")
+                return Choice(sys.executable, "the running one")
             if trusts_project or not any(map(folder.is_relative_to, trees)):
-                return Interpreter(python, f"the project's {name}", not_started)
+                return Choice(python, f"the project's {name}", not_started)
             not_started = not_started or str(folder / name)
     if _is_pre_commits(Path(sys.prefix)):
-        return Interpreter(_outside_hook(), "from PATH", not_started)
-    return Interpreter(sys.executable, "the running one", not_started)
+        return Choice(_outside_hook(), "from PATH", not_started)
+    return Choice(sys.executable, "the running one", not_started)
 
 
 def _python_in(environment: Path) -> str | None:

@@ -3,13 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from apizoo.io.files import json_error, read_text
 from apizoo.reading.excerpt import Edit, Excerpt
-from bench.scanning.sources.interactive import interactive_blocks
-from bench.scanning.sources.source import PYTHON, Block, Cell, Source, UnreadError
+from apizoo.reading.files.interactive import interactive_blocks
+from apizoo.reading.files.source import PYTHON, Block, Cell, Source, UnreadError
 
 _SOURCE_KEY = re.compile(r'"source"\s*+:\s*+')
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
@@ -17,12 +15,14 @@ _ESCAPE = re.compile(r"(?i:\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\u\w{4}|\\r\\n|\\.")
 _DECODER = json.JSONDecoder()
 
 
-def read_notebook(path: Path) -> Source:
-    text = read_text(path)
+def read_notebook(text: str) -> Source:
     try:
         notebook = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise UnreadError(json_error(error, path).cause, getattr(error, "lineno", None)) from None
+    except json.JSONDecodeError as error:
+        cause = f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        raise UnreadError(cause, error.lineno) from None
+    except ValueError as error:
+        raise UnreadError(f"not usable JSON: {error}") from None
     if not isinstance(cells := _at(notebook, "cells"), list):
         raise UnreadError("is not a notebook of format 4: it has no list of cells")
     metadata = _at(notebook, "metadata")
