@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from apizoo.entries import Function
 from apizoo.reading.excerpt import Span
-from apizoo.reading.uses import Use
+from apizoo.reading.uses import Import, Use
 from apizoo.signature import show_signature
 from bench.judge.check import Checked, Findings
 from bench.judge.check.result import Change, Fault, dotted_keys
@@ -32,7 +32,7 @@ def by_use(findings: Findings) -> Iterator[tuple[Checked, Finding]]:
         number = numbers.setdefault(checked.use, len(numbers))
         whole = checked.use.span and marker.whole(checked.use.span)
         for finding, fault in _findings_of(checked):
-            finding.use = number
+            finding.use, finding.is_import = number, isinstance(checked.use, Import)
             if whole:
                 _place(finding, marker.mark(checked, fault, whole) if fault else whole, line_starts)
             else:  # a native call stands in no text

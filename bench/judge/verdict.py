@@ -25,6 +25,7 @@ class Finding:
     end_line: int = 0
     end_column: int = 0  # just past the faulty word, or past the whole use where there is no fault
     use: int = 0  # which of the answer's uses it is about, from 0
+    is_import: bool = False
 
     @property
     def is_fault(self) -> bool:
