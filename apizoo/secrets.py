@@ -52,7 +52,7 @@ _KEY_NAME = re.compile(r"(?:.key|token|secret|credentials?|authorization|auth|co
 _ID_NAME = re.compile(
     r"(?:page|pagination|next|continuation|cursor|sync|resume|idempotency|cache|partition|sort|range|hash|row|primary"
     r"|foreign|object|s3|file|public|issue|project|dedup|routing|shard|unique|lookup|[be]os|eot|pad|unk|sep|cls|mask"
-    r"|stop|start|end|image)(?:key|token)$"
+    r"|stop|start|end|image|model)(?:key|token)$"
 )
 _VARIABLE_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASSW(?:OR)?D|CREDENTIALS?|_PAT)(?![A-Z])", re.IGNORECASE)
 _MIXED = re.compile(r"(?<![^\W_])(?!0x)(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[^\W_]{12,}")
@@ -144,7 +144,8 @@ def _known_keys() -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _is_key_variable(name: str) -> bool:
-    return bool(_VARIABLE_NAME.search(name)) and not name.upper().endswith(("_FILE", "_PATH", "_NAME", "_URL"))
+    is_of_an_id = _ID_NAME.search(name.lower().replace("_", ""))
+    return bool(_VARIABLE_NAME.search(name)) and not is_of_an_id and not name.endswith(("_FILE", "_NAME", "_URL"))
 
 
 def _looks_random(text: str) -> bool:

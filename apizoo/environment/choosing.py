@@ -43,6 +43,12 @@ def choose_interpreter(paths: Sequence[Path], *, trusts_project: bool = False) -
     return Choice(sys.executable, "the running one", not_started)
 
 
+def standard_library() -> tuple[str, ...]:
+    """The folders of the running interpreter's own modules."""
+    own = Path(os.__file__).parent
+    return str(own), *(each for each in sys.path if Path(each).name in ("lib-dynload", "DLLs"))
+
+
 def _python_in(environment: Path) -> str | None:
     return next(filter(None, (shutil.which(str(environment / place)) for place in _PLACES)), None)
 

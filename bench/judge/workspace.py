@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from apizoo import Catalog, load_catalog
-from apizoo.environment.choosing import Choice, choose_interpreter
+from apizoo.environment.choosing import Choice, choose_interpreter, standard_library
 from apizoo.environment.project import OwnModules, scanned_trees
 from apizoo.locate import source_parts
 from apizoo.reading.code import read_code
@@ -61,13 +61,17 @@ class Workspace:
         self.interpreter = _interpreter(catalog, python, named, trusts_project)
         python = self.interpreter.path if self.interpreter else None
         trees = tuple(map(str, scanned_trees(named)))
-        self.catalog = _refusing(load_catalog(catalog, python=python, listed=False, judged_files=trees), trees)
+        loaded = load_catalog(catalog, python=python, listed=False, judged_files=trees)
+        self.catalog = _with_installations(loaded, judged_files=trees)
+        if self.interpreter and self.interpreter.not_started:
+            # Our own libraries are not the project's, and may be of other versions.
+            self.catalog = _with_installations(self.catalog, {""}, search_path=standard_library())
         self._judge = Judge(self.catalog, lookups=lookups, of_files=True)
         packages = {each.installed.package for each in self.catalog.members if each.installed} - {""}
         if own := {name for name in packages if any(map(is_refused, self._import(name)))}:
             # Whoever names the project's package as a catalog wants it imported, though not from the named paths.
             self._judge.close()
-            self.catalog = _refusing(self.catalog, tuple(map(os.path.realpath, named)), own)
+            self.catalog = _with_installations(self.catalog, own, judged_files=tuple(map(os.path.realpath, named)))
             self._judge = Judge(self.catalog, lookups=lookups, of_files=True)
         self._own_modules = OwnModules(self._is_library, {name.partition(".")[0] for name in packages})
         apis = (api for each in self.catalog.members for api in each.apis)
@@ -155,14 +159,13 @@ def _interpreter(
     return choice
 
 
-def _refusing(catalog: Catalog, paths: tuple[str, ...], packages: set[str] | None = None) -> Catalog:
-    """The catalog, told never to run code from these paths. With `packages`, only their catalogs are told."""
+def _with_installations(catalog: Catalog, packages: set[str] | None = None, **changes: Any) -> Catalog:
+    """With these changes to the installations of `packages`, or to all. A whole environment's package is ""."""
     installed = catalog.installed
     if installed and (packages is None or installed.package in packages):
-        installed = replace(installed, judged_files=paths)
-    return replace(
-        catalog, installed=installed, parts=tuple(_refusing(each, paths, packages) for each in catalog.parts)
-    )
+        installed = replace(installed, **changes)
+    parts = tuple(_with_installations(each, packages, **changes) for each in catalog.parts)
+    return replace(catalog, installed=installed, parts=parts)
 
 
 def _overlaps(span: Span, others: Sequence[Span]) -> bool:

@@ -68,7 +68,8 @@ def test_a_key_is_hidden_in_the_whole_record_even_where_it_was_cut():
 def test_the_environments_keys_are_hidden_and_its_fillers_are_not(monkeypatch):
     monkeypatch.setenv("ANY_SERVICE_TOKEN", "plain-words-that-are-a-key")
     monkeypatch.setenv("BENCH_API_KEY", "ollama")
-    assert masked("import ollama") == "import ollama"
+    monkeypatch.setenv("MODEL_KEY", "small-model-2026-01")
+    assert masked("import ollama, small-model-2026-01") == "import ollama, small-model-2026-01"
     assert "words" not in masked("it is plain-words-that-are-a-key")
 
 

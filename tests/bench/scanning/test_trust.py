@@ -41,6 +41,13 @@ def test_an_interpreter_in_the_scanned_tree_is_started_only_when_it_is_named(cli
     assert mark.exists()
 
 
+def test_our_own_libraries_do_not_stand_in_for_those_of_an_environment_that_was_not_started():
+    toy_environment(Path(".venv"), {})
+    result = scanned({"a.py": "import math, yaml\nmath.cube(2)\nyaml.of_another_version()\n"}, python=None)
+    assert invented(result) == ["math.cube"]
+    assert result["not_installed"] == ["yaml"]
+
+
 def editable_finder(package):
     return f"""
         import importlib.util, sys
