@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from apizoo import Catalog, InputError, Task
 from apizoo.entries import HubEntry, entry_of
-from apizoo.reading.cut_off import RAN_OUT, ran_out
 from apizoo.reading.values import show
 from bench.catalogs.choosing import Subject, choose
 from bench.catalogs.leaks import leaked_name
@@ -15,8 +14,8 @@ from bench.catalogs.listing import require_apis
 from bench.catalogs.pinning import UnusableCallError, WrittenCall, missing_value, read_written_call
 from bench.judge import Judge
 from bench.models import Failure, Model, Reply, Request
+from bench.models.answered import AnsweredOnly
 from bench.models.messages import Message, text_message
-from bench.models.protocol import MOST_TOKENS
 from bench.prompts import load_template
 from bench.prompts.documentation import show_api
 
@@ -124,7 +123,7 @@ class _Writer:
         self.written = WrittenTasks()
         self._library = catalog.library
         self._judge = Judge(catalog)
-        self._model = model
+        self._model = AnsweredOnly(model)
         self._progress = progress
 
     def with_calls(self, drafts: Sequence[_Draft]) -> list[_Draft]:
@@ -189,8 +188,6 @@ class _Writer:
         self._progress(label, 0, len(requests))
         results = {}
         for result in self._model.generate([*requests.values()]) if requests else ():
-            if isinstance(result, Reply) and ran_out(result.text, (), result.finish_reason, result.reasoning):
-                result = Failure(result.key, RAN_OUT)
             results[int(result.key)] = result
             self._progress(label, len(results), len(requests))
         replies = {}
@@ -240,7 +237,7 @@ def _messages(instruction: str, examples: Sequence[tuple[str, str]], asked: str)
 
 def _request(place: int, messages: tuple[Message, ...], turn: int = 0) -> Request:
     temperature = _VARIED_TEMPERATURE if turn else 0.0
-    return Request(str(place), messages, MOST_TOKENS, temperature, seed=turn, enough_tokens=_ANSWER_TOKENS)
+    return Request(str(place), messages, temperature=temperature, seed=turn, enough_tokens=_ANSWER_TOKENS)
 
 
 def _unquoted(line: str) -> str:

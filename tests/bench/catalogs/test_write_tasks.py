@@ -2,6 +2,7 @@ import pytest
 
 from bench import Judge, load_catalog, write_tasks
 from support.data import FIXTURES, ROOT
+from support.server import completion
 from support.task_writer import task_writer, writing
 
 TOOLS, SPEC = FIXTURES / "tools.json", ROOT / "docs/example/library.yaml"
@@ -139,3 +140,16 @@ def test_the_right_model_no_longer_ties_with_one_that_makes_values_up(cli, serve
     run = ("run", "--catalog", "ours", "--retriever", "oracle", "--top-k", 1, "--json", "--base-url")
     assert cli(*run, right.url, "--model", "right").json["accuracy"] == 1
     assert cli(*run, careless.url, "--model", "careless").json["accuracy"] == 0
+
+
+def test_a_writer_has_room_to_reason_and_running_out_is_an_error(cli, serve):
+    def respond(body):
+        return completion("<think>Which file, though?", "length")
+
+    server = serve(respond)
+    asked = ("--only", "audio.trim", "--model", "m", "--base-url", server.url, "--out", "tasks.jsonl", "--json")
+    outcome = cli("catalog", "tasks", TOOLS, *asked)
+    assert outcome.status == 1
+    assert "ran out of tokens" in outcome.json["dropped"][0]["cause"]
+    limit = server.requests[0].get("max_tokens") or server.requests[0].get("max_completion_tokens")
+    assert limit is None or limit > 4000
