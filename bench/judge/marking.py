@@ -1,6 +1,7 @@
 """Finding the word of an answer that a fault lies in."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -17,13 +18,16 @@ from bench.judge.reasons import Reason
 
 # A request's field of one of these names is not the client's own option of that name.
 _CLIENT_OPTIONS = frozenset("url method params query data json body form files headers timeout auth".split())
-_IN_A_STRING = r"""[^\s'"`\\]*"""
+_NAME = re.compile(r"\w+")
+_RESOURCE = re.compile(r"""(?<=['"])[^'"\\\n]+(?=\\*['"])""")
+_MOST_NAMESAKES = 50
 _STORED_DAMAGE = re.compile(r"""[=(,:\[{]\s*+(?:\\|[\u2018\u201c])""")
 
 
 class Marker:
     def __init__(self, findings: Findings) -> None:
         self._response, self._source = findings.response, findings.part.source
+        self._outlines: dict[Span, list[Entry]] = {}
 
     def whole(self, span: Span) -> Span:
         """A use's span in the response."""
@@ -45,17 +49,20 @@ class Marker:
         source = written_as(checked.use)
         if isinstance(source, ToolCall):
             return self._find(re.escape(source.name or ""), span)
-        callee = self._find(r"[^(\s]+", span) if not isinstance(source, Command) else None
+        callee = self._find(r"[^(\s]+", span)
         if fault.reason in (Reason.UNKNOWN_FUNCTION, Reason.UNKNOWN_PACKAGE):
-            word = rf"(?<!\w){re.escape(fault.name.rpartition('.')[2])}(?!\w)"
-            return self._find(word, callee or span, last=True) or callee
+            name = fault.name.rpartition(".")[2]
+            words = [each for each in _NAME.finditer(self._response, *(callee or span)) if each[0] == name]
+            return Span(*words[-1].span()) if words else callee
         return callee
 
     def _resource(self, part: str, span: Span) -> Span | None:
         """A hub's rules may have changed its letter case, and taken parts off both ends."""
-        word = rf"(?i)(?<![\w/.-]){re.escape(part)}(?![\w/-])"
-        string = rf"(?i)(?<=['\"]){_IN_A_STRING}{re.escape(part)}{_IN_A_STRING}"
-        return self._find(word, span) or self._find(string, span) or self._only(word)
+        part = part.lower()
+        holding = [each for each in _RESOURCE.finditer(self._response, *span) if part in each[0].lower()]
+        if holding:
+            return Span(*min(holding, key=lambda each: len(each[0])).span())
+        return self._only(rf"(?i)(?<![\w/.-]){re.escape(part)}(?![\w/-])")
 
     def _operation(self, name: str, span: Span) -> Span | None:
         """As much of its path's end as is written in one piece."""
@@ -104,6 +111,11 @@ class Marker:
         return self._elsewhere(path, span)
 
     def _entries(self, checked: Checked, span: Span) -> list[Entry]:
+        if span not in self._outlines:
+            self._outlines[span] = self._outline(checked, span)
+        return self._outlines[span]
+
+    def _outline(self, checked: Checked, span: Span) -> list[Entry]:
         source, response = written_as(checked.use), Excerpt(self._response)
         if isinstance(source, ToolCall):
             call = response.cut(*(self.whole(source.arguments_span) if source.arguments_span else span))
@@ -115,12 +127,13 @@ class Marker:
     def _elsewhere(self, path: Path, span: Span) -> Entry | None:
         """A key that is written once in the answer, or in the latest value of a variable that the use names."""
         keys = _keys(path)
-        same = [each for each in self._keyed.get(keys[-1], ()) if not _overlap(each.value, span)] if keys else []
-        words = {*re.findall(r"[\w$]+", self._response[span.start : span.end])}
-        named = [each for each in same if each.value.end <= span.start and words & {*_keys(each.path)[:-1]} - {*keys}]
-        if named:
-            return _nearest(reversed(named), path) or named[-1]
-        return same[0] if len(same) == 1 else None
+        same = self._keyed.get(keys[-1], []) if keys else []
+        count = bisect_right(same, span.start, key=lambda each: each.value.end)
+        variables = {*_NAME.findall(self._response, *span)} - {*keys}
+        earlier = reversed(same[max(0, count - _MOST_NAMESAKES) : count])
+        if named := [each for each in earlier if variables.intersection(_keys(each.path)[:-1])]:
+            return _nearest(named, path) or named[0]
+        return same[0] if len(same) == 1 and not _overlap(same[0].value, span) else None
 
     @cached_property
     def _said(self) -> Excerpt:

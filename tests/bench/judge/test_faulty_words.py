@@ -148,6 +148,7 @@ def test_a_native_call_has_a_finding_for_each_fault_at_its_number(ferry):
         ("sh", 'curl BASE/loans -d "{\\"book_id\\": 1, \\"member\\": \\"m\\", \\"«days»\\": 3}"'),
         ("sh", 'LOAN=\'{"book_id": 1, "member": "m", "«days»": 3}\'\ncurl BASE/loans -d "$LOAN"'),
         ("sh", 'curl BASE/loans -d @- <<EOF\n{"book_id": 1, "member": "m", "«days»": 3}\nEOF'),
+        ("sh", "«curl» BASE/books | jq ."),
         ("http", 'POST /loans\n\n{"book_id": 1, "member": "m", "«days»": 3}'),
     ],
 )
