@@ -33,9 +33,10 @@ DIGESTS = released("digests")
 
 
 def unintended(found):
-    """The defaults that bound a reply were raised, for models that reason."""
-    raised = r"has (max_tokens|timeout) as \((\S+), \S+\), not \(\2,|--(max-tokens|timeout) has the default"
-    return [each for each in found if not re.search(raised, each)]
+    """A reply has more room by default, for models that reason, and each detector has its own threshold."""
+    names = "(?:max.tokens|timeout|threshold)"
+    changed = rf"has {names} as \((\S+), \S+\), not \(\1,|--{names} has the default"
+    return [each for each in found if not re.search(changed, each)]
 
 
 def test_exports_break_no_caller():

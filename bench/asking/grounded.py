@@ -61,7 +61,7 @@ def ask_grounded(
     searches: dict[str, Search] = {"document": LocalSearch(document_passages(documents))} if documents else {}
     searches |= {"search": search} if search else {}
     settings = _settings(detector, bool(searches))
-    reviser = Reviser(model, build_detector(Toolkit(settings, model)), settings.threshold)
+    reviser = Reviser(model, build_detector(Toolkit(settings, model)), settings.flags_above)
     sources = NumberedSources(question, searches)
     sentences: list[Sentence] = []
     drafts: list[str] = []
@@ -82,9 +82,9 @@ def ask_grounded(
                 number = None if sentence.flagged else sources.number_of(sentence.evidence or sentence.text)
                 kept.append(replace(sentence, source=number))
         if kept:
-            pieces += [("\n\n", False)] * bool(pieces) + laid_out(
-                draft.response, [each.span for each in revised], kept, on_doubt
-            )
+            if pieces:
+                pieces.append(("\n\n", False))
+            pieces += laid_out(draft.response, [each.span for each in revised], kept, on_doubt)
             sentences += kept
     return GroundedAnswer(
         tuple(pieces or [(next(iter(drafts), "") or DONT_KNOW, False)]),  # a draft that claims nothing stands

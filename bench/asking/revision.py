@@ -69,7 +69,7 @@ class Reviser:
             Sentence(
                 each.chunk.text if each.chunk.is_call else " ".join(CITATION.sub("", each.chunk.text).split()),
                 each.score,
-                each.score > self._threshold,
+                each.undecided or each.score > self._threshold,
                 each.details.get("evidence"),
                 is_call=each.chunk.is_call,
                 span=(each.chunk.start, each.chunk.end),

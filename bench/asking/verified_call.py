@@ -26,7 +26,7 @@ _CLOSE = 0.15  # of the leader's margin over the crowd
 
 
 @dataclass(frozen=True)
-class Answer:
+class CallAnswer:
     choices: tuple[Api, ...] = ()  # where the user has yet to say which was meant; nothing else is then set
     text: str | None = None
     verified: bool = False
@@ -60,14 +60,14 @@ def ask(
     embedder: Embedder | None = None,
     max_rounds: int = 3,
     max_tokens: int | None = None,
-) -> Answer:
+) -> CallAnswer:
     """Where several APIs fit, `choose` picks one. If it does not, the model is not asked."""
     if not question.strip():
         raise InputError("the question is empty")
     fitting = fitting_apis(question, catalog, retriever, embedder or make_embedder())
     api = fitting[0] if len(fitting) == 1 else choose(fitting)
     if api is None:
-        return Answer(tuple(fitting))
+        return CallAnswer(tuple(fitting))
     messages, _ = load_template("default").render(question, catalog.library, [show_api(api)])
     judge = Judge(catalog)
     loop = Refinement(CatalogVerifier(judge), max_rounds)
@@ -75,4 +75,4 @@ def ask(
     if isinstance(outcome.result, Failure):
         raise ModelError(outcome.result.error)
     findings = judge.judge(outcome.result.text, None, outcome.result.tool_calls).findings
-    return Answer((), outcome.result.text, bool(outcome.verified), outcome.rounds, findings)
+    return CallAnswer((), outcome.result.text, bool(outcome.verified), outcome.rounds, findings)

@@ -9,7 +9,7 @@ from bench.cli.highlight import say_disagreements, say_highlighted
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, MaxTokensOption, open_model
 from bench.cli.output import JsonOption, PythonOption, say, say_json, warn
 from bench.cli.parsing import Argument, Option
-from bench.detectors.settings import DEFAULT_THRESHOLD, DETECTORS, DetectorSettings
+from bench.detectors.settings import DETECTORS, DetectorSettings
 from bench.models.embedders import DEFAULT_EMBEDDER, make_embedder
 from bench.models.spec import DEFAULT_MODEL
 
@@ -27,7 +27,7 @@ def command(
     detector: Annotated[
         str | None, Option(help=f"{', '.join(DETECTORS)}. [default: combined; without sources, self-check]")
     ] = None,
-    threshold: options.ThresholdOption = DEFAULT_THRESHOLD,
+    threshold: options.ThresholdOption = None,
     on_doubt: Annotated[str, Option(help="For a flagged sentence: regenerate, hedge or withhold.")] = "regenerate",
     min_words: Annotated[int, Option(minimum=0, help="Retrieve and append until so many words have passed.")] = 0,
     top_k: Annotated[int, Option(minimum=1, help="Passages from each reference in a round.")] = 3,

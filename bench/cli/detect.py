@@ -7,7 +7,7 @@ from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, 
 from bench.cli.output import INCOMPLETE, JsonOption, say, say_json, show_table, warn
 from bench.cli.parsing import Option
 from bench.cli.terminal import resumable_progress
-from bench.detectors.settings import DEFAULT_THRESHOLD, DETECTORS, DetectorSettings
+from bench.detectors.settings import DETECTORS, DetectorSettings
 from bench.models.embedders import DEFAULT_EMBEDDER
 
 _FOOTNOTE = (
@@ -19,7 +19,7 @@ def command(
     answers: Annotated[Path, Option("--input", help="Rows of id, response, source and question; or a run's folder.")],
     detector: Annotated[str, Option(help=", ".join(DETECTORS) + ".")] = "combined",
     out: Annotated[Path | None, Option(help="The scores, as JSON Lines. [default: a file in results/runs]")] = None,
-    threshold: options.ThresholdOption = DEFAULT_THRESHOLD,
+    threshold: options.ThresholdOption = None,
     document: options.DocumentOption = None,
     search: options.SearchOption = False,
     search_provider: options.ProviderOption = None,
@@ -71,19 +71,26 @@ def command(
     flagged = [row for row in found.rows if row["flagged"]]
     errors = [row["error"] for row in found.rows if row["score"] is None]
     scored = len(found.rows) - len(errors)
+    undecided = sum(row["flagged"] is None for row in found.rows) - len(errors)
     if as_json:
         overall = next((row for row in found.evaluation if row["group"] == "all"), {})
-        counts = {"n": scored, "flagged": len(flagged), "errors": len(errors), "complete": found.complete}
+        counts = {"n": scored, "flagged": len(flagged), "undecided": undecided, "errors": len(errors)}
+        counts["complete"] = found.complete
         figures = {name: value for name, value in overall.items() if name.startswith(("auroc", "balanced"))}
         say_json({"detector": detector, "out": str(found.out), **counts, **figures, "evaluation": found.evaluation})
     else:
         _show_answers(found.rows, show)
-        say(f"{len(flagged)} of {scored} answers flagged by {detector}, at a score above {threshold:g}.")
+        say(f"{len(flagged)} of {scored} answers flagged by {detector}, at a score above {settings.flags_above:g}.")
+        if undecided:
+            say(f"{undecided} more are undecided: {detector} could not check all that they claim.")
         if found.evaluation:
             _show_evaluation(found.evaluation)
         warn(f"Written to {found.out}")
     if errors:
         warn(f"Incomplete: {len(errors)} answer(s) have no score. The first error: {errors[0]}")
+    elif not found.complete:
+        warn(f"Incomplete: {detector} could check no sentence. Try another --model or --detector.")
+    if not found.complete:
         raise SystemExit(INCOMPLETE)
 
 

@@ -15,7 +15,7 @@ SearchOption = Annotated[bool, Option("--search", help="Send the question to a s
 ProviderOption = Annotated[str | None, Option(help="Search with this: mediawiki, searxng or folder.")]
 SearchUrlOption = Annotated[str | None, Option(help="Search at this address.")]
 SearchFolderOption = Annotated[Path | None, Option(help="Search the documents in this folder. Nothing is sent out.")]
-ThresholdOption = Annotated[float, Option(help="A score above it is flagged.")]
+ThresholdOption = Annotated[float | None, Option(help="A score above it is flagged. [default: the detector's own]")]
 NliModelOption = Annotated[str | None, Option(help=f"nli, grounding: the classifier. [default: {DEFAULT_NLI_MODEL}]")]
 WeightsOption = Annotated[Path | None, Option(help="combined: a file that `fit` wrote. [default: the shipped one]")]
 CreativeOption = Annotated[bool, Option("--allow-creative", help="self-check: let creative writing pass.")]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bench.detectors.evidence import EvidenceFinder
-from bench.detectors.protocol import Case, Checked, Detection
+from bench.detectors.protocol import Case, Detection, ScoredChunk
 from bench.detectors.signals import measure
 from bench.detectors.weights import Weights
 from bench.models.entailment import Classifier
@@ -19,7 +19,7 @@ class Combined:
         return [
             Detection(
                 [
-                    Checked(
+                    ScoredChunk(
                         evidence.claim.chunk,
                         self._weights.score(signals),
                         {

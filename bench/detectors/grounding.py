@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from bench.detectors.evidence import Evidence, EvidenceFinder
-from bench.detectors.protocol import Case, Checked, Detection
+from bench.detectors.protocol import Case, Detection, ScoredChunk
 from bench.detectors.sources import excerpt
 from bench.detectors.wording import Vocabulary
 from bench.models import Failure, Model, Request
@@ -98,10 +98,10 @@ def _unsupported(evidence: Evidence, question: str) -> tuple[float, list[str]]:
     return (1 + doubt) / 2 if missing else doubt, missing
 
 
-def _checked(evidence: dict[str, Evidence], question: str) -> Checked:
+def _checked(evidence: dict[str, Evidence], question: str) -> ScoredChunk:
     scores = {name: _unsupported(each, question) for name, each in evidence.items()}
     best = min(scores, key=lambda name: scores[name][0])
     details = {"evidence": evidence[best].closest, "reference": best, "unsupported": scores[best][1]}
-    return Checked(
+    return ScoredChunk(
         evidence[best].claim.chunk, scores[best][0], details | {"scores": {n: s for n, (s, _) in scores.items()}}
     )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bench.detectors.evidence import EvidenceFinder
-from bench.detectors.protocol import Case, Checked, Detection
+from bench.detectors.protocol import Case, Detection, ScoredChunk
 from bench.models.entailment import Classifier
 
 
@@ -18,7 +18,7 @@ class Nli:
         return [
             Detection(
                 [
-                    Checked(
+                    ScoredChunk(
                         each.claim.chunk,
                         1 - results[each.pair].support,
                         {"evidence": each.closest, "contradiction": results[each.pair].contradiction},

@@ -21,15 +21,23 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Checked:
+class ScoredChunk:
     chunk: Chunk
     score: float  # from 0 to 1, higher for more likely hallucinated
     details: dict[str, Any] = field(default_factory=dict)  # such as the closest `evidence`
 
+    @property
+    def undecided(self) -> bool:
+        """The detector could not check it, so its score says nothing."""
+        return bool(self.details.get("undecided"))
+
+    def flagged(self, threshold: float) -> bool | None:
+        return None if self.undecided else self.score > threshold
+
 
 @dataclass(frozen=True)
 class Detection:
-    chunks: Sequence[Checked] = ()
+    chunks: Sequence[ScoredChunk] = ()
     details: dict[str, Any] = field(default_factory=dict)
     error: str | None = None  # a request failed, so there is no score
     replies: Sequence[Reply] = ()  # of a self-check, whose tokens a run counts
@@ -38,6 +46,13 @@ class Detection:
     def score(self) -> float:
         """Its worst chunk's. So leaving a sentence out never raises it, and an answer that claims nothing has 0."""
         return max((each.score for each in self.chunks), default=0.0)
+
+    def flagged(self, threshold: float) -> bool | None:
+        """None where no chunk is flagged, but one is undecided."""
+        flags = {each.flagged(threshold) for each in self.chunks}
+        if True in flags:
+            return True
+        return None if None in flags else False
 
 
 class Detector(Protocol):

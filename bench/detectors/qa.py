@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bench.detectors.claims import is_refusal
 from bench.detectors.evidence import Evidence, EvidenceFinder
 from bench.detectors.prompting import ask_all, first_error
-from bench.detectors.protocol import Case, Checked, Detection
+from bench.detectors.protocol import Case, Detection, ScoredChunk
 from bench.detectors.wording import Vocabulary
 from bench.models import Failure, Model, Reply
 
@@ -55,14 +55,14 @@ def _is_unanswered(answer: str) -> bool:
     return not answer or answer.lower().strip('"').startswith("unanswerable") or is_refusal(answer)
 
 
-def _compared(evidence: Evidence, question: str, claimed: str = "", sourced: str = "") -> Checked:
+def _compared(evidence: Evidence, question: str, claimed: str = "", sourced: str = "") -> ScoredChunk:
     details = {"evidence": evidence.closest, "question": question, "claimed": claimed, "sourced": sourced}
     if _is_unanswered(claimed):  # a question that its own sentence does not answer shows nothing
-        return Checked(evidence.claim.chunk, _UNDECIDED, details | {"undecided": True})
+        return ScoredChunk(evidence.claim.chunk, _UNDECIDED, details | {"undecided": True})
     # A question can have several answers, so a difference counts for less if the passage has the claimed one too.
     weight = _IN_PASSAGE + (1 - _IN_PASSAGE) * _missing(claimed, evidence.passage, question)
     difference = 1.0 if _is_unanswered(sourced) else _missing(claimed, sourced, question)
-    return Checked(evidence.claim.chunk, weight * difference, details)
+    return ScoredChunk(evidence.claim.chunk, weight * difference, details)
 
 
 def _missing(answer: str, text: str, question: str) -> float:

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from bench.detectors.claims import Claim, claims_of
 from bench.detectors.prompting import ask_all, first_error
-from bench.detectors.protocol import Case, Checked, Detection
+from bench.detectors.protocol import Case, Detection, ScoredChunk
 from bench.detectors.sources import excerpt
 from bench.errors import ModelError
 from bench.models import Failure, Model, Reply
@@ -87,10 +87,10 @@ class SelfCheck:
         replies = [(claim, result) for claim, result in results if isinstance(result, Reply)]
         return Detection([self._checked(*pair) for pair in replies], replies=[reply for _, reply in replies])
 
-    def _checked(self, claim: Claim, reply: Reply) -> Checked:
+    def _checked(self, claim: Claim, reply: Reply) -> ScoredChunk:
         yes, no = yes_and_no(reply.top_logprobs)
         if yes + no:
-            return Checked(claim.chunk, no / (yes + no), {"yes": yes, "no": no})
+            return ScoredChunk(claim.chunk, no / (yes + no), {"yes": yes, "no": no})
         if not self._has_warned:
             self._has_warned = True
             logger.warning(
@@ -98,7 +98,7 @@ class SelfCheck:
                 "undecided, and scores 0.5.",
                 reply.top_logprobs[0][0],
             )
-        return Checked(claim.chunk, 0.5, {"yes": 0.0, "no": 0.0, "undecided": True})
+        return ScoredChunk(claim.chunk, 0.5, {"yes": 0.0, "no": 0.0, "undecided": True})
 
 
 def _may_be_reasoning(first: Reply) -> bool:

@@ -10,6 +10,8 @@ DETECTORS = ("self-check", "grounding", "nli", "qa", "combined")
 DEFAULT_NLI_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 COMBINED_MODELS = (DEFAULT_NLI_MODEL, "google/flan-t5-base")
 DEFAULT_THRESHOLD = 0.5
+# Those with the best balanced accuracy on half of RAGTruth, with the default models. `fit` shifts `combined` to 0.5.
+_FITTED_THRESHOLDS = {"nli": 0.9194, "grounding": 0.4467, "qa": 0.5816, "self-check": 0.4681}
 
 
 def check_threshold(threshold: float) -> None:
@@ -25,7 +27,7 @@ def batch_size(backend: str) -> int:
 @dataclass(frozen=True)
 class DetectorSettings:
     name: str = "combined"
-    threshold: float = DEFAULT_THRESHOLD  # a score above it is flagged
+    threshold: float | None = None  # a score above it is flagged; by default, the detector's own
     nli_model: str | None = None  # of nli and grounding
     weights: str | Path | None = None  # of combined
     allow_creative: bool = False  # self-check
@@ -36,13 +38,21 @@ class DetectorSettings:
     def __post_init__(self) -> None:
         if self.name not in DETECTORS:
             raise InputError(f"unknown detector '{self.name}'; choose from {', '.join(DETECTORS)}")
-        check_threshold(self.threshold)
+        check_threshold(self.flags_above)
         if self.nli_model and self.name not in ("nli", "grounding"):
             raise InputError("--nli-model is for nli and grounding; `fit` makes a combined detector over other models")
         if self.weights and self.name != "combined":
             raise InputError("--weights is for the combined detector")
         if self.allow_creative and self.name != "self-check":
             raise InputError("--allow-creative is for the self-check detector")
+
+    @property
+    def flags_above(self) -> float:
+        if self.threshold is not None:
+            return self.threshold
+        if self.name == "nli" and self.nli_model not in (None, DEFAULT_NLI_MODEL):
+            return DEFAULT_THRESHOLD
+        return _FITTED_THRESHOLDS.get(self.name, DEFAULT_THRESHOLD)
 
     @property
     def needs_reference(self) -> bool:

@@ -13,7 +13,7 @@ from bench.models.background_loop import BackgroundLoop
 from bench.models.openai_wire import GRAMMAR_FIELDS, NO_LOGPROBS, NO_PROMPT_LOGPROBS
 from bench.models.protocol import Failure, Reply, Request
 from bench.models.server_access import access_to_servers
-from bench.models.server_connection import IN_FLIGHT_PER_SERVER, Connection
+from bench.models.server_connection import IN_FLIGHT_PER_SERVER, ServerConnection
 from bench.models.server_faults import Fault
 from bench.models.spec import ModelSpec
 from bench.secrets import redacted
@@ -41,7 +41,7 @@ def _is_still_reasoning(result: Reply | Failure) -> bool:
 
 class ServerModel:
     def __init__(self, spec: ModelSpec) -> None:
-        self._all_servers = [Connection(each, spec) for each in access_to_servers(spec.base_urls, spec.options)]
+        self._all_servers = [ServerConnection(each, spec) for each in access_to_servers(spec.base_urls, spec.options)]
         self._servers = list(self._all_servers)
         self._limit = spec.concurrency or IN_FLIGHT_PER_SERVER * len(self._servers)
         self._failures_in_a_row = 0
@@ -104,7 +104,7 @@ class ServerModel:
                     "Constrained decoding needs vLLM, llama.cpp or the transformers backend"
                 )
 
-    async def _ask(self, request: Request, only: Connection | None = None) -> Reply | Failure:
+    async def _ask(self, request: Request, only: ServerConnection | None = None) -> Reply | Failure:
         avoided = None
         attempts = 0
         for retries in count():
@@ -132,7 +132,7 @@ class ServerModel:
             raise ModelError(f"{_FAILURES_IN_A_ROW} requests failed in a row. The last: {result.message(server.url)}")
         return Failure(request.key, result.message())
 
-    def _drop(self, server: Connection, fault: Fault) -> None:
+    def _drop(self, server: ServerConnection, fault: Fault) -> None:
         others = [each for each in self._servers if each is not server]
         if not others:
             raise ModelError(f"{fault.message(server.url)}. Is the server running?")

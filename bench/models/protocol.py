@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from apizoo.reading.answer import Answer
-from bench.models.messages import Message as Message
+from bench.models.messages import Message
 
 Sampling = dict[str, float | None]  # temperature, seed, top_p…; None where a server's own default applied
 

@@ -24,9 +24,10 @@ IN_FLIGHT_PER_SERVER = 128  # twice a typical server's slots, so that each has a
 
 _NOT_IN_BODY = ("api_key", "hf_token")  # one goes in a header, and the other is the hub's
 _FEW_WORDS = 200  # no context is smaller than this
+_RAISE_CONTEXT = "Raise its context length; in Ollama that is OLLAMA_CONTEXT_LENGTH"
 
 
-class Connection:
+class ServerConnection:
     def __init__(self, access: ServerAccess, spec: ModelSpec) -> None:
         self.url = access.url
         self.faults = FaultReader(access, spec.options)
@@ -109,23 +110,23 @@ class Connection:
             return self.faults.of_error(error)
         return read_reply(request, answered) or self.faults.of_body(answered)
 
-    def _checked(self, request: Request, reply: Reply) -> Reply:
-        if not _was_cut(request, reply.prompt_tokens or 0):
+    def _checked(self, request: Request, reply: Reply) -> Reply | Fault:
+        """The server's tokenizer is unknown. But a word is at least a token, and contexts come in powers of two."""
+        tokens, words = reply.prompt_tokens or 0, _words(request)
+        if not tokens or words < _FEW_WORDS:
             return reply
-        if not self._has_warned:
+        if tokens < 1.05 * words and any(abs(tokens - 2**power) <= 4 for power in range(9, 21)):
+            return Fault("too_long", f"cut a prompt of {words} words to {tokens} tokens. {_RAISE_CONTEXT}")
+        if tokens >= 0.8 * words:
+            return reply
+        if not self._has_warned:  # no error, since some servers count only the tokens that they had not cached
             self._has_warned = True
             logger.warning(
-                "The server counts too few tokens for a long prompt, so it has probably cut it. "
-                "Raise the server's context length; in Ollama that is OLLAMA_CONTEXT_LENGTH."
+                "The server counts too few tokens for a long prompt, so it has probably cut it. %s.", _RAISE_CONTEXT
             )
         return replace(reply, prompt_cut=True)
 
 
-def _was_cut(request: Request, tokens: int) -> bool:
-    """The server's tokenizer is unknown. But a word is at least a token, and contexts come in powers of two."""
+def _words(request: Request) -> int:
     descriptions = (str(tool["function"].get("description", "")) for tool in request.tools)
-    words = " ".join([*(message["content"] or "" for message in request.messages), *descriptions]).split()
-    if not tokens or len(words) < _FEW_WORDS:
-        return False
-    is_at_a_limit = any(abs(tokens - 2**power) <= 4 for power in range(9, 21))
-    return tokens < len(words) * (1.05 if is_at_a_limit else 0.8)
+    return len(" ".join([*(message["content"] or "" for message in request.messages), *descriptions]).split())

@@ -39,8 +39,9 @@ class Abstain:
             cases = {key: api_case(first[key].messages, each.text, each.tool_calls) for key, each in replies.items()}
             asked, pending = pending, {}
             for (key, case), detection in zip(cases.items(), checker.detect([*cases.values()]), strict=True):
-                if detection.error:
-                    yield Outcome(key, Failure(key, f"the self-check failed: {detection.error}"), history[key])
+                if detection.error or detection.flagged(self._threshold) is None:
+                    cause = detection.error or "the model said neither yes nor no"
+                    yield Outcome(key, Failure(key, f"the self-check failed: {cause}"), history[key])
                     continue
                 latest = self._round(replies[key], detection, history[key])
                 rounds = history[key] = (*history[key], latest)
@@ -54,7 +55,7 @@ class Abstain:
                     pending[key] = replace(with_feedback(asked[key], latest), started="")
 
     def _round(self, reply: Reply, detection: Detection, earlier: Sequence[Round]) -> Round:
-        doubted = "\n".join(each.chunk.text for each in detection.chunks if each.score > self._threshold)
+        doubted = "\n".join(each.chunk.text for each in detection.chunks if each.flagged(self._threshold))
         feedback = _DOUBT.format(doubted, self._wanted, DONT_KNOW) if doubted else None
         return Round(reply, feedback, is_repeat(reply, earlier), detection.score, tuple(detection.replies))
 

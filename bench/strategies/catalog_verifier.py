@@ -75,7 +75,8 @@ class ProgramVerifier(CatalogVerifier):
         lines, signatures, quoted = [], set[str](), set[int]()
         for fault, *later in repeats.values():
             numbers = [*dict.fromkeys(str(each.line) for each in (fault, *later))]
-            lines.append(f"Problem in line{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {fault.explanation}.")
+            noun = "lines" if len(numbers) > 1 else "line"
+            lines.append(f"Problem in {noun} {', '.join(numbers)}: {fault.explanation}.")
             if not reply.tool_calls and fault.line <= len(written) and fault.line not in quoted:
                 quoted.add(fault.line)
                 lines.append(f"You wrote: {written[fault.line - 1].strip()[:_LONGEST_QUOTE]}")
@@ -92,4 +93,5 @@ class ProgramVerifier(CatalogVerifier):
     def _nothing_checked(self, judgement: Judgement) -> str:
         if missing := dict.fromkeys(each.name for each in judgement.findings if each.reason == "not_installed"):
             return f"Problem: not installed: {', '.join(missing)}. Use another library."
-        return super()._nothing_checked(judgement) + " Import what you use." * (judgement.reason == "off_catalog")
+        problem = super()._nothing_checked(judgement)
+        return f"{problem} Import what you use." if judgement.reason == "off_catalog" else problem

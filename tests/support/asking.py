@@ -18,9 +18,9 @@ def ask(url, requests=(HI,), **spec):
         return sorted(model.generate(requests), key=lambda result: result.key)
 
 
-def run_on_tools(cli, server, *more, accept=("weather.get(city='Oslo')",)):
+def run_on_tools(cli, server, *more, question="How warm is Oslo?", accept=("weather.get(city='Oslo')",)):
     """The sample of one task."""
-    task = {"id": "1", "question": "How warm is Oslo?", "accept": accept}
+    task = {"id": "1", "question": question, "accept": accept}
     Path("tasks.jsonl").write_text(json.dumps(task))
     catalog = write_json(Path("tools.json"), TOOLS)
     offered = ("--catalog", catalog, "--tasks", "tasks.jsonl", "--retriever", "all", "--tools")

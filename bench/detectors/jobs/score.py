@@ -39,7 +39,9 @@ class Detections:
 
     @property
     def complete(self) -> bool:
-        return all(row["score"] is not None for row in self.rows)
+        """Whether every answer has a score, and not every chunk is undecided."""
+        flags = {chunk["flagged"] for row in self.rows for chunk in row.get("chunks", ())}
+        return all(row["score"] is not None for row in self.rows) and flags != {None}
 
 
 def default_model(detector: str) -> str:
@@ -91,7 +93,7 @@ def detect(
         with replacing(target) as stream:
             stream.writelines(map(json_line, written))
     scored = [(row, each.score) for row, each in zip(searched, detections, strict=True) if not each.error]
-    return Detections(target, written, evaluate(scored, settings.name, settings.threshold))
+    return Detections(target, written, evaluate(scored, settings.name, settings.flags_above))
 
 
 def _with_documents(answers: list[AnswerRow], documents: list[str]) -> list[AnswerRow]:
@@ -134,13 +136,13 @@ def _row(answer: AnswerRow, detection: Detection, settings: DetectorSettings) ->
             "start": each.chunk.start,
             "end": each.chunk.end,
             "score": each.score,
-            "flagged": each.score > settings.threshold,
+            "flagged": each.flagged(settings.flags_above),
             **each.details,
         }
         for each in detection.chunks
     ]
     return (
         row
-        | {"score": detection.score, "flagged": detection.score > settings.threshold, "chunks": chunks}
+        | {"score": detection.score, "flagged": detection.flagged(settings.flags_above), "chunks": chunks}
         | detection.details
     )

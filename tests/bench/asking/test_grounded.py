@@ -72,7 +72,7 @@ def test_a_search_is_asked_only_when_the_user_says_so(cli, serve, monkeypatch):
     found = {"results": [{"url": "http://localhost/a", "title": "T", "content": "Tolls ended in 2011."}]}
     service = serve(lambda path: Raw(200, found))
     with monkeypatch.context() as patch:
-        patch.setattr("retrievers.web_client.WebClient.get", lambda *_, **__: pytest.fail("text was sent"))
+        patch.setattr("apizoo.io.web._send", lambda *_, **__: pytest.fail("text was sent"))
         assert cli("ask", QUESTION, "--document", "bridge.txt", *model).status == 0
     search = ("--search-provider", "searxng", "--search-url", service.url)
     outcome = cli("ask", QUESTION, "--document", "bridge.txt", *search, *model)

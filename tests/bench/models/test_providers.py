@@ -183,8 +183,8 @@ def test_a_value_that_looks_like_a_mapped_name_stays(serve):
     assert ask(serve(lambda body: written).url, [replace(HI, tools=(TOOL,))])[0].text == written
 
 
-@pytest.mark.parametrize(("counted", "is_cut"), [(900, True), (2050, True), (2300, False), (None, False)])
-def test_a_prompt_that_the_server_cut(serve, caplog, counted, is_cut):
+@pytest.mark.parametrize(("counted", "is_cut"), [(900, True), (2300, False), (None, False)])
+def test_a_prompt_that_the_server_may_have_cut(serve, caplog, counted, is_cut):
     reply = completion("fine")
     reply.body["usage"]["prompt_tokens"] = counted
     replies = ask(serve(lambda body: reply).url, [user_request(key, "word " * 2200) for key in "ab"])

@@ -160,3 +160,14 @@ def test_a_template_s_file_is_sent_as_its_text(serve, tmp_path):
     assert server.requests[0]["chat_template"] == "{{ messages }}"
     with pytest.raises(ModelError, match="neither Jinja text nor a file"):
         ask(server.url, options={"chat_template": "missing.jinja"})
+
+
+def test_a_prompt_that_a_server_cut_to_its_context_gets_no_verdict_until_it_fits(cli, serve):
+    reply = calling("weather-get", {"city": "Oslo"})
+    server, question = serve(lambda body: reply), "How warm is Oslo? " * 600
+    reply.body["usage"]["prompt_tokens"] = 2048
+    sample = run_on_tools(cli, server, question=question)
+    assert sample["verdict"] is None
+    assert "OLLAMA_CONTEXT_LENGTH" in sample["error"]
+    reply.body["usage"]["prompt_tokens"] = 3100
+    assert run_on_tools(cli, server, question=question)["verdict"] == "correct"

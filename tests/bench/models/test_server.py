@@ -68,7 +68,7 @@ def test_one_request_fails_alone(serve):
     faults = {"1": error(400, "maximum context length is 10"), "2": error(503, "busy")}
     server = serve(lambda body: faults.get(body["messages"][0]["content"], "fine"))
     assert [type(result) for result in ask(server.url, count=4)] == [Reply, Failure, Failure, Reply]
-    assert Counter(body["messages"][0]["content"] for body in server.requests)["1"] == 1
+    assert Counter(body["messages"][0]["content"] for body in server.requests)["1"] == 2  # once without a limit
 
 
 @pytest.mark.parametrize(

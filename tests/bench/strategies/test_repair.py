@@ -55,10 +55,8 @@ def test_every_fault_is_fed_back_at_once():
 
 def test_what_was_not_checked_is_not_verified(cli, serve):
     outcomes, _ = refine({"a": ["import folderwizard; folderwizard.conjure()"] * 3})
-    assert (outcomes["a"].verified, "Use Python's standard library" in outcomes["a"].rounds[0].feedback) == (
-        False,
-        True,
-    )
+    assert outcomes["a"].verified is False
+    assert "Use Python's standard library" in outcomes["a"].rounds[0].feedback
     server = serve(lambda body: "statistics.stdev(wizard.conjure())")
     options = ("--catalog", "starter", "--retriever", "bm25", "--base-url", server.url)
     said = cli("ask", "the standard deviation of a sample", *options).err
