@@ -15,7 +15,7 @@ from bench.prompts import load_template
 from bench.prompts.documentation import as_document, show_api
 from bench.strategies.catalog_verifier import CatalogVerifier
 from bench.strategies.loop import Refinement
-from bench.strategies.protocol import Round
+from bench.strategies.protocol import Exchange
 from retrievers import Embedder, build_retriever
 
 SEARCHING_RETRIEVERS = ("bm25", "dense", "hybrid")
@@ -30,7 +30,7 @@ class CallAnswer:
     choices: tuple[Api, ...] = ()  # where the user has yet to say which was meant; nothing else is then set
     text: str | None = None
     verified: bool = False
-    rounds: tuple[Round, ...] = ()
+    rounds: tuple[Exchange, ...] = ()
     findings: tuple[Finding, ...] = ()  # of `text`, those left unchecked among them
 
 

@@ -14,7 +14,7 @@ from bench.models.openai_wire import GRAMMAR_FIELDS, NO_LOGPROBS, NO_PROMPT_LOGP
 from bench.models.protocol import Failure, Reply, Request
 from bench.models.server_access import access_to_servers
 from bench.models.server_connection import IN_FLIGHT_PER_SERVER, ServerConnection
-from bench.models.server_faults import Fault
+from bench.models.server_faults import ServerFault
 from bench.models.spec import ModelSpec
 from bench.secrets import redacted
 
@@ -28,7 +28,7 @@ _PROBE = Request("probe", ({"role": "user", "content": "Say hello."},), grammar=
 _PROBE_TOKENS = (16, 1024, 8192)  # with a reasoning parser, a grammar starts only after the reasoning
 
 
-def _stop_without_logprobs(request: Request, fault: Fault, url: str) -> None:
+def _stop_without_logprobs(request: Request, fault: ServerFault, url: str) -> None:
     if request.scored and fault.kind in ("refused", "fatal"):
         raise ModelError(f"{fault.message(url)}. If the model and its address are right, {NO_PROMPT_LOGPROBS}")
     if request.top_logprobs and fault.kind in ("refused", "fatal") and "logprob" in fault.cause.lower():
@@ -125,14 +125,14 @@ class ServerModel:
                 break
             else:
                 await asyncio.sleep(result.delay(min(retries, _ATTEMPTS)))
-        assert isinstance(result, Fault)
+        assert isinstance(result, ServerFault)
         if result.kind not in ("too_long", "filtered"):  # those are the prompt's own
             self._failures_in_a_row += 1
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
             raise ModelError(f"{_FAILURES_IN_A_ROW} requests failed in a row. The last: {result.message(server.url)}")
         return Failure(request.key, result.message())
 
-    def _drop(self, server: ServerConnection, fault: Fault) -> None:
+    def _drop(self, server: ServerConnection, fault: ServerFault) -> None:
         others = [each for each in self._servers if each is not server]
         if not others:
             raise ModelError(f"{fault.message(server.url)}. Is the server running?")

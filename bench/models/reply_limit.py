@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from bench.models.protocol import MOST_TOKENS, Reply, Request
-from bench.models.server_faults import Fault
+from bench.models.server_faults import ServerFault
 
 _LEFT_OUT = 0  # the server then gives what its context has room for
 _FEWEST_TOKENS = 256
@@ -19,7 +19,7 @@ _PROMPT = re.compile(r"prompt|input|messages", re.I)
 _CONTEXT = re.compile(r"(?:context[ _](?:length|window|size)|max_model_len|must be <=)\D{0,24}(\d{3,8})\b", re.I)
 _TOKEN_RATE = re.compile(r"tokens per min|token rate limit", re.I)
 
-Send = Callable[[Request], Awaitable[Reply | Fault]]
+Send = Callable[[Request], Awaitable[Reply | ServerFault]]
 
 
 class ReplyLimit:
@@ -28,11 +28,11 @@ class ReplyLimit:
         self._context: int | None = None
         self._has_token_rate = False
 
-    async def send(self, request: Request, send: Send) -> Reply | Fault:
+    async def send(self, request: Request, send: Send) -> Reply | ServerFault:
         if request.scored:
             return await send(request)
         limit, most = self._first(request.max_tokens), None
-        while isinstance(result := await send(replace(request, max_tokens=limit)), Fault):
+        while isinstance(result := await send(replace(request, max_tokens=limit)), ServerFault):
             if (lower := self._after(result, limit)) is None:
                 return result
             if _is_about_context(result) and (stated := _CONTEXT.search(result.cause)):
@@ -49,7 +49,7 @@ class ReplyLimit:
             return _LEFT_OUT
         return min(asked, self._most or asked)
 
-    def _after(self, fault: Fault, limit: int) -> int | None:
+    def _after(self, fault: ServerFault, limit: int) -> int | None:
         """The limit to try next, if this one may be why the request was refused."""
         if limit < _FEWEST_TOKENS:
             return None
@@ -76,5 +76,5 @@ class ReplyLimit:
         return room if room > reply.completion_tokens + _SLACK else None
 
 
-def _is_about_context(fault: Fault) -> bool:
+def _is_about_context(fault: ServerFault) -> bool:
     return fault.kind == "too_long" or bool(_CONTEXT.search(fault.cause) and _PROMPT.search(fault.cause))

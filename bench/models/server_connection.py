@@ -13,7 +13,7 @@ from bench.models.refused_calls import with_refused_call
 from bench.models.reply_limit import ReplyLimit
 from bench.models.server_access import ServerAccess
 from bench.models.server_dialect import Dialect
-from bench.models.server_faults import Fault, FaultReader
+from bench.models.server_faults import FaultReader, ServerFault
 from bench.models.server_window import Window
 from bench.models.spec import ModelSpec
 from bench.models.tool_names import ToolNames
@@ -51,7 +51,7 @@ class ServerConnection:
     async def close(self) -> None:
         await self._client.close()
 
-    async def ask(self, request: Request) -> Reply | Fault:
+    async def ask(self, request: Request) -> Reply | ServerFault:
         self.unanswered += 1
         try:
             while True:
@@ -66,10 +66,10 @@ class ServerConnection:
         finally:
             self.unanswered -= 1
 
-    async def _learn(self, request: Request, result: Reply | Fault) -> Reply | Fault:
+    async def _learn(self, request: Request, result: Reply | ServerFault) -> Reply | ServerFault:
         """A change is kept only once the request passes with it: a tool may have a `temperature` too."""
         dialect = self._dialect
-        while isinstance(result, Fault) and (trial := self._next_dialect(dialect, result, request)):
+        while isinstance(result, ServerFault) and (trial := self._next_dialect(dialect, result, request)):
             result = await self._post(request, dialect := trial)
         if isinstance(result, Reply):
             if dialect.responses and not self._dialect.responses:
@@ -79,13 +79,13 @@ class ServerConnection:
             self._dialect = dialect
         return result
 
-    def _next_dialect(self, dialect: Dialect, fault: Fault, request: Request) -> Dialect | None:
+    def _next_dialect(self, dialect: Dialect, fault: ServerFault, request: Request) -> Dialect | None:
         return dialect.after(fault, request, self._options, is_first=not self.has_answered)
 
-    async def _post(self, request: Request, dialect: Dialect) -> Reply | Fault:
+    async def _post(self, request: Request, dialect: Dialect) -> Reply | ServerFault:
         names = ToolNames(request)
         result = await self._limit.send(names.sent(), lambda limited: self._send(limited, dialect))
-        if isinstance(result, Fault):
+        if isinstance(result, ServerFault):
             if result.kind == "cut_off":
                 result = Reply(request.key, None, "length")
             elif result.kind == "refused_call":
@@ -94,13 +94,13 @@ class ServerConnection:
                 return result
         self.has_answered = True
         if result.finish_reason == "content_filter":
-            return Fault("filtered", "withheld the reply: content_filter")
+            return ServerFault("filtered", "withheld the reply: content_filter")
         if request.scored:
             return result
         sampling = dialect.sampling(request, self._options)
         return self._checked(request, replace(names.restored(result), sampling=sampling))
 
-    async def _send(self, request: Request, dialect: Dialect) -> Reply | Fault:
+    async def _send(self, request: Request, dialect: Dialect) -> Reply | ServerFault:
         try:
             body = {"model": self._model, **dialect.body(request, self._options, self.grammar_field)}
             async with self.window.place():
@@ -110,13 +110,13 @@ class ServerConnection:
             return self.faults.of_error(error)
         return read_reply(request, answered) or self.faults.of_body(answered)
 
-    def _checked(self, request: Request, reply: Reply) -> Reply | Fault:
+    def _checked(self, request: Request, reply: Reply) -> Reply | ServerFault:
         """The server's tokenizer is unknown. But a word is at least a token, and contexts come in powers of two."""
         tokens, words = reply.prompt_tokens or 0, _words(request)
         if not tokens or words < _FEW_WORDS:
             return reply
         if tokens < 1.05 * words and any(abs(tokens - 2**power) <= 4 for power in range(9, 21)):
-            return Fault("too_long", f"cut a prompt of {words} words to {tokens} tokens. {_RAISE_CONTEXT}")
+            return ServerFault("too_long", f"cut a prompt of {words} words to {tokens} tokens. {_RAISE_CONTEXT}")
         if tokens >= 0.8 * words:
             return reply
         if not self._has_warned:  # no error, since some servers count only the tokens that they had not cached

@@ -10,7 +10,7 @@ from bench.models.openai_wire import request_body
 from bench.models.plain_schemas import with_plain_schemas
 from bench.models.protocol import Request, Sampling
 from bench.models.sampling import NEUTRAL, sampling_of
-from bench.models.server_faults import Fault
+from bench.models.server_faults import ServerFault
 from bench.models.tool_names import with_short_call_ids
 
 _NOT_IN_RESPONSES = frozenset(("seed", *NEUTRAL.keys() - {"top_p"}))
@@ -91,7 +91,9 @@ class Dialect:
         fields = own.pop("provider_fields", {})
         return own if self.bare_turns else fields | own
 
-    def after(self, fault: Fault, request: Request, options: Mapping[str, Any], *, is_first: bool) -> "Dialect | None":
+    def after(
+        self, fault: ServerFault, request: Request, options: Mapping[str, Any], *, is_first: bool
+    ) -> "Dialect | None":
         """What to try next, from the least loss up. The user's own options are never dropped.
 
         `is_first` says that the server has answered nothing yet.

@@ -41,7 +41,7 @@ Kind = Literal["passing", "unreachable", "too_long", "filtered", "refused", "fat
 
 
 @dataclass(frozen=True)
-class Fault:
+class ServerFault:
     kind: Kind
     cause: str  # it holds no secret and no address, so it may be stored
     advice: str = ""
@@ -85,18 +85,18 @@ class FaultReader:
             text = text.replace(place, "[server]")
         return text[:longest]
 
-    def of_error(self, error: Exception) -> Fault:
+    def of_error(self, error: Exception) -> ServerFault:
         if isinstance(error, openai.APIStatusError):
             wait = _retry_after(error.response.headers.get("retry-after", ""))
             return self._of_status(error.status_code, error.body or error.message, wait)
         cause = error.__cause__ or error
         if isinstance(error, openai.APIConnectionError) and type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
-            return Fault("unreachable", self.quoted(cause) or "timed out")
+            return ServerFault("unreachable", self.quoted(cause) or "timed out")
         if isinstance(error, openai.APITimeoutError | TimeoutError):
-            return Fault("passing", "did not answer in time")
-        return Fault("passing", f"failed: {self.quoted(cause) or type(cause).__name__}")
+            return ServerFault("passing", "did not answer in time")
+        return ServerFault("passing", f"failed: {self.quoted(cause) or type(cause).__name__}")
 
-    def of_body(self, body: Any) -> Fault:
+    def of_body(self, body: Any) -> ServerFault:
         """For what came with status 200, and is no completion. OpenRouter sends its late errors so."""
         error = body.get("error") if isinstance(body, dict) else None
         with suppress(KeyError, IndexError, TypeError):
@@ -104,9 +104,9 @@ class FaultReader:
         if isinstance(error, dict):
             status = error.get("code")
             return self._of_status(status if isinstance(status, int) and 400 <= status < 600 else 200, error, 0.0)
-        return Fault("passing", f"sent no finished chat completion: {self.quoted(body, 200)}")
+        return ServerFault("passing", f"sent no finished chat completion: {self.quoted(body, 200)}")
 
-    def _of_status(self, status: int, body: Any, wait: float) -> Fault:
+    def _of_status(self, status: int, body: Any, wait: float) -> ServerFault:
         fields = _error_fields(body)
         said = self.quoted(fields.get("message") or fields.get("detail") or body)
         if isinstance(field := fields.get("param"), str) and field not in said:
@@ -115,25 +115,31 @@ class FaultReader:
         # OpenRouter lists the reasons for a moderated prompt in `metadata`.
         signs = " ".join([said, *(self.quoted(fields.get(name)) for name in ("type", "code", "metadata"))])
         if _OUT_OF_TOKENS.search(said):
-            return Fault("cut_off", cause)
+            return ServerFault("cut_off", cause)
         if REFUSED_CALL.search(signs):
             written = fields.get("failed_generation") or quoted_call(str(fields.get("message") or body))
-            return Fault("refused_call", cause, written=written if isinstance(written, str) else json.dumps(written))
+            return ServerFault(
+                "refused_call", cause, written=written if isinstance(written, str) else json.dumps(written)
+            )
         if status in (200, 400, 403) and _FILTERED.search(signs):
-            return Fault("filtered", cause, "the prompt was filtered")
+            return ServerFault("filtered", cause, "the prompt was filtered")
         if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
-            return Fault("fatal", cause, f"the API key was refused; {self._key_advice}")
+            return ServerFault("fatal", cause, f"the API key was refused; {self._key_advice}")
         if status in (404, 405) or (status in (400, 422) and _UNKNOWN_MODEL.search(said)):
-            return Fault("fatal", cause, "unknown model or address; check --model, and that --base-url ends in /v1")
+            return ServerFault(
+                "fatal", cause, "unknown model or address; check --model, and that --base-url ends in /v1"
+            )
         if status == 402 or _NO_CREDIT.search(signs):
-            return Fault("fatal", cause, "the account has no credit left")
+            return ServerFault("fatal", cause, "the account has no credit left")
         if status in (200, 408, 409, 429) or status >= 500:
             if wait > _LONGEST_RETRY_AFTER:
-                return Fault("fatal", cause, f"the server asks for a wait of {wait:.0f} s")
-            return Fault("passing", cause, status=status, retry_after=wait)
+                return ServerFault("fatal", cause, f"the server asks for a wait of {wait:.0f} s")
+            return ServerFault("passing", cause, status=status, retry_after=wait)
         if _TOO_MANY_TOOLS.search(said):
-            return Fault("refused", cause, "the server takes fewer tools; choose a --retriever, or go without --tools")
-        return Fault("too_long" if _TOO_LONG.search(signs) else "refused", cause)
+            return ServerFault(
+                "refused", cause, "the server takes fewer tools; choose a --retriever, or go without --tools"
+            )
+        return ServerFault("too_long" if _TOO_LONG.search(signs) else "refused", cause)
 
 
 def _error_fields(body: Any) -> dict[str, Any]:

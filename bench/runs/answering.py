@@ -20,8 +20,8 @@ from bench.runs.writing import write_cell
 from bench.store.folder import RunFolder
 from bench.store.format import Attempt, Sample, Summary
 from bench.store.journal import JournalledModel
-from bench.strategies import Outcome
-from bench.strategies.protocol import Round
+from bench.strategies import StrategyResult
+from bench.strategies.protocol import Exchange
 from retrievers import Embedder
 
 _NOT_ASKED = "the run stopped before this task was answered"
@@ -65,7 +65,7 @@ class CellRun:
         wanted = {sample_key(task.id, number): (task, number) for task in offered for number in numbers}
         prompter = Prompter(suite, cell.template, cell.settings.tools, cell.language, cell.manual)
         requests = {key: self._request(prompter, key, *each) for key, each in wanted.items() if key not in finished}
-        outcomes: dict[str, Outcome] = {}
+        outcomes: dict[str, StrategyResult] = {}
         spec = cell.settings.model_spec(cell.model, cell.backend)
         journal = JournalledModel(
             model,
@@ -122,9 +122,9 @@ class CellRun:
         asked = self.cell.settings
         return Request(key, messages, self.cell.max_tokens, asked.temperature, asked.seed + number - 1, tools, started)
 
-    def _sample(self, task: Task, number: int, request: Request, outcome: Outcome | None) -> Sample:
+    def _sample(self, task: Task, number: int, request: Request, outcome: StrategyResult | None) -> Sample:
         cell, suite = self.cell, self.cell.suite
-        outcome = outcome or Outcome(request.key, Failure(request.key, _NOT_ASKED))
+        outcome = outcome or StrategyResult(request.key, Failure(request.key, _NOT_ASKED))
         result = outcome.result
         error = result.error if isinstance(result, Failure) else None
         replies = [reply for each in outcome.rounds for reply in (each.reply, *each.checks)]
@@ -157,7 +157,7 @@ class CellRun:
         return sample
 
 
-def _without_unmarked_reasoning(outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
+def _without_unmarked_reasoning(outcomes: dict[str, StrategyResult]) -> dict[str, StrategyResult]:
     """One reply can show that a server's template opens the reasoning, and so that those cut off never left it."""
     replies = [each.result for each in outcomes.values() if isinstance(each.result, Reply)]
     cut = [
@@ -168,7 +168,7 @@ def _without_unmarked_reasoning(outcomes: dict[str, Outcome]) -> dict[str, Outco
     if not (cut and any(started_in_reasoning(reply.text) for reply in replies)):
         return outcomes
     return outcomes | {
-        reply.key: Outcome(reply.key, RanOut(reply.key, RAN_OUT, reply), outcomes[reply.key].rounds[:-1])
+        reply.key: StrategyResult(reply.key, RanOut(reply.key, RAN_OUT, reply), outcomes[reply.key].rounds[:-1])
         for reply in cut
     }
 
@@ -177,7 +177,7 @@ def _total(counts: list[int | None]) -> int | None:
     return None if None in counts else sum(filter(None, counts))
 
 
-def _attempt(asked: Round) -> Attempt:
+def _attempt(asked: Exchange) -> Attempt:
     attempt: Attempt = {
         "response": asked.reply.text,
         "tool_calls": list(asked.reply.tool_calls),

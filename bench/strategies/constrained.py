@@ -8,7 +8,7 @@ from bench.errors import ModelError
 from bench.judge import Judge
 from bench.models.protocol import Model, Reply, Request
 from bench.strategies.catalog_grammar import catalog_grammar
-from bench.strategies.protocol import Outcome
+from bench.strategies.protocol import StrategyResult
 
 
 class Constrained:
@@ -19,11 +19,11 @@ class Constrained:
     def _grammar(self) -> tuple[str, int]:
         return catalog_grammar(self._judge)
 
-    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[Outcome]:
+    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[StrategyResult]:
         """The token limit is raised to the grammar's longest sentence, so that every call closes."""
         grammar, longest = self._grammar
         held = [replace(each, grammar=grammar, max_tokens=max(each.max_tokens, longest + 1)) for each in requests]
         for result in model.generate(held):
             if isinstance(result, Reply) and self._judge.judge(result.text).verdict == "hallucinated":
                 raise ModelError(f"the model wrote what the grammar constraint forbids: {(result.text or '')[:200]!r}")
-            yield Outcome(result.key, result)
+            yield StrategyResult(result.key, result)

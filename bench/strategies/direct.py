@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from bench.models.protocol import Model, Request
-from bench.strategies.protocol import Outcome
+from bench.strategies.protocol import StrategyResult
 
 
 class Direct:
-    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[Outcome]:
-        return (Outcome(result.key, result) for result in model.generate(requests))
+    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[StrategyResult]:
+        return (StrategyResult(result.key, result) for result in model.generate(requests))

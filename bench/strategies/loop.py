@@ -10,7 +10,7 @@ from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import read_native
 from bench.models.messages import AssistantMessage, Message, MessageToolCall
 from bench.models.protocol import Failure, Model, Reply, Request
-from bench.strategies.protocol import Outcome, Round
+from bench.strategies.protocol import Exchange, StrategyResult
 
 FEEDBACK_LEVELS = ("explained", "bare")
 
@@ -46,35 +46,35 @@ class Refinement:
         self._max_rounds = max_rounds
         self._explains = feedback == "explained"
 
-    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[Outcome]:
+    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[StrategyResult]:
         pending = {request.key: request for request in requests}
-        history: dict[str, tuple[Round, ...]] = {}
+        history: dict[str, tuple[Exchange, ...]] = {}
         for number in range(1, self._max_rounds + 1):
             again = {}
             for result in model.generate(list(pending.values())):
                 earlier = history.pop(result.key, ())
                 if isinstance(result, Failure):
-                    yield Outcome(result.key, result, earlier)
+                    yield StrategyResult(result.key, result, earlier)
                     continue
                 latest = self._round(result, earlier)
                 if latest.feedback is None or number == self._max_rounds:
-                    yield Outcome(result.key, result, (*earlier, latest), verified=latest.feedback is None)
+                    yield StrategyResult(result.key, result, (*earlier, latest), verified=latest.feedback is None)
                 else:
                     history[result.key] = (*earlier, latest)
                     again[result.key] = with_feedback(pending[result.key], latest)
             pending = {key: again[key] for key in pending if key in again}
 
-    def _round(self, reply: Reply, earlier: Sequence[Round]) -> Round:
+    def _round(self, reply: Reply, earlier: Sequence[Exchange]) -> Exchange:
         failure = self._verifier.verify(reply)
         if failure is None:
-            return Round(reply)
+            return Exchange(reply)
         repeated = is_repeat(reply, earlier)
         detail = [failure.part, failure.explanation] if self._explains else []
         lines = [f"{_NOT_VALID} {_REPEATED}" if repeated else _NOT_VALID, *detail, self._verifier.retry]
-        return Round(reply, "\n".join(filter(None, lines)), repeated)
+        return Exchange(reply, "\n".join(filter(None, lines)), repeated)
 
 
-def with_feedback(request: Request, refused: Round) -> Request:
+def with_feedback(request: Request, refused: Exchange) -> Request:
     """Native calls stay calls, and the feedback is their result. Servers refuse broken ones, so those are text."""
     reply, feedback = refused.reply, refused.feedback or ""
     said: AssistantMessage = {"role": "assistant", "content": _said(reply)}
@@ -112,7 +112,7 @@ def _replayed(reply: Reply, turn: int) -> list[MessageToolCall]:
     return calls
 
 
-def is_repeat(reply: Reply, earlier: Sequence[Round]) -> bool:
+def is_repeat(reply: Reply, earlier: Sequence[Exchange]) -> bool:
     return any(_said(each.reply).split() == _said(reply).split() for each in earlier)
 
 

@@ -8,7 +8,7 @@ from bench.models.protocol import Failure, Model, Reply, Request
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
+class Exchange:
     reply: Reply
     feedback: str | None = None  # why a verifier refused it
     repeated: bool = False  # the model had given this answer before
@@ -17,14 +17,14 @@ class Round:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class StrategyResult:
     key: str
     result: Reply | Failure
-    rounds: tuple[Round, ...] = ()  # where the model was asked in a loop
+    rounds: tuple[Exchange, ...] = ()  # where the model was asked in a loop
     verified: bool | None = None
     abstained: bool = False
 
 
 class Strategy(Protocol):
-    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[Outcome]:
+    def answer(self, requests: Sequence[Request], model: Model) -> Iterator[StrategyResult]:
         """One outcome for each request, in any order."""
