@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from apizoo.reading.damage import undo_escapes
 from apizoo.reading.excerpt import Excerpt, Span
+from apizoo.reading.expressions import Name
 from apizoo.reading.shell.request_lines import METHODS, request_lines
 from apizoo.reading.shell.script import Found, Script, ShellScope
 from apizoo.reading.tokens import LINE_START
 from apizoo.reading.tools.quoting import Quotes, preceded_by
-from apizoo.reading.uses import Command, HttpRequest
+from apizoo.reading.uses import BrokenCall, Command, HttpRequest, Use
 
 _COMMAND_START = rf"(?:{LINE_START}|(?<=\$\()|(?<=[|&;!{{] )|(?<=\bdo )|(?<=\bif )|(?<=\bthen )|(?<=\belse ))"
 _CURL = rf"(?:{_COMMAND_START}|(?<=: )|(?<=run )|(?<=use ))(?=curl(?:\.exe)?[ \\])"
@@ -34,7 +35,7 @@ _SIGNS = (" --", "curl", *METHODS)
 _OF_PYTHON = ("import", "from")
 
 
-def take_commands(code: Excerpt, scope: ShellScope, *, in_shell: bool) -> tuple[list[Command | HttpRequest], Excerpt]:
+def take_commands(code: Excerpt, scope: ShellScope, *, in_shell: bool) -> tuple[list[Use], Excerpt]:
     """The commands and the requests, and the code without the requests.
 
     Outside a shell, only `curl` and a line with long options may be a command.
@@ -84,8 +85,11 @@ def _read_for_curl(script: Script, text: str, scope: ShellScope) -> None:
             position = max([position, *(each.span.end for each in script.found[count:] if each.requests)])
 
 
-def _of_script(found: Found) -> Command:
+def _of_script(found: Found) -> Command | BrokenCall:
+    """Any other line with an unclosed quote may be output."""
     program = found.command.words[0]
+    if program == "curl" and not found.is_whole:
+        return BrokenCall(Name(program), found.command.span)
     return replace(
         found.command, tentative=program in _OF_PYTHON, auxiliary=program in _AUXILIARY or not found.is_whole
     )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.shell import ShellScope, take_commands
 from apizoo.reading.uses import HttpRequest, written_as
-from support.data import SHARED, judge_for, needs_shared, read_lines
+from support.data import ROOT, SHARED, judge_for, needs_shared, read_lines
 
 
 def uses(script, *, in_shell=True):
@@ -75,6 +75,11 @@ def test_a_line_that_installs_is_reported_and_decides_nothing():
     judgement = judge.judge(install + "```python\nos.getcwd()\n```")
     assert judgement.reason == "exists"
     assert [(each.status, each.name) for each in judgement.findings] == [("unchecked", "pip"), ("real", "os.getcwd")]
+
+
+def test_a_curl_command_that_is_cut_off_is_a_syntax_error():
+    answer = '```sh\ncurl https://library.example/api/v2/loans -d \'{"book_id": 1'
+    assert judge_for(str(ROOT / "docs/example/library.yaml")).judge(answer).reason == "syntax_error"
 
 
 PIECES = [*"'\"`#\\\n ;|&(){}<>$=", "$(", "<<E\n", "E\n", "curl ", "https://a.example/b", "f() {", "f ", "a --b", "[[ "]
