@@ -1,6 +1,7 @@
 """One cell of a grid: one model, catalog, retriever and strategy."""
 
 import json
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,6 +25,8 @@ from bench.secrets import without_secrets
 from bench.store.folder import RunFolder
 from bench.store.format import Manifest, Settings
 from bench.strategies import Strategy, StrategyContext, build_strategy
+
+logger = logging.getLogger(__name__)
 
 _PACKAGES = ("torch", "transformers", "vllm", "openai", "sentence-transformers", "rank-bm25", "faiss-cpu")
 _OTHER_ORIGIN = (
@@ -122,6 +125,8 @@ class Cell:
         if not folder.has_answers:
             return self
         stored, origins = folder.manifest(), {}
+        if "model" not in stored["hashes"] and self.backend == "openai":
+            logger.warning("%s does not say which server gave its answers; they are taken as this one's.", folder.path)
         for name, origin in self.origins.items():
             earlier = frozenset(stored["hashes"].get(name, "").split())
             if earlier and not earlier & origin and not self.settings.same_model:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from apizoo.model import digest
+from bench.models.origin import Origin
 from bench.runs.cell import Cell
 from bench.secrets import without_named_secrets
 from bench.store.folder import DEFAULT_OUT, RunFolder, slug
-from bench.store.format import Manifest
 
 _EARLIER_CALL_TOKENS, _EARLIER_PROGRAM_TOKENS = 256, 1024
 
@@ -21,8 +21,11 @@ def default_folder(cells: list[Cell]) -> tuple[Path, list[Path]]:
         *_earlier_folders(cells, lambda c: _EARLIER_PROGRAM_TOKENS if c.asks_for_programs else _EARLIER_CALL_TOKENS),
     ]
     earlier = [*_earlier_folders(cells, lambda _: limit)] if limit else earlier_unlimited
-    folder = next(iter(earlier), stem.with_name(f"{stem.name}_{limit}") if limit else stem)
-    return folder, sorted({*DEFAULT_OUT.glob(f"{stem.name}*"), *earlier_unlimited} - {folder})
+    origin = frozenset(part for cell in cells for part in cell.origins["model"])
+    named = stem.with_name(f"{stem.name}_{limit}") if limit else stem
+    folder = next((each for each in earlier if _origin(each) <= origin), named)
+    alike = {*DEFAULT_OUT.glob(f"{stem.name}*"), *(each for each in earlier_unlimited if _origin(each) & origin)}
+    return folder, sorted(alike - {folder})
 
 
 def _named(cells: list[Cell], parts: list[object]) -> Path:
@@ -34,27 +37,17 @@ def _named(cells: list[Cell], parts: list[object]) -> Path:
 def _earlier_folders(cells: list[Cell], limit_of: Callable[[Cell], int | None]) -> Iterator[Path]:
     """Earlier releases named a folder from its limit, and not from its model's origin. The first took keys in too."""
     for cleaned in (dict, without_named_secrets):
-        parts: list[object] = [
-            [
-                {
-                    **cell.manifest["settings"],
-                    "max_tokens": limit_of(cell),
-                    "engine_options": cleaned(cell.engine_options),
-                },
-                {name: value for name, value in cell.manifest["hashes"].items() if name not in cell.origins},
-            ]
-            for cell in cells
-        ]
-        root = RunFolder(_named(cells, parts))
-        runs = [root] if root.is_run else root.children()
-        if runs and all(_may_be_of(cells, run.manifest()) for run in runs):
-            yield root.path
+        parts: list[object] = []
+        for cell in cells:
+            then = {"max_tokens": limit_of(cell), "engine_options": cleaned(cell.engine_options)}
+            hashes = {name: value for name, value in cell.manifest["hashes"].items() if name not in cell.origins}
+            parts.append([{**cell.manifest["settings"], **then}, hashes])
+        if (folder := _named(cells, parts)).exists():
+            yield folder
 
 
-def _may_be_of(cells: list[Cell], manifest: Manifest) -> bool:
-    """Until such a run has been resumed, only its command can show that it asked another server."""
-    if origin := manifest["hashes"].get("model"):
-        return any(cell.origins["model"] & {*origin.split()} for cell in cells)
-    command = manifest["sources"].get("command") or ""
-    places = [url.partition("?")[0].rpartition("@")[2].rstrip("/") for url in cells[0].settings.base_urls]
-    return any(place in command for place in places) if "--base-url" in command else not (command and places)
+def _origin(folder: Path) -> Origin:
+    """Of all its models. Empty for an earlier release's folder, until it has been resumed."""
+    root = RunFolder(folder)
+    runs = [root] if root.is_run else root.children()
+    return frozenset(part for run in runs for part in run.manifest()["hashes"].get("model", "").split())

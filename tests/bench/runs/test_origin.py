@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from apizoo.model import digest
 from bench.models import ModelSpec
 from bench.models.origin import origin_of
+from bench.store.folder import RunFolder
 from support.data import FIXTURES, read_lines, write_lines
 from support.doubles import ScriptedModel, WordEmbedder
 from support.running import TOOLS, as_scripted, run_arguments
@@ -55,6 +57,17 @@ def test_a_run_may_gain_or_lose_a_replica(cli, serve):
 def test_an_earlier_release_s_run_belongs_to_the_first_server_that_resumes_it(cli, servers):
     shutil.copytree(FIXTURES / "format_2/run", "out")
     assert [cli(*run_arguments(server)).status for server in servers] == [0, 2]
+
+
+def test_an_earlier_release_s_default_folder_is_found_and_serves_one_server(cli, servers):
+    stored = RunFolder(FIXTURES / "format_2/run").manifest()
+    folder = f"results/runs/m_tools_{digest([[stored['settings'], stored['hashes']]])[:8]}"
+    shutil.copytree(FIXTURES / "format_2/run", folder)
+    first, second = ((*RUN, "--base-url", server.url) for server in servers)
+    assert cli(*second, "--max-tokens", 5000).json["hallucinated"] == 4
+    assert cli(*first).json["out"] == folder
+    assert cli(*second).json["hallucinated"] == 4
+    assert servers[0].requests == []
 
 
 def test_a_key_or_a_last_slash_makes_no_other_server():
