@@ -23,16 +23,17 @@ from support.conversations import (
 )
 from support.data import SMALL_MODEL
 from support.tiny_models import save_adapter
+from support.vllm_platform import allow_front_end, can_run_engine, needs_vllm
 
-vllm = pytest.importorskip("vllm", reason="needs vLLM")
-pytestmark = pytest.mark.real_model
+pytestmark = [needs_vllm, pytest.mark.real_model]
 
 ARGUMENTS = {"chat_template": TOOL_TEMPLATE}
 
 
 @pytest.fixture
-def chat():
+def chat(monkeypatch):
     """vLLM's renderer and parsers, and an encoder on them."""
+    allow_front_end(monkeypatch)
     from vllm.config import ModelConfig, VllmConfig
     from vllm.renderers import renderer_from_config
 
@@ -111,6 +112,8 @@ def test_parsers_split_a_reply_and_hide_no_invention(chat, parsers, text, is_par
 
 
 def test_the_engine_with_tools_a_grammar_and_an_adapter():
+    if not can_run_engine():
+        pytest.skip("vLLM's engine needs a GPU")
     tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL_MODEL)
     adapted = save_adapter(transformers.AutoModelForCausalLM.from_pretrained(SMALL_MODEL, dtype="float32"))
     call = '<tool_call>{"name": "items.list", "arguments": {"page[size]": 3}}</tool_call>'

@@ -11,6 +11,8 @@ from bench.models.protocol import MOST_TOKENS
 from support.conversations import user_request
 from support.tiny_models import SIZES, TEMPLATE, saved, saved_llama
 
+pytestmark = pytest.mark.slow
+
 LIMITED = {"max_position_embeddings": 90, "eos_token_id": 1, "initializer_range": 0.2, "pad_token_id": 0}
 MARKERS = ["<think>", "</think>"]
 

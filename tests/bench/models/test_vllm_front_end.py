@@ -1,10 +1,7 @@
 """vLLM's own front end, wherever it is installed, over an engine core that writes what a test says. It needs no GPU."""
 
 import json
-import os
-import shutil
 from contextlib import ExitStack, closing
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -15,12 +12,9 @@ from bench.models import Failure, Request
 from support.conversations import literal, user_request
 from support.data import read_lines, write_json
 from support.tiny_models import saved_llama
+from support.vllm_platform import allow_front_end, needs_vllm
 
-if not find_spec("vllm"):
-    pytest.skip("needs vLLM", allow_module_level=True)
-if not shutil.which("nvidia-smi"):
-    os.environ.setdefault("VLLM_TARGET_DEVICE", "cpu")
-os.environ["VLLM_NO_USAGE_STATS"] = "1"
+pytestmark = [needs_vllm, pytest.mark.slow]
 
 MARKERS = ["<think>", "</think>", "<tool_call>", "</tool_call>"]
 TEMPLATE = (
@@ -83,11 +77,10 @@ class Core:
 
 @pytest.fixture
 def core(monkeypatch):
+    allow_front_end(monkeypatch)
     saved_llama(template=TEMPLATE, markers=MARKERS)
     scripted = Core(transformers.AutoTokenizer.from_pretrained("model"), "os.getcwd()")
     monkeypatch.setattr("vllm.v1.engine.core_client.EngineCoreClient.make_client", lambda **_: scripted)
-    # It prepares the core's kernels, of which the official wheel has none for a CPU.
-    monkeypatch.setattr("vllm.platforms.cpu.CpuPlatform.check_and_update_config", lambda *_: None)
     return scripted
 
 
