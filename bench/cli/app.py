@@ -10,9 +10,10 @@ from typing import NoReturn
 
 from apizoo.errors import InputError
 from bench.cli.missing import what_to_install
-from bench.cli.output import INCOMPLETE, RESUME, USAGE, guard_standard_error, warn
+from bench.cli.output import INCOMPLETE, RESUME, USAGE, guard_standard_error, say, warn
 from bench.cli.parsing import add_commands
 from bench.errors import ModelError
+from bench.version import __version__
 from retrievers import SearchError
 
 COMMANDS = (
@@ -40,9 +41,19 @@ class _Parser(argparse.ArgumentParser):
         sys.exit(USAGE)
 
 
+class _Version(argparse.Action):
+    def __call__(self, *_: object, **__: object) -> NoReturn:
+        from bench.judge import JUDGE_VERSION
+
+        say(f"api-hallucination-bench {__version__} (judge {JUDGE_VERSION})")
+        sys.exit(0)
+
+
 def run_command(arguments: list[str]) -> None:
     description = "Measure how often a model's API calls are correct, inaccurate or hallucinated."
     parser = _Parser("python -m bench", description=description, allow_abbrev=False)
+    shows = "Print the release, and the judge's version."
+    parser.add_argument("--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help=shows)
     # Only the command asked for is imported.
     names = [name for name in arguments[:1] if name in COMMANDS] or COMMANDS
     add_commands(parser, {name: import_module(f"bench.cli.{name}").command for name in names})
