@@ -61,7 +61,7 @@ function codeBlock(text, findings, { mayBreak = false } = {}) {
   const starts = [0, ...[...text.matchAll(/\n/g)].map((match) => match.index + 1)];
   const marks = lines.map(() => []);
   for (const finding of findings.filter((each) => marks[each.line - 1])) {
-    const extent = extentOf(finding, text, starts[finding.line - 1]);
+    const extent = extentOf(finding, text, starts);
     const line = starts.findLastIndex((start) => start <= extent[0]);
     marks[line].push({ finding, extent: extent.map((at) => at - starts[line]) });
   }

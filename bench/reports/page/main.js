@@ -3,24 +3,35 @@
 const drawnFor = new Map();
 
 /** What is not drawn again keeps its focus, and its rows that were unfolded. */
-function drawIfChanged(draw, ...inputs) {
+function drawIfChanged(part, ...inputs) {
   const state = JSON.stringify(inputs);
-  if (drawnFor.get(draw) === state) return;
-  drawnFor.set(draw, state);
-  draw(...inputs);
+  if (drawnFor.get(part) === state) return;
+  drawnFor.set(part, state);
+  return part(...inputs);
 }
 
-function render() {
-  const isWaiting = !kept.details && Boolean(setting("search") || setting("answer"));
-  document.querySelector("main").ariaBusy = isWaiting;
-  if (isWaiting) return kept.unpackDetails().then(render);
+let comparing; // the paired tests take a while
+
+/** The page is busy until all of it shows its address, which it then names. */
+async function render() {
+  const [main, address] = [document.querySelector("main"), location.hash];
+  main.ariaBusy = true;
+  if (!kept.details && (setting("search") || setting("answer"))) await kept.unpackDetails();
+  draw();
+  await comparing;
+  if (address !== location.hash) return;
+  main.dataset.address = address;
+  main.ariaBusy = false;
+}
+
+function draw() {
   const [show, scope, sort, first, second] = VIEW_KEYS.map(setting);
   const filters = [show, listFilter(), textFilter()];
   byId("group").value = shownFilter().length ? show : "";
   drawIfChanged(showLeaderboard, show, sort);
   drawIfChanged(showMistakes, show, scope);
   drawIfChanged(showCharts, show);
-  drawIfChanged(showComparison, show, first, second);
+  comparing = drawIfChanged(showComparison, show, first, second) ?? comparing;
   drawIfChanged(refreshLinks, show, scope, sort, first, second);
   drawIfChanged(showFilters, filters);
   drawIfChanged(findAnswers, filters);

@@ -26,11 +26,11 @@ def opened(page, number):
 
 def test_a_fault_is_marked_where_it_is_written(visit):
     marks = {
-        "import os\nos.make_dirs('a')\nos.delete('b')": [["2", "os.make_dirs"], ["3", "os.delete"]],
+        "import os\nos.make_dirs('a')\nos.delete('b')": [["2", "make_dirs"], ["3", "delete"]],
         "import os\r\nos.makedirs(\r\n    'exists_ok',\r\n    exists_ok=True,\r\n)": [["4", "exists_ok"]],
-        "import os\noptions = {'deep': 1}\nos.makedirs('a', **options)\nprint('deep')": [["3", "os.makedirs"]],
-        "import os as system\nname = '😀😀'; system.path.glue(name)": [["2", "path.glue"]],
-        "<think>os.remove_all?</think>\n```python\nimport os\nos.remove_all('a')\n```": [["4", "os.remove_all"]],
+        "import os\noptions = {'deep': 1}\nos.makedirs('a', **options)\nprint('deep')": [["2", "deep"]],
+        "import os as system\nname = '😀😀'; system.path.glue(name)": [["2", "glue"]],
+        "<think>os.remove_all?</think>\n```python\nimport os\nos.remove_all('a')\n```": [["4", "remove_all"]],
         "curl 'https://library.example/api/v2/books?q=a&sort=weight'": [["1", "weight"]],
     }
     score_answers([(None, answer) for answer in marks], "out", f"starter+{ROOT / 'docs/example/library.yaml'}")
@@ -44,7 +44,7 @@ def test_a_fault_is_marked_where_it_is_written(visit):
 def test_a_logged_call_is_marked_too(example, visit):
     page = visit(example("log"))
     assert opened(page, 0).evaluate(MARKS) == [["1", "get_rain"], ["2", "get_rain"]]
-    assert opened(page, 1).evaluate(MARKS) == [["1", "town"]]
+    assert opened(page, 1).evaluate(MARKS) == [["1", "get_weather", "town"]] * 2  # it also lacks a city
     assert opened(page, 3).evaluate(MARKS) == [["1", "k"]]
     expect(opened(page, 9)).to_contain_text("no role that is understood")
 
@@ -81,7 +81,6 @@ def test_prompts_give_way_when_the_page_grows_too_large(example, visit, monkeypa
 
 def test_a_link_a_reload_and_back_keep_the_filters_and_the_open_answer(example, visit):
     def state(page):
-        page.wait_for_selector("main[aria-busy=false]")
         fields = [page.input_value(each) for each in ("#scope", "#verdict", "#run", "#search")]
         rows = page.locator(".answer").evaluate_all("rows => rows.map((row) => [row.dataset.answer, row.open])")
         return json.dumps([fields, rows, page.inner_text("#filters"), page.inner_text("#boards")])
@@ -116,7 +115,7 @@ def test_focus_follows_the_keyboard(example, visit):
     expect(page.locator("#answers-section h2")).to_be_focused()
     for _ in range(6):  # the search, two menus, the filter and Clear all come first
         page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    page.locator(":focus").press("Enter")
     expect(page.locator(".answer[open] > summary")).to_be_focused()
     expect(page.locator(":focus")).to_have_css("outline-style", "solid")
     page.go_back()

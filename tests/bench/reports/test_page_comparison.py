@@ -15,7 +15,6 @@ RIGHT, WRONG, INVENTED = "log.event('login')", "audio_trim('login')", "log.note(
 
 
 def shown_tests(page):
-    page.wait_for_selector("#tests")
     rows = [row.split("\t") for row in page.locator("#tests tbody tr").all_inner_texts()]
     return {title: (real == "yes", float(change), float(p), int(tasks)) for title, real, change, p, *_, tasks in rows}
 

@@ -13,8 +13,7 @@ def test_text_is_readable_at_both_widths_and_in_both_themes(example, visit, name
     page = visit(example(name), urlencode(VIEWS[name]))
     for summary in (*page.locator("#boards summary").all(), page.locator(".answer > summary").first):
         summary.click()
-    for selector in (".answer[open]", *["#tests"] * (name == "grid")):
-        page.wait_for_selector(selector)
+    assert page.locator(".answer[open]").count() == 1
     for width in (390, 1400):
         page.set_viewport_size({"width": width, "height": 900})
         for theme in ("light", "dark"):
