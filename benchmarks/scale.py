@@ -1,17 +1,19 @@
 """How time and memory grow: with the catalog, the number of answers, an answer's length, and a run's tasks."""
 
+import filecmp
 import gc
 import json
+import os
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from apizoo import load_catalog
 from bench import Judge
-from benchmarks.processes import bench, measure, recorded_answers
+from benchmarks.processes import Cost, bench, measure, recorded_answers
 from benchmarks.slot_server import slot_server
 
 WORDS = "read write list close open sync merge split user order invoice ticket file team event report".split()
@@ -104,10 +106,24 @@ def many_answers(folder: Path) -> None:
     answers = write_lines(
         folder / "answers.jsonl", ({"task_id": n, "response": row["text"]} for n, row in enumerate(rows))
     )
-    cost = measure(
-        bench("score", "--catalog", catalog.name, "--tasks", tasks, "--responses", answers, "--out", folder / "scored")
+    command = bench("score", "--catalog", catalog.name, "--tasks", tasks, "--responses", answers, "--out")
+    one, two = (on_cores(cores, [*command, folder / f"on_{cores}"]) for cores in (1, 2))
+    for cores, cost in (("one core", one), ("two cores", two)):
+        print(f"142,000 answers on {cores}: {cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB")
+    is_same = filecmp.cmp(folder / "on_1/samples.jsonl", folder / "on_2/samples.jsonl", shallow=False)
+    print(
+        f"two cores take {two.wall / one.wall:.2f} of the time; the samples {'are the same' if is_same else 'DIFFER'}"
     )
-    print(f"142,000 answers in one file: {cost.cpu:.0f} CPU s, {cost.megabytes:.0f} MB")
+
+
+def on_cores(count: int, command: Sequence[str | Path]) -> Cost:
+    """Only on Linux. A child keeps to the cores of its parent."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[:count])
+    try:
+        return measure(command)
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def many_tasks(folder: Path) -> None:

@@ -26,7 +26,8 @@ _OPEN_ENDED_NOTES = (
 )
 _LOG_NOTE = (
     "A logged turn has no accuracy. Exists means that a call was checked, and nothing is invented or misused; it may "
-    "still be the wrong call. Rates are over the turns that have a call."
+    "still be the wrong call. Rates are over the turns that have a call. In an interval, the turns of one "
+    "conversation count for as much as they are independent."
 )
 _MOST_ADVISED = 3
 _RATES = {"no call": "no_call", "syntax": "syntax_error", "unchecked": "unchecked"}

@@ -14,8 +14,6 @@ INVENTED_ARGUMENTS = (Reason.UNKNOWN_ARGUMENT, Reason.UNKNOWN_VALUE)
 MISUSES = (Reason.WRONG_ARGUMENT, Reason.MISSING_ARGUMENT)
 
 _DOTTED = re.compile(r"([^\W\d]\w*)\.[^\W\d]")
-# A stored answer may have a written-out \n for each break.
-_IMPORT = re.compile(r"from (\w+)[\w.]* import |import (\w+)[\w.]*(?= as |[,;\n]|\\n|$)")
 # Imports that answers often leave unsaid.
 _CUSTOMARY = {
     "tf": "tensorflow",
@@ -87,7 +85,7 @@ class MistakeFinder:
             for sample in run.samples():
                 names = sample["invented"], *(each["name"] for each in sample["findings"])
                 apis = (sample["reference"], sample.get("reference_call")), (sample["api"], sample["call"])
-                found.update(map("".join, _IMPORT.findall(sample["response"] or "")))
+                found.update(each["name"].partition(".")[0] for each in sample["findings"] if each.get("is_import"))
                 found.update(_root(api) for api, call in apis if api and f"{api.rpartition('.')[2]}(" in (call or ""))
                 found |= customary & {*map(_root, names)}
         return found

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bench.reports.mistakes import Mistake, MistakeFinder
+from bench.reports.rows import has_borrowed_rules
 from bench.store.folder import RunFolder, json_line
 from bench.store.format import Sample, Summary
 
@@ -30,12 +31,12 @@ def reported_runs(folders: Sequence[RunFolder]) -> list[ReportedRun]:
         catalog: MistakeFinder([folder for folder, summary in runs if summary["catalog"] == catalog])
         for catalog in {summary["catalog"] for _, summary in runs}
     }
-    with_other_rules = {summary["catalog"] for _, summary in runs if summary["rules"] != "strict"}
+    with_other_rules = {summary["catalog"] for _, summary in runs if has_borrowed_rules(summary)}
     digests = {folder: _digest(folder, summary) for folder, summary in runs if summary["catalog"] in with_other_rules}
-    strict = {digests.get(folder) for folder, summary in runs if summary["rules"] == "strict"}
+    strict = {digests.get(folder) for folder, summary in runs if not has_borrowed_rules(summary)}
     return [
         ReportedRun(
-            folder, summary, finders[summary["catalog"]], summary["rules"] != "strict" and digests[folder] in strict
+            folder, summary, finders[summary["catalog"]], has_borrowed_rules(summary) and digests[folder] in strict
         )
         for folder, summary in runs
     ]

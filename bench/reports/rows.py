@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from bench.judge.rules import rules_named
 from bench.reports.tables import Row, write_csv
 from bench.reports.unjudged import advice
 from bench.store.format import Summary
@@ -38,7 +39,7 @@ def leaderboard_rows(summaries: Iterable[Summary], *, baselines: bool = False) -
     for summary in summaries:
         groups[summary["catalog"], summary["signature"]].append(summary)
     rows = []
-    for _, group in sorted(groups.items(), key=lambda item: (item[0][0], item[1][0]["rules"] != "strict", item[0][1])):
+    for _, group in sorted(groups.items(), key=lambda item: (item[0][0], has_borrowed_rules(item[1][0]), item[0][1])):
         ranked = [_merit(summary) for summary in group if _is_ranked(summary)]
         for summary in sorted(group, key=lambda each: (not _is_ranked(each), -_merit(each))):
             rank = 1 + sum(other > _merit(summary) for other in ranked) if _is_ranked(summary) else None
@@ -46,6 +47,10 @@ def leaderboard_rows(summaries: Iterable[Summary], *, baselines: bool = False) -
         if baselines:
             rows += _baseline_rows(group[0])
     return rows
+
+
+def has_borrowed_rules(summary: Summary) -> bool:
+    return rules_named(summary["rules"]).is_borrowed
 
 
 def row_of(summary: Summary) -> Row:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from bench.judge.reasons import INVENTIONS, Reason
 from bench.reports.mistakes import INVENTED_ARGUMENTS, MISUSES, Mistake
 from bench.reports.unjudged import gaps_of, is_cut_off, is_empty, is_unchecked_not_wrong
+from bench.reports.uses import logged_calls
 from bench.store.format import Sample
 
 Tag = tuple[str, str]  # a key and a value, as in the page's address
@@ -47,17 +48,9 @@ def answer_tags(sample: Sample, mistakes: Sequence[Mistake]) -> Iterator[Tag]:
 
 
 def call_tags(sample: Sample) -> Iterator[Tag]:
-    """Of a logged turn, with tools named as in its summary."""
-    for finding in sample["findings"]:
-        if finding["reason"] not in (Reason.BUILTIN, Reason.OWN):
-            is_absent = finding["reason"] == Reason.UNKNOWN_FUNCTION
-            tool = "(no such tool)" if is_absent else finding["api"] or finding["name"] or "(no name)"
-            yield from (
-                ("call", "any"),
-                ("call", finding["status"]),
-                ("tool", tool),
-                (f"{finding['status']} tool", tool),
-            )
+    """Of a logged turn."""
+    for tool, status in logged_calls(sample):
+        yield from (("call", "any"), ("call", status), ("tool", tool), (f"{status} tool", tool))
 
 
 def _about_the_task(sample: Sample) -> Iterator[Tag]:

@@ -47,14 +47,17 @@ def is_cut_off(sample: Sample) -> bool:
 
 def is_unchecked_not_wrong(sample: Sample) -> bool:
     """Whether it is `inaccurate` only in that nothing shows it to be right."""
-    return sample["unchecked"] and sample["verdict"] == "inaccurate"
+    is_wrong_anyway = sample["reason"] in (Reason.SYNTAX_ERROR, Reason.NEEDLESS_CALL)
+    return sample["unchecked"] and sample["verdict"] == "inaccurate" and not is_wrong_anyway
 
 
 def gaps_of(sample: Sample) -> list[Gap]:
     """Each once. What follows from a missing library, such as the calls into it, is left out."""
-    gaps = [*dict.fromkeys(_gap(each) for each in sample["findings"] if each["status"] == "unchecked")]
+    if not (unchecked := [each for each in sample["findings"] if each["status"] == "unchecked"]):
+        return []
+    gaps = [*dict.fromkeys(map(_gap, unchecked))]
     hiding = [gap for gap in gaps if gap.cause in _ADVICE]
-    return gaps if sample["unchecked"] and not hiding else hiding
+    return gaps if is_unchecked_not_wrong(sample) and not hiding else hiding
 
 
 def _gap(finding: StoredFinding) -> Gap:

@@ -33,6 +33,8 @@ def stored_finding(finding: Finding) -> StoredFinding:
         "explanation": finding.explanation,
         "api": finding.api,
     }
+    if finding.is_import:
+        stored["is_import"] = True
     if finding.signature:
         stored["signature"] = finding.signature
     if finding.stale or finding.deprecated:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from apizoo import InputError
-from apizoo.formats.responses import read_responses
+from apizoo.formats.responses import RecordedAnswer, read_responses
 from apizoo.shipped_data import HUBS, hub_marks
 from bench.runs.suite import OWN_TOOLS, Suite
 from bench.store.format import Sample
@@ -39,12 +39,14 @@ class Recording:
             "retriever": named["retriever"] if named else retriever,
         }
 
-    def samples(self, suite: Suite, per_task: int | None = None) -> Iterator[Sample]:
+    def answers(self, suite: Suite, per_task: int | None = None) -> Iterator[RecordedAnswer]:
         ids, answered = _Ids(suite), dict[str, Path]()
         marks = {hub: hub_marks(hub) for hub in HUBS} if suite.catalog.has_hub else {}
         loading, counts, is_blank = Counter[str](), Counter[str](), True
         for file in self.files:
-            for answer in read_responses(file, ids, samples=per_task, failures_are_answers=suite.rules_name == "bfcl"):
+            for answer in read_responses(
+                file, ids, samples=per_task, failures_are_answers=suite.rules.scores_failed_requests
+            ):
                 if answer.task_id in suite.tasks:
                     if answered.setdefault(answer.task_id, file) != file:
                         raise InputError(f"'{answer.task_id}' is also answered in {answered[answer.task_id]}", file)
@@ -52,9 +54,7 @@ class Recording:
                     loading.update(hub for hub in marks if any(mark in text for mark in marks[hub]))
                     counts[answer.task_id] += 1
                     is_blank = is_blank and not ((answer.text or "").strip() or answer.tool_calls or answer.error)
-                    task = suite.tasks[answer.task_id]
-                    reply = answer.text, answer.tool_calls, answer.error
-                    yield suite.sample(task, *reply, number=answer.sample, finish_reason=answer.finish_reason)
+                    yield answer
         if not answered:
             raise InputError(f"has no answer to a task of '{suite.catalog.name}'", self.path)
         if ids.passed_over:
@@ -80,6 +80,11 @@ class Recording:
         logger.warning(
             "warning: %s: %s, but it is scored against %s. Check --catalog.", self.path, sign, suite.catalog.name
         )
+
+
+def recorded_sample(suite: Suite, answer: RecordedAnswer) -> Sample:
+    reply = answer.text, answer.tool_calls, answer.error
+    return suite.sample(suite.tasks[answer.task_id], *reply, number=answer.sample, finish_reason=answer.finish_reason)
 
 
 class _Ids:

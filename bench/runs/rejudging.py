@@ -1,24 +1,26 @@
 """Judging a stored run again. No model is loaded."""
 
-import shlex
 import shutil
 from functools import cache
-from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from apizoo import Catalog, InputError
+from bench.judge.rules import rules_named
 from bench.reports.results import Results
 from bench.runs.manifest import add_note
 from bench.runs.matching import with_tasks
-from bench.runs.sources import with_python
+from bench.runs.sources import findable_sources, with_python
 from bench.runs.suite import Suite
-from bench.runs.writing import finish, write_cell
+from bench.runs.suite_tally import SuiteTally
+from bench.runs.writing import Job, finish, write_jobs
 from bench.store.folder import LOOKUPS, RunFolder, claiming, find_runs
-from bench.store.format import Summary
+from bench.store.format import Manifest, Sample
 
 if TYPE_CHECKING:
     from bench.lookups import StoredLookups
+
+_NO_CATALOG = "its manifest names no catalog; give one with --catalog"
 
 
 def rejudge(
@@ -43,25 +45,54 @@ def rejudge(
     def load(
         own: str | None, own_tasks: str | None, rules: str, own_older: str | None, own_python: str | None
     ) -> Suite:
-        against = catalog or (with_python(own, python) if own and python else own)
-        return Suite.load(against, tasks or own_tasks, rules, older or own_older, python or own_python)
+        return Suite.load(against(own), tasks or own_tasks, rules, older or own_older, python or own_python)
 
-    def suite_of(stored: RunFolder) -> Suite:
-        sources = stored.manifest()["sources"]
-        if log := sources.get("logs"):
-            cause = f"holds a scored log, and does not keep its tools; run `score --logs {shlex.quote(log)}` again"
-            raise InputError(cause, stored.path)
+    def against(own: str | None) -> str | Path | Catalog | None:
+        return catalog or (with_python(own, python) if own and python else own)
+
+    def of_tasks(stored: RunFolder, target: RunFolder, manifest: Manifest) -> Job[Any]:
+        sources, summary = manifest["sources"], stored.summary()
         if not (catalog or sources["catalog"] or tasks or sources["tasks"]):
-            raise InputError("its manifest names no catalog; give one with --catalog", stored.path)
-        chosen = rules or stored.summary()["rules"]
-        return load(sources["catalog"], sources["tasks"], chosen, sources["older"], sources.get("python"))
+            raise InputError(_NO_CATALOG, stored.path)
+        chosen = rules or summary["rules"]
+        suite = load(sources["catalog"], sources["tasks"], chosen, sources["older"], sources.get("python"))
+        sources |= suite.sources
+        suite = suite.for_run(target.path, lookups)
+        answers = ((task.id, sample) for task, sample in with_tasks(stored, suite))
+
+        def sample(answer: tuple[str, Sample]) -> Sample:
+            return suite.judge_again(suite.tasks[answer[0]], answer[1])
+
+        return Job(target, manifest, suite, SuiteTally(suite), answers, sample, summary["seconds"])
+
+    def of_a_log(stored: RunFolder, target: RunFolder, manifest: Manifest) -> Job[Any]:
+        from bench.runs.logs.judging import NO_CATALOG
+        from bench.runs.logs.scoring import stored_log_job, turn_scorer
+
+        sources = manifest["sources"]
+        if tasks or (rules and rules_named(rules).is_borrowed):
+            raise InputError("holds a scored log, which takes neither --tasks nor other --rules", stored.path)
+        own, own_older = against(sources["catalog"]), older or sources["older"]
+        if not own and manifest["settings"]["catalog"] != NO_CATALOG.name:
+            raise InputError(_NO_CATALOG, stored.path)
+        own_python = python or sources.get("python")
+        scorer = turn_scorer(own, own_older, own_python, lookups)
+        sources |= findable_sources(own, None, own_older, own_python)
+        return stored_log_job(stored, target, manifest, scorer.for_run(target.path, lookups))
 
     runs = [(stored, RunFolder(root / stored.path.relative_to(source))) for stored in find_runs([source])]
     with claiming(root, [target for _, target in runs]):
         for stored, target in runs:
             _refuse_other_answers(stored, target)
-        summaries = [_rewrite(stored, target, suite_of(stored), lookups, note) for stored, target in runs]
-        return finish(root, summaries, is_grid=not RunFolder(source).is_run)
+        jobs = []
+        for stored, target in runs:
+            manifest = stored.manifest()
+            add_note(stored, manifest, note)
+            if (replies := stored.path / LOOKUPS).exists() and not (target.path / LOOKUPS).exists():
+                shutil.copyfile(replies, target.path / LOOKUPS)
+            jobs.append((of_a_log if manifest["sources"].get("logs") else of_tasks)(stored, target, manifest))
+            manifest["hashes"]["catalog"] = jobs[-1].scorer.catalog.digest
+        return finish(root, write_jobs(jobs), is_grid=not RunFolder(source).is_run)
 
 
 def _refuse_other_answers(stored: RunFolder, target: RunFolder) -> None:
@@ -75,16 +106,3 @@ def _refuse_other_answers(stored: RunFolder, target: RunFolder) -> None:
 def _answers(run: RunFolder) -> set[tuple[object, ...]]:
     answered = (each for each in run.samples() if not each["error"])
     return {(each["question"], each["sample"], each["response"], repr(each["tool_calls"])) for each in answered}
-
-
-def _rewrite(
-    stored: RunFolder, target: RunFolder, suite: Suite, lookups: "StoredLookups | None", note: str | None
-) -> Summary:
-    manifest, seconds = stored.manifest(), stored.summary()["seconds"]
-    add_note(stored, manifest, note)
-    manifest["sources"] |= suite.sources
-    manifest["hashes"]["catalog"] = suite.catalog.digest
-    if (replies := stored.path / LOOKUPS).exists() and not (target.path / LOOKUPS).exists():
-        shutil.copyfile(replies, target.path / LOOKUPS)
-    suite = suite.for_run(target.path, lookups)
-    return write_cell(target, suite, manifest, starmap(suite.judge_again, with_tasks(stored, suite)), seconds)

@@ -9,6 +9,16 @@ from apizoo.locate import source_parts, without_servers
 _ENVIRONMENT = "env:"
 
 
+def findable_sources(
+    catalog: str | Path | Catalog | None,
+    tasks: str | Path | None,
+    older: str | Path | Catalog | None,
+    python: str | Path | None,
+) -> dict[str, str | None]:
+    sources = {"catalog": findable(catalog), "tasks": findable(tasks), "older": findable(older)}
+    return sources | {"python": findable_python(python)} if python else sources
+
+
 def findable(source: str | Path | Catalog | None) -> str | None:
     """A name as it is; a file or an interpreter by its full path; an MCP server by the file of its tools.
 

@@ -1,78 +1,49 @@
 """A catalog made ready for a run: its tasks checked, its judge built."""
 
-from collections.abc import Iterable, Sequence
-from copy import copy
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Any
 
 from apizoo import Api, Catalog, InputError, Task, load_catalog
 from apizoo.model import digest, domain_key
-from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.cut_off import RAN_OUT, ran_out
 from bench.catalogs.baselines import baselines
 from bench.catalogs.listing import has_environment
 from bench.catalogs.smoke import smoke_tasks
-from bench.judge import JUDGE_VERSION, Judge, Judgement
+from bench.judge import Judge
 from bench.judge.expectation import is_tool_list
-from bench.runs.outcomes import stored_finding, stored_outcome
-from bench.runs.sources import findable, findable_python
+from bench.judge.rules import Rules, rules_named
+from bench.runs.scorer import Scorer
+from bench.runs.sources import findable_sources
 from bench.secrets import with_task_keys
-from bench.store.folder import LOOKUPS
-from bench.store.format import CHOICE_OF_API, Attempt, Judged, Round, Sample
-from bench.store.signature import Signature
+from bench.store.folder import masked_samples
+from bench.store.format import CHOICE_OF_API, Sample
 
 if TYPE_CHECKING:
-    from bench.lookups import StoredLookups
     from bench.runs.pool import ToolPool
-
-RULES = ("strict", "gorilla", "bfcl")
 
 OWN_TOOLS = "own"  # in place of a retriever: each task is shown its own tools
 
-_NOT_RECORDED = dict.fromkeys(("prompt", "retrieved", "prompt_tokens", "completion_tokens"))
 
-
-class Rules(Protocol):
-    def judge(self, answer: str | None, task: Task, tool_calls: NativeCalls = ()) -> Judgement: ...
-
-
-class Suite:
+class Suite(Scorer):
     def __init__(self, catalog: Catalog, rules: str = "strict", older: Catalog | None = None) -> None:
-        if rules not in RULES:
-            raise InputError(f"unknown rules '{rules}'; choose from {', '.join(RULES)}")
+        rules_type = rules_named(rules)
         if not catalog.tasks and not catalog.apis and has_environment(catalog):
             raise InputError("an environment has no tasks of its own; give a file of prompts with --tasks")
-        if rules == "gorilla" and (task := next((each for each in catalog.tasks if not each.accept), None)):
-            cause = f"task '{task.id}' accepts no call, and Gorilla's rules need one to match against"
-            raise InputError(cause, task.place or None)
         if not catalog.tasks:
             catalog = replace(catalog, tasks=smoke_tasks(catalog))
-        self.catalog = catalog
-        self.rules_name = rules
+        super().__init__(rules_type(Judge(catalog, older)))
         self.sources: dict[str, str | None] = {}
-        self.gives_findings = rules == "strict"
-        self.judge = Judge(catalog, older)
-        self.has_older = self.judge.has_older
         self.tasks = {task.id: task for task in catalog.tasks}
         self.references: dict[str, str] = {}
         self._pins_values: dict[str, bool | None] = {}
         for task in catalog.tasks:  # together, since a task's own tools are read for both
-            self.references[task.id] = self._reference(task)
+            self.references[task.id] = self._find_reference(task)
             self._pins_values[task.id] = task.origin != "smoke" and self.judge.pins_values(task)
-        self._rules: Rules = self.judge
-        self._has_lookups = False
         self._task_hashes: dict[tuple[str, ...], str] = {}
         self._baselines: dict[str, dict[str, dict[str, Any]]] = {}
-        if rules == "gorilla":
-            from bench.judge.gorilla import GorillaJudge
-
-            self._rules = GorillaJudge(catalog)
-        elif rules == "bfcl":
-            from bench.judge.bfcl import BfclJudge
-
-            self._rules = BfclJudge(self.judge)
 
     @classmethod
     def load(
@@ -85,24 +56,7 @@ class Suite:
     ) -> "Suite":
         loaded = load_catalog(catalog, tasks, python=python)
         suite = cls(loaded, rules, load_catalog(older, python=python, listed=False) if older else None)
-        suite.sources = {"catalog": findable(catalog), "tasks": findable(tasks), "older": findable(older)}
-        if python:
-            suite.sources["python"] = findable_python(python)
-        return suite
-
-    def for_run(self, folder: Path, asked: "StoredLookups | None" = None) -> "Suite":
-        """With the look-ups that the run's folder has stored, and those that are `asked` for now."""
-        if not asked and not (folder / LOOKUPS).exists():
-            return self
-        if self.rules_name != "strict":
-            if asked:
-                raise InputError(f"look-ups are for the strict rules, not {self.rules_name}'s")
-            return self
-        from bench.lookups import run_lookups
-
-        suite = copy(self)
-        suite.judge = suite._rules = self.judge.with_lookups(run_lookups(folder, asked))
-        suite._has_lookups = True
+        suite.sources = findable_sources(catalog, tasks, older, python)
         return suite
 
     @cached_property
@@ -136,7 +90,7 @@ class Suite:
         """Of a reference or a retrieved id. One that cannot be documented is known by its name alone."""
         return self.judge.api(api_id) or Api(api_id, api_id)
 
-    def _reference(self, task: Task) -> str:
+    def _find_reference(self, task: Task) -> str:
         if not task.accept:
             return ""
         reference = self.judge.reference_api(task)
@@ -145,6 +99,9 @@ class Suite:
             cause = f"task '{task.id}' accepts {task.accept[0]}, which is no call to '{self.catalog.name}': {finding}"
             raise InputError(cause, task.place or None)
         return reference
+
+    def reference(self, task: Task) -> str:
+        return self.references[task.id]
 
     def domain(self, task: Task) -> str:
         reference = self.references[task.id]
@@ -177,62 +134,24 @@ class Suite:
             return f"{CHOICE_OF_API} on {unpinned} of its {len(task_ids)} tasks"
         return None
 
-    def signature(self, task_ids: list[str]) -> Signature:
-        rules = f"{self.rules_name}+lookups" if self._has_lookups else self.rules_name
-        return Signature(rules, JUDGE_VERSION, self.catalog.digest[:6], self.tasks_hash(task_ids)[:6])
-
     def baselines(self, task_ids: list[str]) -> dict[str, dict[str, Any]]:
         """Under the strict rules only."""
         key = self.tasks_hash(task_ids)
-        if key not in self._baselines and self.rules_name == "strict":
+        if key not in self._baselines and not self.rules.is_borrowed:
             self._baselines[key] = baselines(self.judge, [self.tasks[task_id] for task_id in sorted(task_ids)])
         return self._baselines.get(key, {})
 
-    def judge_rounds(self, task: Task, rounds: Sequence[Attempt]) -> list[Round]:
-        judgements = (self._rules.judge(each["response"], task, each["tool_calls"]) for each in rounds)
-        return [
-            {**each, "verdict": j.verdict, "reason": j.reason, "findings": [*map(stored_finding, j.findings)]}
-            for each, j in zip(rounds, judgements, strict=True)
-        ]
-
     def settled(self, samples: Iterable[Sample]) -> Iterable[Sample]:
-        """Under BFCL's rules, an answer in another form than its model's usual one makes no call."""
-        if self.rules_name != "bfcl":
-            return samples
-        from bench.judge.bfcl import BfclJudge, usual_form
+        def judge_again(rules: Rules, sample: Sample) -> Sample:
+            return next(masked_samples([self._with_rules(rules).judge_again(self.tasks[sample["task_id"]], sample)]))
 
-        samples, rules = [*samples], BfclJudge(self.judge)
-        forms = [
-            rules.decoded(each["response"], self.tasks[each["task_id"]], each["tool_calls"])[0] for each in samples
-        ]
-        usual, narrowed = usual_form(filter(None, forms)), copy(self)
-        narrowed._rules = replace(rules, form=usual)
-        return (
-            narrowed.judge_again(self.tasks[each["task_id"]], each) if usual and form not in (None, usual) else each
-            for each, form in zip(samples, forms, strict=True)
+        return self.rules.settled(
+            samples, lambda each: (each["response"], self.tasks[each["task_id"]], each["tool_calls"]), judge_again
         )
 
     @cached_property
     def is_smoke_test(self) -> bool:
         return any(task.origin == "smoke" for task in self.catalog.tasks)
-
-    def sample(
-        self,
-        task: Task,
-        response: str | None,
-        tool_calls: NativeCalls = (),
-        error: str | None = None,
-        *,
-        abstained: bool = False,
-        number: int = 1,
-        finish_reason: str | None = None,
-        reasoning: str | None = None,
-    ) -> Sample:
-        """A row of `samples.jsonl`, with nothing yet of how the answer was asked for."""
-        if ran_out(response, tool_calls, finish_reason, reasoning):
-            error = error or RAN_OUT
-        judged = self._judged(task, response, tool_calls, error, abstained)
-        return cast(Sample, {**judged, "sample": number, **_NOT_RECORDED, "finish_reason": finish_reason})
 
     def judge_again(self, task: Task, stored: Sample) -> Sample:
         """The same answer, prompt, rounds and token counts, with the verdicts of this suite."""
@@ -251,34 +170,3 @@ class Suite:
         if stored.get("verified"):
             sample["verified"] = self.judge.for_task(task).judge(response, None, tool_calls).verified
         return sample
-
-    def _judged(
-        self, task: Task, response: str | None, tool_calls: NativeCalls, error: str | None, abstained: bool
-    ) -> Judged:
-        judgement: Judgement | None = None
-        if abstained and not task.wants_no_call:
-            judgement = Judgement("inaccurate", "abstained", "the model gave no call that it was sure of")
-        elif not error:
-            judgement = self._rules.judge(response, task, tool_calls)
-            if judgement.reason == "declined" and self.gives_findings and _never_stopped_reasoning(response):
-                judgement, error = None, RAN_OUT
-        judged = {
-            "task_id": task.id,
-            "response": response,
-            "tool_calls": list(tool_calls),
-            "error": error,
-            **stored_outcome(judgement),
-            "question": task.question,
-            "reference": self.references[task.id],
-            "reference_call": task.accept[0] if task.accept else "",
-            "domain": self.domain(task),
-            "open_ended": task.open_ended and self.rules_name != "bfcl",  # there, any call is the answer
-        }
-        if task.messages:
-            judged["messages_hash"] = digest(task.messages)
-        return cast(Judged, judged)
-
-
-def _never_stopped_reasoning(response: str | None) -> bool:
-    """Whether it has said nothing, and a further word would be reasoning too."""
-    return not Answer.of(f"{response or ''} more").text.strip()

@@ -1,27 +1,30 @@
 """From samples to the counts and rates of `summary.json`."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import cast
 
 from bench.judge.reasons import Reason
 from bench.reports.unjudged import gaps_of, is_cut_off, is_empty, is_unchecked_not_wrong
+from bench.reports.uses import library_uses
 from bench.runs.repeats import TaskCounts, repeat_figures
 from bench.stats.intervals import FEW_CLUSTERS, by_task, clustered, effective_clusters, wilson
-from bench.store.format import Figures, Intervals, Sample, Verdict
+from bench.store.format import Figures, Intervals, Sample, SourceFigures, Verdict
 
-_VERDICTS = ("correct", "inaccurate", "hallucinated")
+VERDICTS = ("correct", "inaccurate", "hallucinated")
 _RATED = {"accuracy": 0, "hallucination": 2}  # by their places among the verdicts
 _MOST_INVENTED = 20
 _MOST_NOT_CHECKED = 50
-NO_LIBRARY = (Reason.BUILTIN.value, Reason.OWN.value)
 # Shared, since a log may have millions of these.
-_CLUSTER_OF_ONE = {verdict: [int(verdict == each) for each in _VERDICTS] for verdict in _VERDICTS}
+_CLUSTER_OF_ONE = {verdict: [int(verdict == each) for each in VERDICTS] for verdict in VERDICTS}
 
 
-class Tally:
+class Tally(ABC):
+    """It keeps no task's id, since a log may have millions. A source that can afford to fills `_tasks`."""
+
     def __init__(self) -> None:
-        self.tasks: dict[str, TaskCounts] = {}
+        self._tasks: dict[str, TaskCounts] = {}
         self._samplings: dict[object, dict[str, float | None]] = {}
         self._first_error: str | None = None
         self._counts: Counter[str] = Counter()
@@ -30,20 +33,23 @@ class Tally:
         self._not_checked: dict[str, Counter[str]] = defaultdict(Counter)
         self._by_reference: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
         self._without_reference: dict[bool, list[list[int]]] = {True: [], False: []}  # by whether it is open-ended
-        self._by_domain: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys((*_VERDICTS, "exact"), 0))
+        self._by_domain: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys((*VERDICTS, "exact"), 0))
         self._by_round: dict[int, Counter[str]] = defaultdict(Counter)
+
+    @abstractmethod
+    def tasks_hash(self) -> str:
+        """Of all that was asked."""
+
+    @abstractmethod
+    def source_figures(self) -> SourceFigures:
+        """What only the source of the answers can say."""
 
     def counting(self, samples: Iterable[Sample]) -> Iterator[Sample]:
         for sample in samples:
-            task = self.tasks.setdefault(sample["task_id"], TaskCounts(bool(sample["reference"]), sample["open_ended"]))
-            task.samples += 1
-            if sample["verdict"]:
-                task.verdicts[_VERDICTS.index(sample["verdict"])] += 1
             self.add(sample)
             yield sample
 
     def add(self, sample: Sample) -> None:
-        """Count a sample without keeping its id."""
         if sample["verdict"]:
             self._count(sample, sample["verdict"], sample["reason"] or "")
         elif sample["reason"] != Reason.NO_CALL:  # a logged turn need not make one
@@ -77,17 +83,15 @@ class Tally:
         domain[verdict] += 1
         domain["exact"] += reason == "exact"
         if sample["reference"]:
-            self._by_reference[sample["reference"]][_VERDICTS.index(verdict)] += 1
+            self._by_reference[sample["reference"]][VERDICTS.index(verdict)] += 1
         else:
             self._without_reference[sample["open_ended"]].append(_CLUSTER_OF_ONE[verdict])
         if sample["open_ended"]:
             for name, added in (("open_ended", 1), ("exists", verdict == "correct")):
                 counts[name] += added
                 domain[name] = domain.get(name, 0) + added
-        for finding in sample["findings"]:
-            if finding["status"] != "unchecked" and finding["reason"] not in NO_LIBRARY:
-                counts["checked_uses"] += 1
-                counts["inventions"] += finding["status"] == "invented"
+        counts["checked_uses"] += sum(use["status"] != "unchecked" for use in library_uses(sample))
+        counts["inventions"] += sum(finding["status"] == "invented" for finding in sample["findings"])
         if sample["invented"]:
             self._invented[sample["invented"]] += 1
             counts["stale"] += sample["stale"]
@@ -105,7 +109,7 @@ class Tally:
     def figures(self) -> Figures:
         """A rate is None where the measure is missing, or no answer is of the kind that it is taken over."""
         counts = self._counts
-        n = sum(counts[verdict] for verdict in _VERDICTS)
+        n = sum(counts[verdict] for verdict in VERDICTS)
         with_answer = n - counts["open_ended"]
 
         def rate(count: int | None, total: int = n) -> float | None:
@@ -125,7 +129,7 @@ class Tally:
             "exists": rate(counts["exists"], counts["open_ended"]),
             "hallucination": rate(counts["hallucinated"]),
             **self._intervals(),
-            **repeat_figures(self.tasks.values()),
+            **repeat_figures(self._tasks.values()),
             "no_call": rate(self._reasons["no_call"]),
             "syntax_error": rate(self._reasons["syntax_error"]),
             "abstained": rate(self._reasons["abstained"]),
@@ -157,7 +161,8 @@ class Tally:
     @property
     def refused_settings(self) -> set[str]:
         """Those in whose place a server's own default applied."""
-        return {name for each in self._samplings.values() for name, value in each.items() if value is None}
+        refused = {name for each in self._samplings.values() for name, value in each.items() if value is None}
+        return refused & {"temperature", "seed"}
 
     def _sampling(self) -> str | None:
         if not self._samplings:  # scoring has no time to import the models
@@ -168,7 +173,7 @@ class Tally:
 
     def _intervals(self) -> Intervals:
         """A task with no reference is a cluster of its own. Where no task has one, there is nothing to cluster by."""
-        judged = [task for task in self.tasks.values() if any(task.verdicts)]
+        judged = [task for task in self._tasks.values() if any(task.verdicts)]
         repeated = judged if any(task.samples > 1 for task in judged) else []
         alone = self._without_reference
         if repeated:

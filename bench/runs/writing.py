@@ -1,62 +1,96 @@
-"""Writing what a run or a scoring found: its samples, its summary and its leaderboard."""
+"""The one way from a source of answers to a run's folder: judge, count, and write."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
+from typing import Any, Generic, TypeVar, cast
 
 from bench.reports.results import Results
 from bench.reports.rows import write_leaderboard
-from bench.runs.libraries import LibraryTally
+from bench.runs.parallel import in_order, usable_cores
+from bench.runs.scorer import Scorer
 from bench.runs.suite import Suite
+from bench.runs.suite_tally import SuiteTally
 from bench.runs.tally import Tally
 from bench.secrets import masked
 from bench.store.folder import RunFolder, masked_samples
 from bench.store.format import FROM_FINDINGS, Manifest, Sample, Summary
 
+_Answer = TypeVar("_Answer")
+
+
+@dataclass(frozen=True)
+class Job(Generic[_Answer]):
+    """The answers of one row of the leaderboard, and where they go."""
+
+    folder: RunFolder
+    manifest: Manifest
+    scorer: Scorer
+    tally: Tally
+    answers: Iterable[_Answer]
+    sample: Callable[[_Answer], Sample]  # it may be called in another process
+    seconds: float | None = None
+
+
+def write_jobs(jobs: Sequence[Job[Any]]) -> list[Summary]:
+    """Many answers are judged on all cores, unless look-ups are made: those are stored in the order of asking."""
+    try:
+        return _write_jobs(jobs, 1 if any(job.scorer.has_lookups for job in jobs) else usable_cores())
+    finally:
+        _close(jobs)
+
+
+def _close(jobs: Sequence[Job[Any]]) -> None:
+    for job in jobs:
+        job.scorer.judge.close()
+
 
 def write_cell(
     folder: RunFolder, suite: Suite, manifest: Manifest, samples: Iterable[Sample], seconds: float | None = None
 ) -> Summary:
+    """For samples that are judged already."""
+    return _write_jobs([Job(folder, manifest, suite, SuiteTally(suite), samples, lambda each: each, seconds)], 1)[0]
+
+
+def _write_jobs(jobs: Sequence[Job[Any]], processes: int) -> list[Summary]:
+    """The jobs make one stream, in which None ends each job's answers."""
+
+    def answers() -> Iterator[tuple[int, Any]]:
+        for number, job in enumerate(jobs):
+            yield from ((number, answer) for answer in job.answers)
+            yield number, None
+
+    def judge(chunk: list[tuple[int, Any]]) -> list[Sample | None]:
+        samples = masked_samples(jobs[number].sample(answer) for number, answer in chunk if answer is not None)
+        return [None if answer is None else next(samples) for _, answer in chunk]
+
+    with closing(in_order(judge, answers(), processes, lambda: _close(jobs))) as samples:
+        return [_write(job, cast(Iterator[Sample], iter(samples.__next__, None))) for job in jobs]
+
+
+def _write(job: Job[Any], samples: Iterable[Sample]) -> Summary:
     """The samples go first: if reading them fails, the folder is as it was."""
-    tally, by_library = Tally(), LibraryTally(suite.catalog)
-    samples = tally.counting(masked_samples(suite.settled(samples)))
-    folder.write_samples(by_library.counting(samples) if suite.has_older else samples)
-    task_ids = [*tally.tasks]
-    manifest["hashes"]["tasks"] = suite.tasks_hash(task_ids)
-    summary: Summary = {
-        **manifest["settings"],
-        "rules": suite.rules_name,
-        "signature": str(suite.signature(task_ids)),
-        "tasks": len(task_ids),
-        "subset": len(task_ids) < len(suite.tasks),
-        "smoke_test": suite.is_smoke_test,
-        "measures": suite.measures(task_ids),
-        **tally.figures(),  # type: ignore[typeddict-item]  # mypy wants the optional fields too
-        "seconds": None if seconds is None else round(seconds, 1),
-        "baselines": suite.baselines(task_ids),
+    folder, manifest, scorer, tally = job.folder, job.manifest, job.scorer, job.tally
+    folder.write_samples(tally.counting(scorer.settled(samples)))
+    manifest["hashes"]["tasks"] = tally.tasks_hash()
+    of_source = tally.source_figures()
+    fields: dict[str, Any] = {
+        **{name: value for name, value in manifest["settings"].items() if name not in tally.refused_settings},
+        "rules": scorer.rules.name,
+        "signature": str(scorer.signature(manifest["hashes"]["tasks"])),
+        **tally.figures(),
+        **of_source,
+        "seconds": None if job.seconds is None else round(job.seconds, 1),
         "command": manifest["sources"].get("command"),
     }
-    if suite.catalog.name.partition("/")[0] == "bfcl":
-        from bench.runs.categories import bfcl_figures
-
-        summary["bfcl"] = bfcl_figures(summary["domains"])
-    if "temperature" in tally.refused_settings:
-        summary.pop("temperature", None)
-    if "seed" in tally.refused_settings:
-        summary.pop("seed", None)
-    if not suite.has_older:
-        summary["stale"] = None
-    elif suite.gives_findings:
-        summary["libraries"] = by_library.counts()
-    if not suite.gives_findings:
-        summary = cast(Summary, {**summary, **dict.fromkeys(FROM_FINDINGS)})
-    return write_summary(folder, manifest, summary)
-
-
-def write_summary(folder: RunFolder, manifest: Manifest, summary: Summary) -> Summary:
+    if not scorer.judge.has_older:
+        fields["stale"] = None
+    if scorer.rules.is_borrowed:
+        fields |= dict.fromkeys(FROM_FINDINGS)
     if note := manifest.get("note"):
-        summary["note"] = note
-    summary = masked(summary)
+        fields["note"] = note
+    summary = cast(Summary, masked(fields))
     folder.write("manifest.json", manifest)
     folder.write("summary.json", summary)
     write_leaderboard([summary], folder.path / "leaderboard.csv")

@@ -24,6 +24,7 @@ class StoredFinding(TypedDict):
     end_line: NotRequired[int]  # these three are not in format 2
     end_column: NotRequired[int]  # just past the last character
     use: NotRequired[int]  # its use's number in the answer, which the faults of one call share
+    is_import: NotRequired[bool]  # only if it is
     suggestions: list[str]
     explanation: str
     api: str | None
@@ -99,6 +100,9 @@ class Sample(Judged):
     # Of a logged turn. One with no call has no verdict and no error, and the reason `no_call`.
     model: NotRequired[str | None]
     line: NotRequired[int]
+    conversation: NotRequired[int]  # its number in the log
+    tools_hash: NotRequired[str]  # of the tools that it was offered, if it could be read
+    tools: NotRequired[Any]  # as logged; only the first sample with that hash has them
 
 
 class Settings(TypedDict):
@@ -258,20 +262,25 @@ class LibraryCounts(TypedDict):
     invented: int
 
 
-class Summary(Settings, Figures):
-    """`summary.json`."""
+class SourceFigures(TypedDict):
+    """What depends on where the answers came from."""
 
-    rules: str
-    signature: str  # a `Signature`, as text
     tasks: int  # with one sample each, `n` plus `errors`
     subset: bool
     smoke_test: bool
     measures: str | None  # `CHOICE_OF_API`, where its tasks pin no value; with their number, if only some do
-    seconds: float | None
     baselines: dict[str, dict[str, Any]]  # `constant` and `random`, each with its `accuracy` and `exact`
-    command: str | None
-    note: NotRequired[str]  # the user's, which every report shows
     turns_without_call: NotRequired[int]  # of a log, like the next; they are not among the `tasks`
     logs: NotRequired[LogFigures]
     bfcl: NotRequired[BfclFigures]
     libraries: NotRequired[dict[str, LibraryCounts]]  # of a run whose catalog has an older version
+
+
+class Summary(Settings, Figures, SourceFigures):
+    """`summary.json`."""
+
+    rules: str
+    signature: str  # a `Signature`, as text
+    seconds: float | None
+    command: str | None
+    note: NotRequired[str]  # the user's, which every report shows

@@ -1,11 +1,11 @@
 """A log's file as a stream of turns. A damaged line is one unreadable turn, and the rest are still read."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from apizoo.errors import InputError
+from apizoo.formats.logs.continuing import Conversations
 from apizoo.formats.logs.rows import find_turns
 from apizoo.formats.logs.turn import Turn, Turns, unreadable
 from apizoo.io.files import open_text
@@ -42,7 +42,7 @@ class Log:
         self.path = path
         self.history = 0  # turns that were left out as history
         self.skipped = 0  # rows and spans that hold no turn
-        self._seen: set[int] = set()  # a hash of each whole conversation that has an id
+        self._conversations = Conversations()
 
     def turns(self) -> Iterator[Turn]:
         for line, row in self.rows():
@@ -54,14 +54,16 @@ class Log:
         for turns, history in row.conversations:
             if not turns:
                 self.skipped += 1
-            elif row.id and not history:
-                history = self._repeated(row.id, turns)
-                turns = turns[history:]
+                continue
+            conversation, repeated = self._conversations.place(turns[-1], row.id, is_pair=history > 0)
+            if not history:
+                history, turns = repeated, turns[repeated:]
             self.history += history
             number += history
             for turn in turns:
                 number += 1
                 turn.id, turn.line = f"{row.id or row.line}:{number}", row.line
+                turn.conversation_number = conversation
                 yield turn
 
     def rows(self) -> Iterator[tuple[int, Any]]:
@@ -77,13 +79,3 @@ class Log:
                     return
                 is_first = False
                 yield line, text
-
-    def _repeated(self, row_id: str, turns: list[Turn]) -> int:
-        """How many of the turns an earlier row holds, where a conversation is logged again each time it grows."""
-        contents = (
-            repr((turn.question, turn.texts, [call._replace(id=None) for call in turn.calls])) for turn in turns
-        )
-        _, *starts, whole = accumulate(contents, lambda before, turn: hash((before, turn)), initial=hash(row_id))
-        repeated = max((count for count, start in enumerate(starts, 1) if start in self._seen), default=0)
-        self._seen.add(whole)
-        return repeated

@@ -17,6 +17,7 @@ class Turn(Message):
     tools: Any = None  # as logged; None where the row has no list
     id: str = ""
     line: int = 0
+    conversation_number: int = 0  # from 1 in its log, and the same in every row that holds a part of it
 
 
 class Turns(NamedTuple):

@@ -1,33 +1,38 @@
-"""From a logged turn to its sample."""
+"""Judging a logged turn against its row's tools, or else against a catalog."""
 
 import gc
 import json
 import re
-from dataclasses import replace
-from hashlib import sha256
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
-import orjson
-
-from apizoo import InputError
-from apizoo.formats.logs import LoggedCall, Offered, Turn, UnreadableError, read_offered
+from apizoo import Catalog, InputError, Task
+from apizoo.formats.logs import Offered, UnreadableError, read_offered
 from apizoo.formats.tools import read_tools
-from apizoo.reading.answer import Answer
-from apizoo.reading.cut_off import RAN_OUT, ran_out
+from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import find_written
 from bench.judge import Finding, Judge, Judgement
 from bench.judge.expectation import is_tool_list
 from bench.judge.reasons import Reason
-from bench.runs.outcomes import stored_outcome
+from bench.judge.rules.strict import StrictRules
+from bench.runs.logs.turns import LoggedAnswer
+from bench.runs.scorer import NoVerdictError, Scorer
+from bench.secrets import masked
 from bench.store.format import Sample
 
-_LONGEST_QUESTION = 500
+NO_CATALOG = Catalog("logged tools", "signatures", "", (), closed=True)
+
 _ONLY_CALLS = re.compile(r"\[?\s*[\w.-]+\(.*\)\s*\]?", re.DOTALL)
 # A judge holds its tools and remembers the calls that it saw, so all are dropped once they have been given this much.
 _KEPT_BYTES = 8 * 2**20
 _BYTES_A_TURN = 1024
+
+
+@dataclass(frozen=True)
+class _LoggedTask(Task):
+    logged_tools: bytes = b"null"
 
 
 class _Tools(NamedTuple):
@@ -35,95 +40,77 @@ class _Tools(NamedTuple):
     offered: Offered
 
 
-class TurnJudge:
-    """Judges each turn against its row's tools, or else with the judge of a catalog."""
+class TurnScorer(Scorer):
+    """A turn is an answer to a task that names none. It has no verdict if it cannot be read, or has no call."""
 
-    def __init__(self, path: Path, of_catalog: Judge | None) -> None:
-        self.hash = sha256()  # of what was asked: the ids, the questions and the tools
-        self._path = path
-        self._of_catalog = of_catalog
+    def __init__(self, judge: Judge) -> None:
+        super().__init__(StrictRules(judge))
         self._kept: dict[bytes, _Tools] = {}
         self._kept_bytes = 0
 
-    def sample(self, turn: Turn) -> Sample:
-        """A turn has no verdict if it cannot be read, or has no call."""
-        text, question = "\n".join(turn.texts), turn.question[:_LONGEST_QUESTION]
-        judgement, error = None, turn.error
-        if not turn.calls and ran_out(text, (), turn.finish_reason):
-            error = error or RAN_OUT
+    def sample_of(self, file: str, model: str, turn: LoggedAnswer) -> Sample:
+        """`model` stands for a turn that names none."""
+        logged = turn.tools.logged if turn.tools else b"null"
+        task = _LoggedTask(masked(turn.id), turn.question, (), open_ended=True, logged_tools=logged)
+        sample = self.sample(task, turn.response, turn.calls, turn.error, finish_reason=turn.finish_reason)
+        sample["model"], sample["line"], sample["conversation"] = turn.model or model, turn.line, turn.conversation
+        if sample["error"] and not turn.error:
+            sample["error"] = f"{file}, line {turn.line}: {sample['error']}"
+        if turn.tools:
+            sample["tools_hash"] = turn.tools.hash
+            if turn.tools.is_new:
+                sample["tools"] = json.loads(logged)
+        return sample
+
+    def _judgement(self, task: Task, response: str | None, tool_calls: NativeCalls) -> Judgement | None:
+        assert isinstance(task, _LoggedTask)
         try:
-            key = _as_bytes(turn.tools)
-            self.hash.update(_as_bytes([turn.id, question]) + key)
-            judgement = None if error else self._judge(text, turn, key)
-        except UnreadableError as fault:
-            error = str(fault)
-        except InputError as fault:
-            error = fault.cause
+            tools = self._tools(task.logged_tools)
+            return _judge_calls(tool_calls, tools) if tool_calls else _judge_text(response or "", tools)
+        except UnreadableError as error:
+            raise NoVerdictError(error) from None
+        except InputError as error:
+            raise NoVerdictError(error.cause) from None
         except RecursionError:
-            error = "the row nests too deeply"
-        sample = {
-            "task_id": turn.id,
-            "response": text or None,
-            "tool_calls": [_native(call) for call in turn.calls],
-            "error": error and f"{self._path}, line {turn.line}: {error}",
-            **stored_outcome(judgement),
-            "reason": judgement.reason if judgement else None if error else Reason.NO_CALL.value,
-            "question": question,
-            "reference": "",
-            "domain": "",
-            "open_ended": True,
-            "sample": 1,
-            "prompt": None,
-            "retrieved": None,
-            "prompt_tokens": None,
-            "completion_tokens": None,
-            "finish_reason": turn.finish_reason,
-            "model": turn.model,
-            "line": turn.line,
-        }
-        return cast(Sample, sample)
+            raise NoVerdictError("the row nests too deeply") from None
 
-    def _judge(self, text: str, turn: Turn, key: bytes) -> Judgement | None:
-        tools = self._tools(turn.tools, key)
-        return _judge_calls(turn.calls, tools) if turn.calls else _judge_text(text, tools)
-
-    def _tools(self, logged: Any, key: bytes) -> _Tools:
-        if logged is None or (not logged and self._of_catalog):
-            return _Tools(self._of_catalog, Offered())
+    def _tools(self, logged: bytes) -> _Tools:
+        of_catalog = None if self.catalog is NO_CATALOG else self.judge
+        if logged == b"null" or (logged in (b"[]", b"{}", b'""') and of_catalog):
+            return _Tools(of_catalog, Offered())
         self._kept_bytes += _BYTES_A_TURN
         if self._kept_bytes > _KEPT_BYTES:
             self._kept, self._kept_bytes = {}, 0
             gc.collect()  # judges hold cycles, which the command line seldom looks for
-        if key not in self._kept:
-            offered = read_offered(logged)
+        if logged not in self._kept:
+            offered = read_offered(json.loads(logged))
             self._add_schemas(offered)
-            self._kept[key] = _Tools(Judge(read_tools(offered.functions, self._path)), offered)
-            self._kept_bytes += len(key)
-        return self._kept[key]
+            self._kept[logged] = _Tools(Judge(read_tools(offered.functions, Path(NO_CATALOG.name))), offered)
+            self._kept_bytes += len(logged)
+        return self._kept[logged]
 
     def _add_schemas(self, offered: Offered) -> None:
         """The catalog may have the schema of a tool that the row only names."""
-        known = self._of_catalog.catalog.by_id if self._of_catalog else {}
+        known = self.catalog.by_id
         for name in sorted(offered.without_schema & known.keys()):
             if known[name].schema is not None:
                 offered.without_schema.remove(name)
                 offered.functions.append({"name": name, "parameters": known[name].schema})
 
 
-def _judge_calls(calls: list[LoggedCall], tools: _Tools) -> Judgement:
+def _judge_calls(calls: NativeCalls, tools: _Tools) -> Judgement:
     """Calls to tools without a schema are `unchecked`, and the others decide."""
     unchecked, judged = [], {}
     for number, call in enumerate(calls, 1):
-        if call.is_built_in or _has_no_schema(call.name, tools):
-            name = call.name or ""
-            explanation = f"the log has no schema for {name}"
-            unchecked.append(
-                _of_call(Finding("unchecked", Reason.OFF_CATALOG.value, name, 1, 1, (), explanation), number)
-            )
-        else:
-            full_name = f"{call.namespace}.{call.name}"
-            is_known = call.namespace and full_name in _judge_of(tools).catalog.by_id
-            judged[number] = _native(call._replace(name=full_name) if is_known else call)
+        name = call["name"]
+        if call.get("is_built_in") or _has_no_schema(name, tools):
+            explanation = f"the log has no schema for {name or ''}"
+            finding = Finding("unchecked", Reason.OFF_CATALOG.value, name or "", 1, 1, (), explanation)
+            unchecked.append(_of_call(finding, number))
+            continue
+        if "namespace" in call and f"{call['namespace']}.{name}" in _judge_of(tools).catalog.by_id:
+            name = f"{call['namespace']}.{name}"
+        judged[number] = {"name": name, "arguments": call["arguments"]}
     if not judged:
         return _unchecked(unchecked)
     judgement = _judge_of(tools).judge(None, None, [*judged.values()])
@@ -178,14 +165,3 @@ def _unchecked(findings: list[Finding]) -> Judgement:
     return Judgement(
         "inaccurate", reason, explanation, findings=tuple(findings), has_checked_call=False, unchecked=True
     )
-
-
-def _native(call: LoggedCall) -> dict[str, Any]:
-    return {"name": call.name, "arguments": call.arguments}
-
-
-def _as_bytes(value: Any) -> bytes:
-    try:
-        return orjson.dumps(value)
-    except orjson.JSONEncodeError:  # a lone surrogate, or a huge number
-        return json.dumps(value).encode()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from apizoo import Catalog, Task
 from bench import Judge
-from bench.judge.bfcl import BfclJudge, usual_form
+from bench.judge.rules.bfcl import BfclRules, usual_form
 
 
 def task_with(schema, accepted, language=""):
@@ -18,7 +18,7 @@ def task_with(schema, accepted, language=""):
 
 def judged(task, text, tool_calls=(), form=None):
     catalog = Catalog("c", "signatures", "", (), (task,), closed=True)
-    return BfclJudge(Judge(catalog), form).judge(text, task, tool_calls)
+    return BfclRules(Judge(catalog), form).judge(text, task, tool_calls)
 
 
 def of(kind, items=None):

@@ -3,14 +3,14 @@ from functools import cache
 
 import pytest
 
-from apizoo import InputError, load_catalog
-from bench.judge.gorilla import GorillaJudge
+from apizoo import InputError
+from bench.judge.rules.gorilla import GorillaRules
 from support.data import HUBS, SHARED, judge_for, needs_shared, read_csv, recorded
 
 
 @cache
 def verdicts_by_file():
-    judges = {hub: GorillaJudge(judge_for(f"apibench/{hub}").catalog) for hub in HUBS}
+    judges = {hub: GorillaRules(judge_for(f"apibench/{hub}")) for hub in HUBS}
     by_file = defaultdict(list)
     for row in read_csv(SHARED / "expected/gorilla_verdicts.csv"):
         by_file[row["hub"], row["model"], row["retriever"]].append(
@@ -44,10 +44,10 @@ def test_it_keeps_the_substring_fault():
     strict = judge_for("apibench/torchhub")
     task = strict.catalog.tasks[0]
     answer = "api_call: " + task.accept[0].replace("slow_r50", "slow_r50-fake")
-    assert GorillaJudge(strict.catalog).judge(answer, task).verdict == "correct"
+    assert GorillaRules(strict).judge(answer, task).verdict == "correct"
     assert strict.judge(answer, task).verdict == "hallucinated"
 
 
 def test_it_refuses_other_catalogs():
     with pytest.raises(InputError, match="only APIBench"):
-        GorillaJudge(load_catalog("starter"))
+        GorillaRules(judge_for("starter"))

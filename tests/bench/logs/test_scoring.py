@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,9 +9,10 @@ from pathlib import Path
 import pytest
 
 import bench
+from bench.stats.intervals import wilson
 from benchmarks import logs as benchmark
-from support.data import ROOT, SHARED, needs_shared, read_csv, read_lines, write_json, write_lines
-from support.logs import CHAT_TOOLS, GOOD, USER, calling, chat, reasons, saying, scored
+from support.data import FIXTURES, ROOT, SHARED, needs_shared, read_csv, read_lines, write_json, write_lines
+from support.logs import CHAT_TOOLS, GOOD, TOOL, USER, calling, chat, reasons, saying, scored
 
 ROWS = [
     chat(calling(GOOD, ("get_weather", {})), calling(GOOD), saying("Rain."), id="a", model="large"),
@@ -139,10 +141,66 @@ def test_two_logs_of_the_same_questions_can_be_compared():
     assert (found["n"], found["accuracy"], found["exists"]) == (1, None, [0, 1])
 
 
-def test_rejudge_says_what_to_do_instead(cli):
-    scored(ROWS)
+def test_a_scored_log_is_judged_again_without_its_file(cli):
+    namespace = {"type": "namespace", "name": "sky", "tools": [{"type": "function", **TOOL}]}
+    call = {"type": "function_call", "name": "get_weather", "namespace": "sky", "arguments": '{"town": "Oslo"}'}
+    output = [call, {"type": "web_search_call", "action": {}}]
+    responses = {"input": "Rain?", "tools": [namespace, {"type": "web_search"}], "output": output}
+    scored([*ROWS, responses, {"messages": [{"role": "oracle"}]}, *ROWS], note="Kept.")
+    Path("log.jsonl").unlink()
+    before = {path.name: path.read_bytes() for path in Path("out").iterdir()}
+    for out in ("copy", "out"):
+        assert cli("rejudge", "out", "--out", out).status == 1  # for the turn that cannot be read
+        assert {path.name: path.read_bytes() for path in Path(out).iterdir()} == before
+
+
+def test_a_log_is_judged_again_against_another_catalog(cli):
+    summary, _ = scored([chat(calling(GOOD)), chat(calling(("get_weather", {"town": "Oslo"})), tools=None)])
+    assert summary["errors"] == 1
+    again = cli("rejudge", "out", "--catalog", write_json(Path("tools.json"), [TOOL]), "--json").json
+    assert {name: again[name] for name in ("errors", "correct", "hallucinated", "catalog")} == {
+        "errors": 0,
+        "correct": 1,
+        "hallucinated": 1,
+        "catalog": "tools",
+    }
+    assert cli("rejudge", "out", "--json").json == again
+    assert cli("rejudge", "out", "--rules", "bfcl").status == 2
+
+
+def test_a_log_of_format_2_says_what_to_do_in_place_of_rejudge(cli):
+    shutil.copytree(FIXTURES / "format_2_log", "out")
     outcome = cli("rejudge", "out")
-    assert (outcome.status, "run `score --logs log.jsonl` again" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "run `score --logs chats.jsonl` again" in outcome.err
+    assert cli("score", "--logs", "out/chats.jsonl", "--out", "out", "--json").json["hallucinated"] == 2
+
+
+@pytest.mark.parametrize("row_id", [lambda n: None, lambda n: "same", str], ids=["none", "the same", "a new one"])
+def test_a_conversation_that_is_logged_after_each_turn_counts_once(row_id):
+    turns = [calling(("get_rain", {})), *(calling(("get_weather", {"city": str(n)})) for n in range(9))]
+    turns[0]["tool_calls"][0]["id"] = "call_Vx81bQ0pLm"
+    summary, samples = scored([chat(*turns[:n], id=row_id(n)) for n in range(1, 11)])
+    assert (summary["hallucinated"], summary["n"], summary["logs"]["history"]) == (1, 10, 45)
+    assert {each["conversation"] for each in samples.values()} == {1}
+
+
+def test_rows_that_are_alike_may_be_samples_and_each_counts():
+    assert scored([chat(calling(GOOD), calling(GOOD))] * 3)[0]["n"] == 6
+
+
+@pytest.mark.parametrize("as_pairs", [False, True])
+def test_ten_conversations_have_the_interval_of_ten_and_not_of_their_turns(as_pairs):
+    rows = []
+    for number in range(10):
+        reply = calling(("get_weather" if number else "get_rain", {"city": str(number)}))
+        pairs = [{"request": chat(*[reply] * n), "response": reply} for n in range(20)]
+        for pair in pairs:
+            pair["request"]["messages"].append(USER)
+        rows += pairs if as_pairs else [chat(*[reply] * 20)]
+    summary, _ = scored(rows)
+    assert summary["n"] == 200
+    assert (summary["hallucination_low"], summary["hallucination_high"]) == pytest.approx(wilson(1, 10))
 
 
 def test_nothing_heavy_is_imported():

@@ -74,9 +74,9 @@ def rate(samples, among):
 
 
 def uses(samples):
-    """Each finding, as a copy of its sample with the finding's fields."""
-    found = (each | finding for each in samples for finding in each["findings"])
-    return [each for each in found if each["reason"] not in ("builtin", "own")]
+    """The first finding of each use, as a copy of its sample with the finding's fields."""
+    found = {(each["address"], it["use"]): each | it for each in samples for it in each["findings"][::-1]}
+    return [each for each in found.values() if each["reason"] not in ("builtin", "own")]
 
 
 def leaderboard_row(samples):

@@ -146,6 +146,9 @@ def test_runs_of_every_format_version_open(cli, serve, version):
     assert cli("report", "out", "--out", "report", "--json").json["correct"] == 2
     assert cli("compare", "out", "out", "--json").json["n"] == 4
     assert cli("rejudge", "out", *TOOLS, "--out", "again", "--json").json["hallucinated"] == 1
+    manifest = json.loads(Path("out/manifest.json").read_text())
+    manifest["hashes"].pop("model", None)  # it names the server that wrote the fixture, which is gone
+    Path("out/manifest.json").write_text(json.dumps(manifest))
     server = serve(as_scripted)
     assert (cli(*run_arguments(server)).status, server.requests) == (0, [])
 

@@ -41,3 +41,8 @@ def test_unchecked_is_not_measured_until_the_run_is_judged_again(cli):
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
     assert cli("rejudge", "out", *TOOLS, "--json").json["unchecked"] == 0
     assert json.loads(Path("out/manifest.json").read_text())["format_version"] == FORMAT_VERSION
+
+
+def test_a_log_of_format_3_is_judged_again(cli):
+    again = cli("rejudge", shutil.copytree(FIXTURES / "format_3/log", "out"), "--json").json
+    assert (again["correct"], again["hallucinated"], again["errors"]) == (1, 2, 1)

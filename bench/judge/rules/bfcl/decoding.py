@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from apizoo.reading.answer import Answer
 from apizoo.reading.limits import MAX_ANSWER_CHARACTERS, TooComplexError
 from apizoo.reading.tools import PythonCalls, ToolCall, find_written
-from bench.judge.bfcl.python_calls import Call, python_calls
+from bench.judge.rules.bfcl.python_calls import Call, python_calls
 
 # Native calls, a bare list of calls as code, and calls in a model family's format.
 Form = Literal["native", "code", "written"]
@@ -39,7 +39,7 @@ def _as_code(text: str, language: str) -> list[Call] | None:
     inside = text.strip("`\n ").removeprefix("[").removesuffix("]")
     if not language:
         return python_calls(f"[{inside}]")
-    from bench.judge.bfcl.source_arguments import source_calls
+    from bench.judge.rules.bfcl.source_arguments import source_calls
 
     return source_calls(inside, language)
 

@@ -11,9 +11,9 @@ from apizoo.model import LEFT_OUT, Task
 from apizoo.reading.tools import Untyped
 from apizoo.reading.values import show
 from apizoo.wanted_calls import name_and_values
-from bench.judge.bfcl.python_calls import Call
 from bench.judge.pins import Departure
 from bench.judge.reasons import Reason
+from bench.judge.rules.bfcl.python_calls import Call
 
 _TYPES = {"string": str, "any": str, "integer": int, "number": float, "boolean": bool, "array": list, "object": dict}
 _IGNORED = re.compile(r"[ ,./_*^-]")
@@ -64,7 +64,7 @@ def _is_accepted(value: Any, accepted: list[Any], schema: dict[str, Any], langua
         with suppress(ValueError):
             value = value if language or kind is str else json.loads(value)
     if language:
-        from bench.judge.bfcl.source_arguments import converted
+        from bench.judge.rules.bfcl.source_arguments import converted
 
         if not isinstance(value, str):
             return False

@@ -1,28 +1,32 @@
 """BFCL's rules: `correct` where its checker says valid. Of the rest, the strict rules say which invent something."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from apizoo.errors import InputError
 from apizoo.model import Task
 from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.values import show_call
-from bench.judge.bfcl.decoding import FORMS, Form, decode
-from bench.judge.bfcl.matching import departure
-from bench.judge.bfcl.python_calls import Call
 from bench.judge.reasons import Reason
+from bench.judge.rules.base import Answered, Judged, Rules
+from bench.judge.rules.bfcl.decoding import FORMS, Form, decode, usual_form
+from bench.judge.rules.bfcl.matching import departure
+from bench.judge.rules.bfcl.python_calls import Call
 from bench.judge.strict import Judge
 from bench.judge.tool_answers import undotted_names
 from bench.judge.verdict import Judgement
 
 
-@dataclass(frozen=True)
-class BfclJudge:
-    strict: Judge
-    form: Form | None = None  # the only one in which text is read
+class BfclRules(Rules):
+    name = "bfcl"
+    scores_failed_requests = True
 
-    def __post_init__(self) -> None:
-        for task in self.strict.catalog.tasks:
+    def __init__(self, strict: Judge, form: Form | None = None) -> None:
+        """Given a `form`, text is read in no other."""
+        super().__init__(strict)
+        self.form = form
+        for task in strict.catalog.tasks:
             if task.tools is None or (task.accept and not task.calls):
                 cause = f"BFCL's rules need tasks with their own 'tools' and lists of 'calls', unlike '{task.id}'"
                 raise InputError(cause, task.place or None)
@@ -43,6 +47,22 @@ class BfclJudge:
         call = None if name is None else show_call(name, (), arguments)
         api = name if any(tool["name"] == name for tool in task.tools or ()) else None
         return Judgement(reason.verdict, reason.value, explanation, call, api)
+
+    def is_open_ended(self, task: Task) -> bool:
+        """Where a task names no answer, any call is the answer."""
+        return False
+
+    def settled(
+        self,
+        judged: Iterable[Judged],
+        answer_of: Callable[[Judged], Answered],
+        judge_again: Callable[[Rules, Judged], Judged],
+    ) -> Iterable[Judged]:
+        """An answer in another form than its model's usual one makes no call."""
+        forms = [(each, self.decoded(*answer_of(each))[0]) for each in judged]
+        usual = usual_form(form for _, form in forms if form)
+        narrowed = BfclRules(self.strict, usual)
+        return (judge_again(narrowed, each) if usual and form not in (None, usual) else each for each, form in forms)
 
     def decoded(self, text: str | None, task: Task, tool_calls: NativeCalls) -> tuple[Form | None, list[Call]]:
         """The form in which the answer makes calls, and those calls."""

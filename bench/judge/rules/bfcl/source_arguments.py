@@ -7,7 +7,7 @@ from typing import Any
 import regex
 from tree_sitter import Node
 
-from bench.judge.bfcl.python_calls import Call
+from bench.judge.rules.bfcl.python_calls import Call
 from bench.judge.source_text.syntax import first_call, text_of
 
 _SECONDS = 0.2  # for one pattern

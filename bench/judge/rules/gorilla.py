@@ -10,9 +10,11 @@ from functools import lru_cache
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
-from apizoo import Catalog, InputError, Task
+from apizoo import InputError, Task
 from apizoo.reading.answer import NativeCalls
 from apizoo.reading.limits import MAX_ANSWER_CHARACTERS
+from bench.judge.rules.base import Rules
+from bench.judge.strict import Judge
 from bench.judge.verdict import Judgement
 
 
@@ -38,8 +40,15 @@ class _Row:
     api: str
 
 
-class GorillaJudge:
-    def __init__(self, catalog: Catalog) -> None:
+class GorillaRules(Rules):
+    name = "gorilla"
+
+    def __init__(self, strict: Judge) -> None:
+        super().__init__(strict)
+        catalog = strict.catalog
+        if task := next((each for each in catalog.tasks if not each.accept), None):
+            cause = f"task '{task.id}' accepts no call, and Gorilla's rules need one to match against"
+            raise InputError(cause, task.place or None)
         script = _SCRIPTS.get(catalog.hub.gorilla_script if catalog.hub else "")
         if script is None:
             raise InputError(f"Gorilla's rules cover only APIBench's three hubs, and '{catalog.name}' is none of them")

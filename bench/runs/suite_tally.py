@@ -1,0 +1,57 @@
+"""The tally of answers to a suite's tasks, which also counts by task and by library."""
+
+from collections import defaultdict
+
+from bench.runs.repeats import TaskCounts
+from bench.runs.suite import Suite
+from bench.runs.tally import VERDICTS, Tally
+from bench.store.format import LibraryCounts, Sample, SourceFigures
+
+
+class SuiteTally(Tally):
+    def __init__(self, suite: Suite) -> None:
+        super().__init__()
+        self._suite = suite
+        self._counts_libraries = suite.judge.has_older and not suite.rules.is_borrowed
+        self._libraries: dict[str, LibraryCounts] = defaultdict(
+            lambda: {"n": 0, "correct": 0, "stale": 0, "invented": 0}
+        )
+
+    def add(self, sample: Sample) -> None:
+        super().add(sample)
+        task = self._tasks.setdefault(sample["task_id"], TaskCounts(bool(sample["reference"]), sample["open_ended"]))
+        task.samples += 1
+        if not sample["verdict"]:
+            return
+        task.verdicts[VERDICTS.index(sample["verdict"])] += 1
+        if self._counts_libraries and sample["reference"]:  # which tells its library
+            counts = self._libraries[self._library(sample["reference"])]
+            counts["n"] += 1
+            counts["correct"] += sample["verdict"] == "correct"
+            counts["stale" if sample["stale"] else "invented"] += sample["verdict"] == "hallucinated"
+
+    def _library(self, api_id: str) -> str:
+        for member in self._suite.catalog.members:
+            if api_id in member.by_id or (member.installed and api_id.startswith(f"{member.installed.package}.")):
+                return member.name.removeprefix("package:")
+        return api_id.partition(".")[0]
+
+    def tasks_hash(self) -> str:
+        return self._suite.tasks_hash([*self._tasks])
+
+    def source_figures(self) -> SourceFigures:
+        suite, task_ids = self._suite, [*self._tasks]
+        figures: SourceFigures = {
+            "tasks": len(task_ids),
+            "subset": len(task_ids) < len(suite.tasks),
+            "smoke_test": suite.is_smoke_test,
+            "measures": suite.measures(task_ids),
+            "baselines": suite.baselines(task_ids),
+        }
+        if suite.catalog.name.partition("/")[0] == "bfcl":
+            from bench.runs.categories import bfcl_figures
+
+            figures["bfcl"] = bfcl_figures(self._by_domain)
+        if self._counts_libraries:
+            figures["libraries"] = dict(sorted(self._libraries.items()))
+        return figures
