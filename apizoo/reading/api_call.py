@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from apizoo.reading.code import CodeReader
+from apizoo.reading.evaluation.expressions import Binding, Lookup
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.fences import fenced_blocks
 from apizoo.reading.fields import field_value
-from apizoo.reading.python.scope import Binding, Lookup
 from apizoo.reading.uses import Part
 
 _SHORT = 500

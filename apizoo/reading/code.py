@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterable
 from functools import partial
 
-from apizoo.reading.clients import uses_a_client, with_requests
+from apizoo.reading.clients import uses_a_client
 from apizoo.reading.damage import strip_stray_quotes
+from apizoo.reading.evaluation.evaluator import Evaluator
+from apizoo.reading.evaluation.expressions import Lookup
 from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.expressions import Call
 from apizoo.reading.fences import Block
 from apizoo.reading.javascript.detection import is_javascript, scripts
+from apizoo.reading.python.program import Program
 from apizoo.reading.python.salvage import Statements, read_statements
-from apizoo.reading.python.scope import Lookup
 from apizoo.reading.python.syntax import parse_piece
 from apizoo.reading.python.unreachable import unreachable_python
-from apizoo.reading.python.walker import Walked, Walker
 from apizoo.reading.queries import query_language
 from apizoo.reading.shell import ShellScope, may_hold_commands, take_commands
-from apizoo.reading.uses import BrokenCall, HttpRequest, Part, UnreadCode, Use
+from apizoo.reading.uses import BrokenCall, Following, HttpRequest, Part, UnreadCode, Use
 
 _LOOKS_LIKE_CALL = re.compile(r"\w[!?]?\(")
 _BINDS_A_NAME = re.compile(r"\b(?:const|let|var|function|class|import)\b")
@@ -29,7 +30,7 @@ class CodeReader:
     """Stretches of Python share one scope, as the cells of a notebook do. So do those of JavaScript."""
 
     def __init__(self, elsewhere: Lookup = lambda name: None) -> None:
-        self._walker = Walker(elsewhere)
+        self._program = Program(Evaluator(elsewhere))
         self._elsewhere = elsewhere
         self._shell = ShellScope()
         self._others: list[Use] = []
@@ -71,16 +72,16 @@ class CodeReader:
 
     def add_program(self, statements: Statements, code: Excerpt, *, running_text: bool = False) -> None:
         self._python.append((statements, code))
-        self._walker.walk(statements, code, running_text=running_text)
+        self._program.add(statements, code, running_text=running_text)
 
     def add_use(self, use: Use) -> None:
         self._others.append(use)
 
     def _add_shell(self, code: Excerpt) -> None:
         """Models also put Python under a shell's label, so what parses as a call is kept as tentative."""
-        code, walker = self._take_commands(code, in_shell=True), Walker()
-        walker.walk(read_statements(code.text), code)
-        for use in walker.finish():
+        code, program = self._take_commands(code, in_shell=True), Program(Evaluator())
+        program.add(read_statements(code.text), code)
+        for use in program.finish():
             if isinstance(use, Call | BrokenCall):
                 use.tentative = True
                 self._others.append(use)
@@ -91,15 +92,17 @@ class CodeReader:
         return rest if any(isinstance(use, HttpRequest) for use in uses) else code
 
     def part(self, name: str) -> Part:
-        uses = [*self._walker.finish(), *self._others]
+        uses = [*self._program.finish(), *self._others]
         if self.javascript:
             from apizoo.reading.javascript.reader import read_javascript
 
             uses += read_javascript([(label, code) for code, label in self.javascript.items()])
-        is_bare = self._walker.is_bare and not any(_BINDS_A_NAME.search(code.text) for code in self.javascript)
-        follow = partial(_followed, uses, self._walker.walked, self._elsewhere) if uses_a_client(uses) else None
+        is_bare = self._program.is_bare and not any(_BINDS_A_NAME.search(code.text) for code in self.javascript)
+        follow = partial(_followed, self._program, self._elsewhere)
         unreachable = partial(_unreachable, self._python, self.javascript)
-        return Part(name, _in_order(uses), is_bare, flow=self._walker.flow, follow=follow, unreachable=unreachable)
+        return Part(
+            name, _in_order(uses), is_bare, flow=self._program.evaluator.flow, follow=follow, unreachable=unreachable
+        )
 
 
 def _unreachable(python: list[tuple[Statements, Excerpt]], javascript: dict[Excerpt, str]) -> list[Span]:
@@ -114,8 +117,14 @@ def _unreachable(python: list[tuple[Statements, Excerpt]], javascript: dict[Exce
     return spans
 
 
-def _followed(uses: list[Use], walked: list[Walked], elsewhere: Lookup) -> tuple[Use, ...]:
-    return _in_order(with_requests(uses, walked, elsewhere))
+def _followed(program: Program, elsewhere: Lookup, part: Part, wanted: Following) -> tuple[Use, ...]:
+    has_requests = wanted.requests and uses_a_client(part.uses)
+    if not has_requests and not (wanted.values and program.may_hide_values()):
+        return part.uses
+    from apizoo.reading.tracing.following import followed, traced
+
+    trace = traced(program.statements, program.characters, elsewhere, at_defaults=wanted.at_defaults)
+    return _in_order(followed(part, trace, program.evaluator.uses, wanted._replace(requests=has_requests)))
 
 
 def _in_order(uses: Iterable[Use]) -> tuple[Use, ...]:

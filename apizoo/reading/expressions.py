@@ -28,6 +28,8 @@ Step = Literal[
 ]
 
 HOLE = "\ue000"
+FLAG_SEPARATOR = " | "  # `re.M | re.I` is one name, with its flags sorted
+_FORWARDING = ("functools.partial()", "asyncio.to_thread", ".submit")
 NOWHERE = Span(0, 0)
 
 
@@ -127,6 +129,9 @@ class Call(Expression):
     tentative: bool = False  # it may be English, so it counts only if a catalog knows the callee
     awaited: bool = False
     elided: bool = False  # its last positional argument is `...`, which may stand for any
+    spreads: bool = False  # it has a `*` or `**`
+    is_variant: bool = False  # one way in which followed values may turn out: it serves no task
+    doubted: frozenset[str] = frozenset()  # keys and values that may never reach it; given any, no misuse is certain
 
     def __post_init__(self) -> None:
         self.path, self.root, self.chained = f"{self.callee.path}()", self.callee.root, True
@@ -134,6 +139,11 @@ class Call(Expression):
     @property
     def name(self) -> str:
         return self.callee.path
+
+    @property
+    def forwards(self) -> bool:
+        """Whether it may only pass its arguments on to a function that it is given."""
+        return self.name.endswith(_FORWARDING)
 
     def nested(self) -> Iterator["Call"]:
         """The calls whose results are this call's arguments."""

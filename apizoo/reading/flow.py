@@ -6,6 +6,8 @@ from typing import Literal
 
 from apizoo.reading.expressions import OPAQUE, Call, Derived, Expression, Member, Name, Opaque, Step, Value
 
+FunctionKind = Literal["function", "property", "generator", "decorated"]
+
 
 def derived(step: Step, *operands: Value, detail: object = None) -> Opaque:
     return Opaque(holds=Derived(step, operands, detail))
@@ -30,7 +32,7 @@ class OwnClass:
 class OwnFunction:
     name: str
     positional: list[str]
-    kind: Literal["function", "property", "generator", "decorated"] = "function"
+    kind: FunctionKind = "function"
     is_async: bool = False
     annotation: Value = None
     returns: list[Value] = field(default_factory=list)

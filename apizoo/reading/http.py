@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable
 from urllib.parse import parse_qsl
 
+from apizoo.reading.evaluation.urls import PLACEHOLDER
 from apizoo.reading.expressions import HOLE, OPAQUE, Call, Name, Value
 from apizoo.reading.python.program import read_value
 from apizoo.reading.tokens import STRING
@@ -13,7 +13,6 @@ from apizoo.reading.uses import Command, HttpRequest
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 
-PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}|\$?\{[^{}\"]*\}|<[^<>]*>|\$[A-Z_][A-Z0-9_]*|(?<=/):[A-Za-z_]\w*")
 _UNQUOTED_PLACEHOLDER = re.compile(
     rf"(?={STRING})(?:{STRING})|(\{{\{{[^{{}}\"]*\}}\}}|<[^<>\"]*>|\$\{{\w+\}}|\$\w+|{HOLE})"
 )
@@ -24,22 +23,6 @@ def make_request(source: Call | Command, method: str | None, url: str, body: Val
     pairs = read_pairs(query)
     named = {name: value for name, value in pairs.items() if HOLE not in name}
     return HttpRequest(source, method, url, named, body, body_is_form, query_is_whole=len(named) == len(pairs))
-
-
-def merge_urls(urls: Iterable[str]) -> list[str]:
-    """One URL for each path. A field of the query that not all of them have alike is left open."""
-    queries: dict[str, list[list[str]]] = {}
-    for url in urls:
-        path, _, query = url.partition("?")
-        queries.setdefault(path, []).append([*filter(None, query.split("&"))])
-    merged = []
-    for path, (first, *others) in queries.items():
-        shared = set(first).intersection(*others)
-        differing = (pair.partition("=") for pairs in (first, *others) for pair in pairs if pair not in shared)
-        opened = dict.fromkeys(name + equals + HOLE * bool(equals) for name, equals, _ in differing)
-        query = "&".join([*(pair for pair in first if pair in shared), *opened])
-        merged.append(f"{path}?{query}" if query else path)
-    return merged
 
 
 def read_pairs(text: str) -> dict[str, Value]:

@@ -1,12 +1,12 @@
 """What reading an answer gives: its parts, and what each uses."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from apizoo.reading.excerpt import Excerpt, Span
-from apizoo.reading.expressions import HOLE, Call, Expression, Member, Value
+from apizoo.reading.expressions import HOLE, Call, Expression, Member, Value, dotted_name
 from apizoo.reading.flow import Flow
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.values import show_call
@@ -52,6 +52,7 @@ class HttpRequest:
     keywords: tuple[ClientKeyword, ...] = ()
     headers: tuple[str, ...] = ()  # their names, as far as they are known
     variants: tuple["HttpRequest", ...] = ()  # what is known of it for other values of what it leaves open
+    doubted: frozenset[str] = frozenset()  # as a call's
 
     @property
     def span(self) -> Span:
@@ -78,14 +79,27 @@ class UnreadCode:
 
 @dataclass(slots=True, eq=False)
 class ScriptUse(UnreadCode):
-    """An import or a call in JavaScript. Catalogs list Python's names, so to them it is as unread as any other code."""
+    """A use in JavaScript. To a catalog of Python's names it is as unread as any other code."""
 
-    name: str
+    use: Import | Member | Call
     written: str
-    is_own: bool = False  # the answer defines it
+
+    @property
+    def name(self) -> str:
+        return dotted_name(self.use.target if isinstance(self.use, Import) else self.use)
 
 
 Use = Import | Member | Call | HttpRequest | ToolCall | Command | BrokenCall | UnreadCode
+
+
+class Following(NamedTuple):
+    """What is wanted of following a program through its calls and loops."""
+
+    requests: bool = False
+    values: bool = False
+    only: Collection[Use] = ()  # the calls whose values are wanted, if not all are
+    receivers: bool = False  # a method's callee names the object that it was followed to
+    at_defaults: bool = False  # nothing that the program leaves open is changed
 
 
 @dataclass(slots=True)
@@ -96,7 +110,7 @@ class Part:
     source: Excerpt = field(default=Excerpt(""))  # leads from its uses' spans to places in the response
     own_modules: Mapping[str, str] = field(default_factory=dict)  # the project's top-level modules, with their paths
     flow: Flow | None = None  # of its Python
-    follow: Callable[[], tuple[Use, ...]] | None = None  # gives `uses` with the requests that its Python makes
+    follow: Callable[["Part", Following], tuple[Use, ...]] | None = None  # gives `uses`, with what is wanted
     unreachable: Callable[[], Sequence[Span]] = tuple  # gives the code that cannot run
     counter_examples: frozenset[Span] = frozenset()  # of the uses that the answer presents as wrong or outdated
     holds_call: bool = field(init=False)  # whatever the catalog: one may find a call in a tentative use too
@@ -104,9 +118,10 @@ class Part:
     def __post_init__(self) -> None:
         self.holds_call = any(map(is_call, self.uses))
 
-    def with_requests(self) -> "Part":
-        """Following a program takes time, so it waits until an HTTP catalog asks."""
-        return replace(self, uses=self.follow(), follow=None) if self.follow else self
+    def followed(self, wanted: Following) -> "Part":
+        """Following a program takes time, so it waits until a check needs it."""
+        uses = self.follow(self, wanted) if self.follow and (wanted.requests or wanted.values) else self.uses
+        return self if uses is self.uses else replace(self, uses=uses)
 
 
 @dataclass(slots=True)

@@ -7,10 +7,19 @@ from apizoo.reading.tools.call import Untyped
 
 _LONGEST = 2000
 _DEEPEST = 20
+_GIVE_TEXT = ("str(", "dict(", "os.getenv(", "os.environ.", "argparse.", "types.", "typing.", "json.loads(")
 
 
 def is_known(value: Value) -> bool:
     return not isinstance(value, Expression | Opaque)
+
+
+def may_be_text(value: Value) -> bool:
+    """Whether it is not known as it is written, and following the program could show it to be a string."""
+    if isinstance(value, Expression):
+        is_own = value.root.origin in ("definition", "variable", "literal")
+        return is_own or (value.chained and value.path.startswith(_GIVE_TEXT))
+    return isinstance(value, Opaque)
 
 
 def same_value(first: Value, second: Value) -> bool:
@@ -22,6 +31,22 @@ def same_value(first: Value, second: Value) -> bool:
     if isinstance(first, Expression) and isinstance(second, Expression):
         return first.path == second.path and not first.chained
     return isinstance(first, bool) == isinstance(second, bool) and first == second
+
+
+def same_call(first: Call, second: Call) -> bool:
+    """Whether no check could tell them apart."""
+    is_alike = first.name == second.name and first.unpacks == second.unpacks and first.guarded == second.guarded
+    return is_alike and _is_alike([*first.args, first.keywords], [*second.args, second.keywords])
+
+
+def _is_alike(first: Value, second: Value) -> bool:
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(_is_alike, first, second))
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(_is_alike(item, second[key]) for key, item in first.items())
+    if isinstance(first, Expression) and isinstance(second, Expression):
+        return first.path == second.path
+    return type(first) is type(second) and first == second
 
 
 def show(value: Value) -> str:

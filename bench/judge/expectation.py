@@ -172,7 +172,7 @@ class Expectations:
 
     def _check(self, source: str, is_row: bool) -> Sequence[Checked]:
         part = read_code(mend_call(source) if is_row else source, running_text=is_row)
-        return check(Reading(source, [part]), self._environment).uses
+        return check(Reading(source, [part]), self._environment, "none").uses
 
     def _read_all_of(self, source: str) -> tuple[AllOf, Checked | None]:
         """Its calls, longest chain first, and the first use that is not understood."""

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from apizoo.entries import Function
 from apizoo.reading.excerpt import Span
-from apizoo.reading.uses import Import, Use
+from apizoo.reading.uses import Import
 from apizoo.signature import show_signature
 from bench.judge.check import Checked, Findings
+from bench.judge.check.evaluations import once_each
 from bench.judge.check.result import Change, Fault, dotted_keys
 from bench.judge.marking import Marker
 from bench.judge.reasons import INVENTIONS, Reason, Status
@@ -27,9 +28,9 @@ def by_use(findings: Findings) -> Iterator[tuple[Checked, Finding]]:
     """In the order of the uses, and for one use its inventions first."""
     marker = Marker(findings)
     line_starts = [0, *(each.end() for each in _LINE_BREAK.finditer(findings.response))]
-    numbers: dict[Use, int] = {}
-    for checked in findings.uses:
-        number = numbers.setdefault(checked.use, len(numbers))
+    numbers: dict[object, int] = {}
+    for checked in once_each(findings.uses):
+        number = numbers.setdefault((checked.use.span or checked.use, type(checked.use)), len(numbers))
         whole = checked.use.span and marker.whole(checked.use.span)
         for finding, fault in _findings_of(checked):
             finding.use, finding.is_import = number, isinstance(checked.use, Import)

@@ -71,6 +71,9 @@ def decide(findings: Findings, expectation: Expectation) -> tuple[Findings, Deci
         decision = _served(reachable, expectation, findings.part.is_bare)
         if decision.reason.verdict != "correct":
             decision = decision._replace(explanation="the call that would serve is in code that cannot be reached")
+    if decision.reason.verdict != "correct" and findings.at_defaults and isinstance(expectation, AnyOf | InDomain):
+        _, at_defaults = decide(findings.at_defaults(), expectation)
+        decision = at_defaults if at_defaults.reason.verdict == "correct" else decision
     return findings, decision
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from apizoo.entries import Route
-from apizoo.reading.expressions import Call
+from apizoo.reading.excerpt import Span
 from apizoo.reading.uses import Import
 from apizoo.reading.values import show_call
 from bench.judge.check import Checked
@@ -94,17 +94,17 @@ def _answers_the_benchmark(calls: Sequence[Checked], expectation: AnyOf) -> bool
 def _are_most_of(answers: set[Checked], calls: Sequence[Checked]) -> bool:
     """Whether the program makes hardly any other call."""
     steps, names = {*_steps([*answers])}, {each.name for each in answers}
-    others = {each.name for each in calls if each.call and each.call not in steps} - names
+    others = {each.name for each in calls if each.call and each.call.span not in steps} - names
     return 4 * len(others) <= len(names)
 
 
-def _steps(uses: Sequence[Checked]) -> Iterator[Call]:
-    """The calls whose results these take."""
+def _steps(uses: Sequence[Checked]) -> Iterator[Span]:
+    """The places of the calls whose results these take."""
     for each in uses:
         if receiver := receiver_of(each):
-            yield receiver
+            yield receiver.span
         if each.call:
-            yield from each.call.nested()
+            yield from (inner.span for inner in each.call.nested())
 
 
 def _count_listed(matched: Sequence[Checked]) -> int:
@@ -114,6 +114,6 @@ def _count_listed(matched: Sequence[Checked]) -> int:
         {
             show_call(each.signature.id, (), with_defaults(each.bound.given, each.signature.parameters))
             for each in matched
-            if each.signature and each.bound and each.call not in steps
+            if each.signature and each.bound and each.use.span not in steps
         }
     )

@@ -1,11 +1,13 @@
 """Pairing wanted calls with written ones, one to one."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from apizoo.entries import Function, Route
-from apizoo.reading.expressions import Call, Member
+from apizoo.reading.excerpt import Span
+from apizoo.reading.expressions import Member
 from apizoo.reading.values import is_known
 from bench.judge.check import Checked
 from bench.judge.check.binding import bind
@@ -56,8 +58,13 @@ class Pairing:
         self._expectation = expectation
 
     @cached_property
-    def _by_call(self) -> dict[Call | None, Checked]:
-        return {each.call: each for each in self._uses if each.call}
+    def _calls_at(self) -> dict[Span, list[Checked]]:
+        """A call is there once for each set of values that it is given."""
+        calls = defaultdict(list)
+        for each in self._uses:
+            if each.call:
+                calls[each.call.span].append(each)
+        return calls
 
     def serving(self) -> set[Checked]:
         """The written calls that serve the first option that is served, if any is."""
@@ -116,10 +123,11 @@ class Pairing:
             return Departure(written.reason, written.explanation)
         if departure := self._pin_departure(option, wanted, written):
             return departure
-        receiver = self._by_call.get(receiver_of(written))
-        if wanted.receiver and receiver and _is_same_api(wanted.receiver.checked, receiver):
-            return self._departure(option, wanted.receiver, receiver)
-        return None
+        if not wanted.receiver or not (made := receiver_of(written)):
+            return None
+        receivers = (each for each in self._calls_at[made.span] if _is_same_api(wanted.receiver.checked, each))
+        departures = [self._departure(option, wanted.receiver, each) for each in receivers]
+        return departures[0] if departures and all(departures) else None
 
     def _pin_departure(self, option: AllOf, wanted: Wanted, written: Checked) -> Departure | None:
         signature, accepted, given = wanted.checked.signature, wanted.checked.bound, written.bound

@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from apizoo.model import Parameter
-from apizoo.reading.expressions import Expression, Value
-from apizoo.reading.python.folding import FLAG_SEPARATOR
+from apizoo.reading.expressions import FLAG_SEPARATOR, Expression, Value
 from apizoo.reading.values import is_known, show
 from bench.judge.check.binding import Bound, defaults_of
 from bench.judge.check.spellings import alike

@@ -179,7 +179,7 @@ class Judge:
         return self._findings(read(answer), expectation), expectation
 
     def _findings(self, reading: Reading, expectation: Expectation | None = None) -> Findings:
-        findings = check(reading, self._environment)
+        findings = check(reading, self._environment, "all" if isinstance(expectation, AnyOf) else "needed")
         if self._lookups:
             from bench.judge.lookups import revise
 

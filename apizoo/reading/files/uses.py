@@ -1,6 +1,7 @@
 """From a file's blocks to what they use."""
 
 from apizoo.reading.code import CodeReader
+from apizoo.reading.evaluation.expressions import Binding
 from apizoo.reading.expressions import Name
 from apizoo.reading.files.examples import parse_example
 from apizoo.reading.files.flattening import flatten
@@ -8,11 +9,10 @@ from apizoo.reading.files.parsing import NotPythonError, parse_code
 from apizoo.reading.files.source import PYTHON, Block, Source, UnreadError
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.python.salvage import Statements
-from apizoo.reading.python.scope import UNKNOWN
 from apizoo.reading.shell import ShellScope, take_commands
 from apizoo.reading.uses import BrokenCall, HttpRequest, Part, UnreadCode, Use
 
-_IPYTHON_NAMES = dict.fromkeys(("display", "get_ipython", "In", "Out"), UNKNOWN)
+_IPYTHON_NAMES = dict.fromkeys(("display", "get_ipython", "In", "Out"), Binding())
 
 
 def read_uses(source: Source, *, with_javascript: bool = False) -> tuple[Part, dict[Use, str]]:

@@ -6,40 +6,41 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from apizoo.reading.evaluation import tree
+from apizoo.reading.evaluation.objects import ABSENT, UNKNOWN, Unknown
+from apizoo.reading.evaluation.tree import Constant, Operation
 from apizoo.reading.excerpt import Span
-from apizoo.reading.expressions import dotted
+from apizoo.reading.expressions import Name, dotted
 from apizoo.reading.javascript.syntax import Parsed, errors
 from apizoo.reading.limits import MAX_NESTING, too_deep
-from apizoo.reading.tracing import tree
-from apizoo.reading.tracing.objects import ABSENT, UNKNOWN, Unknown
-from apizoo.reading.tracing.tree import Constant, Operation
-from apizoo.reading.uses import BrokenCall, ScriptUse
+from apizoo.reading.uses import BrokenCall
 
 ANYTHING, UNDEFINED = Constant(UNKNOWN), Constant(ABSENT)
 _WORDS = {"true": True, "false": False, "null": None, "undefined": ABSENT}
-_OPERATORS = {"&&": "and", "||": "or", "!=": "==", "!==": "===", "!": "not"}
+_OPERATORS = {"&&": "and", "||": "or", "!": "not"}
 _WRAPPERS = "parenthesized_expression await_expression as_expression satisfies_expression non_null_expression".split()
 _NAMES = "identifier shorthand_property_identifier shorthand_property_identifier_pattern this super".split()
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrtbfv\n])|(.))", re.DOTALL)
 _CHAIN = re.compile(r"(?:new +)?([\w$#]++(?:\s*+\??\.\s*+[\w$#]++)*+)(?:<[^()]{0,80}>)?\s*+\(")
 _LONGEST_SHOWN = 2000
+_PROMISE = tree.Variable("<promise>")
 
 
 def children(node: Node) -> list[Node]:
     return [each for each in node.named_children if each.type != "comment"]
 
 
-def module_value(module: str) -> tree.Node:
-    return Constant(Unknown(module, f"npm:{module.removeprefix('node:').removeprefix('npm:')}"))
+def attribute(owner: tree.Node, name: str) -> tree.Attribute:
+    return tree.Attribute(owner, [tree.CONSTRUCTOR if name == "constructor" else name])
 
 
 class ExpressionLowering:
     """Has a method `_on_array` for tree-sitter's `array`, and so on. Of other nodes, only the children are followed."""
 
-    def __init__(self, parsed: Parsed, language: str) -> None:
-        self.uses: list[ScriptUse | BrokenCall] = []
+    def __init__(self, parsed: Parsed) -> None:
+        self.broken: list[BrokenCall] = []
+        self.written: dict[tree.Node, str] = {}  # each use, as the answer spells it
         self._parsed = parsed
-        self._language = language
         self._depth = 0
 
     def lower(self, node: Node | None) -> tree.Node:
@@ -81,7 +82,7 @@ class ExpressionLowering:
         return self.lower(children(node)[-1])
 
     def _on_meta_property(self, node: Node) -> tree.Node:
-        return Constant(Unknown("meta", self._text(node)))
+        return Constant(Unknown("meta", self._text(node), Name(self._text(node))))
 
     def _on_number(self, node: Node) -> tree.Node:
         text = self._text(node).removesuffix("n")[:100]
@@ -134,10 +135,26 @@ class ExpressionLowering:
         return self._on_wrapper(node) if node and node.type == "computed_property_name" else Constant(self._text(node))
 
     def _on_member_expression(self, node: Node) -> tree.Node:
-        return tree.attribute(self._field(node, "object"), self._text(node.child_by_field_name("property")))
+        owner = self._field(node, "object")
+        if isinstance(owner, tree.Attribute):  # only the end of a run is a use
+            owner.span = None
+        read = attribute(owner, self._text(node.child_by_field_name("property")))
+        start = self._name(node)[1]
+        read.span, self.written[read] = self._span(start, node.end_byte), self._shown(start, node)
+        return read
+
+    def _shown(self, start: int, node: Node) -> str:
+        return self._parsed.code.text[start : min(node.end_byte, start + _LONGEST_SHOWN)]
+
+    def _unread(self, node: Node | None) -> tree.Node:
+        """What is called or assigned is no read."""
+        lowered = self.lower(node)
+        if isinstance(lowered, tree.Attribute | tree.Item):
+            lowered.span = None
+        return lowered
 
     def _on_subscript_expression(self, node: Node) -> tree.Node:
-        return tree.Get(self._field(node, "object"), self._field(node, "index"))
+        return tree.Item(self._field(node, "object"), self._field(node, "index"), is_attribute=True)
 
     def _on_unary_expression(self, node: Node) -> tree.Node:
         operator, operand = self._text(node.child_by_field_name("operator")), self._field(node, "argument")
@@ -157,8 +174,7 @@ class ExpressionLowering:
         ):
             operands.append(left.child_by_field_name("right"))
             left = left.child_by_field_name("left")
-        operation = Operation(_OPERATORS.get(operator, operator), [*map(self.lower, [left, *reversed(operands)])])
-        return Operation("not", [operation]) if operator in ("!=", "!==") else operation
+        return Operation(_OPERATORS.get(operator, operator), [*map(self.lower, [left, *reversed(operands)])])
 
     def _on_ternary_expression(self, node: Node) -> tree.Node:
         return tree.If(
@@ -171,23 +187,29 @@ class ExpressionLowering:
     def _on_call_expression(self, node: Node) -> tree.Node:
         function = node.child_by_field_name("constructor" if node.type == "new_expression" else "function")
         given = node.child_by_field_name("arguments")
-        callee = self.lower(function)
+        callee = self._unread(function)
         if function is None or (given and given.type != "arguments"):  # a tagged template
             return Operation("other", [callee, self.lower(given)])
         args = [*map(self.lower, children(given))] if given else []
         name, start = self._name(function)
         span = self._span(start, node.end_byte)
         if given and self._is_broken(given):
-            self.uses.append(BrokenCall(dotted(name, "variable"), span))
+            self.broken.append(BrokenCall(dotted(name, "variable"), span))
             return Operation("other", [callee, *args])
         if name in ("require", "import") and args and isinstance(args[0], Constant):
             return self._note_import(str(args[0].value), span)
-        shown = self._parsed.code.text[start : min(node.end_byte, start + _LONGEST_SHOWN)]
-        self.uses.append(use := ScriptUse(self._language, span, True, name, shown))
-        if isinstance(callee, tree.Get) and name.endswith(".then") and args and isinstance(args[0], tree.Function):
+        call = tree.Call(attribute(callee, "constructor") if name == "super" else callee, args, span=span)
+        self.written[call] = self._shown(start, node)
+        if (
+            isinstance(callee, tree.Attribute)
+            and name.endswith(".then")
+            and args
+            and isinstance(args[0], tree.Function)
+        ):
             # A promise is taken for its value, as it is under `await`.
-            return tree.Block([*args[1:], tree.Call(args[0], [callee.owner])])
-        return tree.Call(tree.attribute(callee, tree.CONSTRUCTOR) if name == "super" else callee, args, site=use)
+            settled, callee.owner, call.args = tree.Assign(_PROMISE, callee.owner), _PROMISE, ()
+            return tree.Block([settled, call, *args[1:], tree.Call(args[0], [_PROMISE])], is_scope=True)
+        return call
 
     _on_new_expression = _on_call_expression
 
@@ -206,8 +228,9 @@ class ExpressionLowering:
         return ".".join(["?", *names]), start
 
     def _note_import(self, module: str, span: Span) -> tree.Node:
-        self.uses.append(ScriptUse(self._language, span, False, module, f"import {module!r}"))
-        return module_value(module)
+        imported = tree.Import([module.removeprefix("node:").removeprefix("npm:")], span, prefix="npm:")
+        self.written[imported] = f"import {module!r}"
+        return imported
 
     def _on_error(self, node: Node) -> tree.Node:
         """What is whole within it is still read. A call whose bracket is left loose is a broken one."""
@@ -216,7 +239,7 @@ class ExpressionLowering:
             if each.type == "(":
                 before = max(position, text.rfind("\n", position, each.start_byte) + 1, each.start_byte - 200)
                 opening = [*_CHAIN.finditer(text, before, each.end_byte)][-1:]
-                self.uses += [BrokenCall(dotted(one[1], "variable"), self._span(*one.span(1))) for one in opening]
+                self.broken += [BrokenCall(dotted(one[1], "variable"), self._span(*one.span(1))) for one in opening]
                 position = each.end_byte
         return self._children(node)
 

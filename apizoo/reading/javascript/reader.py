@@ -1,39 +1,46 @@
-"""The uses of JavaScript and TypeScript: imports, calls, and the requests that the calls make."""
+"""The uses of JavaScript and TypeScript: imports, reads, calls, and the requests that the calls make."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from apizoo.reading.evaluation import tree
+from apizoo.reading.evaluation.evaluator import Evaluator
 from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.expressions import Call, Member
 from apizoo.reading.javascript.statements import Lowering, hoisted
 from apizoo.reading.javascript.syntax import parse
-from apizoo.reading.tracing import tree
-from apizoo.reading.tracing.tracer import trace
-from apizoo.reading.uses import BrokenCall, HttpRequest, ScriptUse, Use
+from apizoo.reading.tracing.following import traced
+from apizoo.reading.uses import HttpRequest, Import, ScriptUse, Use
 
 
 def read_javascript(blocks: Sequence[tuple[str, Excerpt]]) -> list[Use]:
     """Each block comes with its label, and all share one scope. Raises TooComplexError."""
     statements: list[tree.Node] = []
-    written: list[ScriptUse | BrokenCall] = []
-    own_names: set[str] = set()
+    broken: list[Use] = []
+    written: dict[tree.Node, tuple[str, str]] = {}
     for label, code in blocks:
         of_block: list[tree.Node] = []
         for parsed in parse(code, label):
-            lowering = Lowering(parsed, label)
+            lowering = Lowering(parsed)
             program = lowering.lower(parsed.root)
             of_block += program.body if isinstance(program, tree.Block) else [program]
-            written += lowering.uses
-            own_names |= lowering.own_names
+            broken += lowering.broken
+            written |= {node: (label, text) for node, text in lowering.written.items()}
         statements += hoisted(of_block)
-    requests: dict[object, list[HttpRequest]] = {}
-    placed = trace(statements, sum(len(code.text) for _, code in blocks))
+    characters, evaluator = sum(len(code.text) for _, code in blocks), Evaluator()
+    evaluator.run(statements, characters)
+    evaluator.finish()
+    uses = {
+        node: ScriptUse(written[node][0], use.span, isinstance(use, Call), use, written[node][1])
+        for node, use in evaluator.uses.items()
+        if isinstance(use, Import | Member | Call)
+    }
+    requests: dict[tree.Node, list[HttpRequest]] = {}
+    placed = traced(statements, characters, lambda name: None).requests()
     # Beside requests that name their server, a page's `fetch("/api/send")` goes to its own.
     names_a_server = any(not each.request.url.startswith("/") for each in placed)
-    for call, request, _ in placed:
+    for site, request, _ in placed:
         request.path_is_certain &= not (names_a_server and request.url.startswith("/"))
-        if isinstance(call, ScriptUse):
-            requests.setdefault(call, []).append(replace(request, source=call))
-    for use in written:
-        if isinstance(use, ScriptUse):
-            use.is_own = use.has_call and use.name in own_names
-    return [each for use in written for each in requests.get(use, [use])]
+        if site in uses:
+            requests.setdefault(site, []).append(replace(request, source=uses[site]))
+    return [*broken, *(each for node, use in uses.items() for each in requests.get(node, [use]))]

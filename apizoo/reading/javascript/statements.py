@@ -4,20 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from tree_sitter import Node
 
-from apizoo.reading.javascript.expressions import ANYTHING, UNDEFINED, ExpressionLowering, children
-from apizoo.reading.javascript.syntax import Parsed
-from apizoo.reading.tracing import tree
-from apizoo.reading.tracing.tree import Assign, Block, Constant, Operation, Variable
+from apizoo.reading.evaluation import tree
+from apizoo.reading.evaluation.tree import Assign, Block, Constant, Operation, Variable
+from apizoo.reading.javascript.expressions import ANYTHING, UNDEFINED, ExpressionLowering, attribute, children
 
 _THIS, _SUBJECT = Variable("this"), Variable("<subject>")
+_ANONYMOUS = "<anonymous>"
 _WITH_DEFAULT = ("assignment_pattern", "object_assignment_pattern")
 
 
 class Lowering(ExpressionLowering):
-    def __init__(self, parsed: Parsed, language: str) -> None:
-        super().__init__(parsed, language)
-        self.own_names: set[str] = set()  # of the functions and classes that it defines
-
     def _on_statement_block(self, node: Node) -> Block:
         return Block(hoisted(map(self.lower, children(node))), is_scope=True)
 
@@ -45,8 +41,8 @@ class Lowering(ExpressionLowering):
                 bound.append(([part, *children(part)][-1], module))
             for named in children(part) if part.type == "named_imports" else ():
                 name = named.child_by_field_name("name")
-                bound.append((named.child_by_field_name("alias") or name, tree.Get(module, self._key(name))))
-        return Block([Assign(Variable(self._text(name)), value, "import") for name, value in bound])
+                bound.append((named.child_by_field_name("alias") or name, attribute(module, self._text(name))))
+        return Block([module, *(Assign(Variable(self._text(name)), value, "import") for name, value in bound)])
 
     def _on_lexical_declaration(self, node: Node) -> tree.Node:
         declares: tree.Declaration = "local" if node.type == "lexical_declaration" else "function"
@@ -57,7 +53,7 @@ class Lowering(ExpressionLowering):
                 declared.append(self.lower(each))
                 continue
             if isinstance(value, tree.Function | tree.Class):
-                self.own_names.add(self._text(name))
+                value.name = self._text(name)
             is_import = self._text(each.child_by_field_name("value")).startswith("require(")
             value = (
                 Operation("other", [value]) if self._is_broken(each) and not isinstance(value, tree.Function) else value
@@ -76,11 +72,11 @@ class Lowering(ExpressionLowering):
         return Assign(target, Operation(operator, [target, self._field(node, "right")]), "outer")
 
     def _on_update_expression(self, node: Node) -> tree.Node:
-        return Assign(self._field(node, "argument"), ANYTHING, "outer")
+        return Assign(self._unread(node.child_by_field_name("argument")), ANYTHING, "outer")
 
     def _target(self, node: Node | None) -> tree.Node:
         if node is None or node.type not in ("object_pattern", "array_pattern"):
-            return self.lower(node)
+            return self._unread(node)
         parts, rest = [], None
         for position, each in _in_position(node):
             if each.type == "rest_pattern":
@@ -113,18 +109,20 @@ class Lowering(ExpressionLowering):
             elif pattern.type != "this":
                 parameters.append(self._parameter(each, Constant("")))
                 if any(part.type in ("accessibility_modifier", "readonly") for part in each.children):
-                    first.append(Assign(tree.attribute(_THIS, self._text(pattern)), parameters[-1].target))
+                    first.append(Assign(attribute(_THIS, self._text(pattern)), parameters[-1].target))
         lowered = self.lower(body)
         lowered = Block([*first, lowered]) if body and body.type == "statement_block" else tree.Leave("return", lowered)
         marks = {each.type for each in node.children}
         receiver = "" if node.type == "arrow_function" else _THIS.name
-        return tree.Function(parameters, lowered, receiver, rest, is_getter="get" in marks, is_generator="*" in marks)
+        name = self._text(node.child_by_field_name("name")) or _ANONYMOUS
+        function = tree.Function(name, parameters, lowered, receiver, rest, is_generator="*" in marks, takes_class=True)
+        function.kind = "property" if "get" in marks else "function"
+        return function
 
     _on_function_expression = _on_generator_function = _on_method_definition = _on_arrow_function
 
     def _declare(self, node: Node, value: tree.Node) -> tree.Node:
-        self.own_names.add(name := self._text(node.child_by_field_name("name")))
-        return Assign(Variable(name), value)
+        return Assign(Variable(self._text(node.child_by_field_name("name"))), value)
 
     def _on_function_declaration(self, node: Node) -> tree.Node:
         return self._declare(node, self._on_arrow_function(node))
@@ -139,7 +137,7 @@ class Lowering(ExpressionLowering):
     def _on_class(self, node: Node) -> tree.Node:
         heritage = [each for part in children(node) if part.type == "class_heritage" for each in children(part)]
         bases = [each.child_by_field_name("value") or each for each in heritage if each.type != "implements_clause"]
-        members: list[tuple[str, tree.Node]] = []
+        members: list[tree.Node] = []
         fields = []
         body = node.child_by_field_name("body")
         for each in children(body) if body else ():
@@ -147,14 +145,15 @@ class Lowering(ExpressionLowering):
             marks, is_field = {part.type for part in each.children}, each.type.endswith("field_definition")
             if is_field and "static" not in marks:
                 value = each.child_by_field_name("value")
-                fields += [Assign(tree.attribute(_THIS, name), self.lower(value))] if value else []
+                fields += [Assign(attribute(_THIS, name), self.lower(value))] if value else []
             else:
-                members.append(
-                    ("" if "set" in marks else name, self._field(each, "value") if is_field else self.lower(each))
-                )
+                member = self._field(each, "value") if is_field else self.lower(each)
+                target = Variable(tree.CONSTRUCTOR if name == "constructor" else name)
+                members.append(member if "set" in marks else Assign(target, member))
         if fields:
-            members.append((tree.FIELDS, tree.Function((), Block(fields), _THIS.name)))
-        return tree.Class([*map(self.lower, bases)], members)
+            members.append(Assign(Variable(tree.FIELDS), tree.Function(tree.FIELDS, (), Block(fields), _THIS.name)))
+        name = self._text(node.child_by_field_name("name")) or _ANONYMOUS
+        return tree.Class(name, [*map(self.lower, bases)], Block(members))
 
     def _on_enum_declaration(self, node: Node) -> tree.Node:
         body = node.child_by_field_name("body")
@@ -199,7 +198,7 @@ class Lowering(ExpressionLowering):
     def _on_for_in_statement(self, node: Node) -> tree.Node:
         items = self._field(node, "right")
         if self._text(node.child_by_field_name("operator")) == "in":
-            items = tree.Call(tree.attribute(Variable("Object"), "keys"), [items])
+            items = tree.Call(attribute(Variable("Object"), "keys"), [items])
         loop = tree.Loop(self._field(node, "body"), self._target(node.child_by_field_name("left")), items)
         return Block([loop], is_scope=True)
 
@@ -219,8 +218,8 @@ class Lowering(ExpressionLowering):
         handlers = []
         if handler:
             error = Assign(self._target(handler.child_by_field_name("parameter")), ANYTHING)
-            handlers.append(Block([error, self._field(handler, "body")], is_scope=True))
-        return tree.Try(body, handlers, self._field(final, "body") if final else tree.NOTHING)
+            handlers.append(tree.Handler(Block([error, self._field(handler, "body")], is_scope=True)))
+        return tree.Try(body, handlers, tree.NOTHING, self._field(final, "body") if final else tree.NOTHING)
 
     def _on_return_statement(self, node: Node) -> tree.Node:
         return tree.Leave("return" if node.type == "return_statement" else "throw", self._on_wrapper(node))
@@ -228,7 +227,7 @@ class Lowering(ExpressionLowering):
     _on_throw_statement = _on_return_statement
 
     def _on_break_statement(self, node: Node) -> tree.Node:
-        return tree.Leave("break", UNDEFINED)
+        return tree.Leave("break" if node.type == "break_statement" else "continue", UNDEFINED)
 
     _on_continue_statement = _on_break_statement
 

@@ -4,10 +4,14 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 
+from apizoo.reading.evaluation import tree
+from apizoo.reading.evaluation.evaluator import Evaluator
+from apizoo.reading.evaluation.expressions import Binding
+from apizoo.reading.evaluation.objects import Object
+from apizoo.reading.evaluation.values import plain
 from apizoo.reading.excerpt import Excerpt
+from apizoo.reading.python.program import Program
 from apizoo.reading.python.salvage import read_statements
-from apizoo.reading.python.scope import Binding
-from apizoo.reading.python.walker import Walker
 from apizoo.reading.tokens import DOTTED, NAME
 from apizoo.reading.values import is_known
 
@@ -53,21 +57,21 @@ class Elsewhere:
         return _constants([self._text])
 
 
-class _ConstantFinder(Walker):
+class _ConstantFinder(Evaluator):
     def __init__(self) -> None:
         super().__init__()
         self.first: dict[str, Binding] = {}
 
-    def _bind(self, name: str, binding: Binding) -> None:
-        super()._bind(name, binding)
-        if self.scope.kind == "module" and is_known(binding.value):
-            self.first.setdefault(name, binding)
+    def _bind(self, name: str, value: Object, declares: tree.Declaration = "local") -> None:
+        super()._bind(name, value, declares)
+        if self._scope is self.module and name not in self.first and is_known(constant := plain(value)):
+            self.first[name] = Binding(constant)
 
 
 def _constants(texts: Iterable[str]) -> dict[str, Binding]:
-    finder = _ConstantFinder()
+    program = Program(finder := _ConstantFinder())
     for text in texts:
-        finder.walk(read_statements(text), Excerpt(text))
+        program.add(read_statements(text), Excerpt(text))
     return finder.first
 
 
@@ -79,6 +83,6 @@ def _imports(statements: tuple[str, ...]) -> dict[str, Binding]:
 
 @lru_cache(maxsize=1024)
 def _import_bindings(statement: str) -> dict[str, Binding]:
-    walker = Walker()
-    walker.walk(read_statements(statement), Excerpt(statement))
-    return walker.scope.bindings
+    program = Program(Evaluator())
+    program.add(read_statements(statement), Excerpt(statement))
+    return {str(name): Binding(plain(value)) for name, value in program.evaluator.module.entries.items()}

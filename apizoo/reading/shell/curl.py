@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
+from apizoo.reading.evaluation.urls import PLACEHOLDER
 from apizoo.reading.expressions import HOLE, OPAQUE, Value
-from apizoo.reading.http import PLACEHOLDER, make_request, text_body
+from apizoo.reading.http import make_request, text_body
 from apizoo.reading.shell.curl_options import BY_LETTER, TAKES_VALUE, is_option
 from apizoo.reading.uses import ClientKeyword, Command, HttpRequest
 

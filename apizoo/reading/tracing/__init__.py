@@ -1,5 +1,4 @@
-"""Following a program, in any language, to the HTTP requests that it makes. It is never run.
+"""Following a program through its calls and loops, to the values of its arguments and the requests that it makes.
 
-A language's reader lowers its code to `tree`. `tracer` follows that over the values of `objects`, and `library` says
-what standard functions and HTTP clients do with them.
+`Tracer` extends the evaluator. `library` says what standard functions and HTTP clients do with its objects.
 """

@@ -4,25 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from apizoo.reading.tracing.objects import ABSENT, MORE, UNKNOWN, Heap, Object, Record
+from apizoo.reading.evaluation.objects import ABSENT, MORE, Arguments, Heap, Object, Record
 from apizoo.reading.uses import ClientKeyword, HttpRequest
 
 # What a client does with a dict or an object that is given as the body. With "json" it encodes even text.
 Encoding = Literal["json", "form", "by_type", "none"]
-
-
-@dataclass(slots=True, eq=False)
-class Arguments:
-    positional: Sequence[Object] = ()
-    keywords: Record | None = None
-    is_open: bool = False  # more positional ones may follow
-    is_imagined: bool = False  # no call gives them: the function is followed on its own
-
-    def get(self, position: int, keyword: str = "") -> Object:
-        if position < len(self.positional):
-            return self.positional[position]
-        value = self.keywords.get(keyword) if self.keywords and keyword else ABSENT
-        return UNKNOWN if value is ABSENT and self.is_open else value
 
 
 @dataclass(slots=True)

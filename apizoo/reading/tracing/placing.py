@@ -1,61 +1,94 @@
-"""Which of the requests that were seen count, and at which call each is reported."""
+"""Which of the calls and requests that were seen count, and at which call each is reported."""
 
 import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from apizoo.reading.expressions import HOLE
-from apizoo.reading.tracing.tree import Function, Site
+from apizoo.reading.evaluation import tree
+from apizoo.reading.excerpt import Span
+from apizoo.reading.expressions import HOLE, Call
 from apizoo.reading.uses import HttpRequest
 
-Stack = tuple[Site, ...]  # calls, the client's own last
+Stack = tuple[tree.Call, ...]  # the innermost last
 
+# On its own, a function may see only what holds the place of a value.
+PLACEHOLDERS = frozenset([""])
 _MOST_VARIANTS = 8
 _NAMES_AN_OPERATION = re.compile(r"/[A-Za-z._-]+$")
 
 
+class Evaluation(NamedTuple):
+    """A call with the values that it had once."""
+
+    call: Call
+    variants: Sequence[Call]  # what is known of it for each value that it leaves open
+    is_forwarded: bool  # what is written passes the call on, as a partial function does
+
+
 class Placed(NamedTuple):
-    site: Site
+    site: tree.Call
     request: HttpRequest
     is_direct: bool  # `site` is the call to the client, and not to a helper
 
 
-class _Sent(NamedTuple):
-    requests: list[HttpRequest]  # its client may yet add to them
+class Seen(NamedTuple):
+    what: Evaluation | list[HttpRequest]  # a client may yet add to its requests
     stack: Stack
-    start: Function | None
+    start: tree.Function | None
     is_repeat: bool
+    is_cut: bool
+    number: int
 
 
 @dataclass(slots=True)
 class Trace:
-    stack: list[Site] = field(default_factory=list)
-    start: Function | None = None  # the function that is being followed on its own
+    stack: list[tree.Call] = field(default_factory=list)
+    start: tree.Function | None = None  # the function that is being followed on its own
     is_repeat: bool = False  # a loop is in a later turn
-    called_unseen: set[Function] = field(default_factory=set)
-    _sent: list[_Sent] = field(default_factory=list)
+    is_cut: bool = False  # this turn stands for those of a loop's items that the budget leaves unread
+    called_unseen: set[tree.Function] = field(default_factory=set)
+    settled_from: int = 0  # until then, functions on their own did not see all that others set up
+    _seen: list[Seen] = field(default_factory=list)
 
     @property
     def count(self) -> int:
-        return len(self._sent)
+        return len(self._seen)
 
-    def add(self, requests: list[HttpRequest]) -> None:
-        if stack := tuple(site for site in self.stack if site is not None):
-            self._sent.append(_Sent(requests, stack, self.start, self.is_repeat))
+    def add(self, what: Evaluation | list[HttpRequest]) -> None:
+        if stack := tuple(site for site in self.stack if site.span):
+            self._seen.append(Seen(what, stack, self.start, self.is_repeat, self.is_cut, len(self._seen)))
 
-    def placed(self) -> list[Placed]:
-        """A function's request counts once for each call to it, and what it sends on its own adds variants."""
-        reached = {sent.stack[cut:] for sent in self._sent for cut in range(1, len(sent.stack))}
-        reached_from_top = {sent.stack for sent in self._sent if not sent.start}
+    def drop_calls_from(self, is_dropped: Callable[[Span], bool]) -> None:
+        """What they lead to is then what it is on its own."""
+        self._seen = [
+            each for each in self._seen if not any(site.span and is_dropped(site.span) for site in each.stack[:-1])
+        ]
+
+    def counted(self, kind: type) -> Iterator[tuple[Seen, bool]]:
+        """What is in a function counts once for each call to it. On its own it counts only if no call reaches it."""
+        seen = [each for each in self._seen if isinstance(each.what, kind)]
+        reached = {each.stack[cut:] for each in seen for cut in range(1 if each.start else 0, len(each.stack))}
+        for each in seen:
+            if each.start and each.number < self.settled_from:
+                for use in [each.what.call] if isinstance(each.what, Evaluation) else each.what:
+                    use.doubted |= PLACEHOLDERS
+            if each.start in self.called_unseen:
+                yield each._replace(is_cut=True), True
+            else:
+                yield each, not each.start or each.stack not in reached
+
+    def requests(self) -> list[Placed]:
+        """What a function sends on its own adds variants to what its calls send."""
         alone: dict[Stack, list[HttpRequest]] = {}
         counted: dict[tuple[Stack, str | None, str], list[HttpRequest]] = {}
-        for sent in self._sent:
-            is_called = sent.stack in reached or sent.stack in reached_from_top
-            for request in sent.requests:
+        for sent, counts in self.counted(list):
+            for request in sent.what if isinstance(sent.what, list) else ():
+                request.query_is_whole &= not sent.is_cut
                 if sent.start:
                     alone.setdefault(sent.stack, []).append(request)
-                    if is_called and sent.start not in self.called_unseen:
-                        continue
+                if not counts:
+                    continue
                 same = counted.setdefault((sent.stack, request.method, request.url), [])
                 if sent.is_repeat and same:
                     _add_variants(same[0], [request])
@@ -84,4 +117,5 @@ def _is_same_operation(alone: HttpRequest, called: HttpRequest) -> bool:
 
 def _add_variants(request: HttpRequest, others: list[HttpRequest]) -> None:
     added = (each for other in others if other is not request for each in (other, *other.variants))
+    request.doubted = request.doubted.union(*(other.doubted - PLACEHOLDERS for other in others))
     request.variants = (*request.variants, *added)[:_MOST_VARIANTS]

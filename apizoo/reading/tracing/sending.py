@@ -3,23 +3,24 @@
 import re
 from dataclasses import replace
 
-from apizoo.reading.excerpt import Span
-from apizoo.reading.expressions import HOLE, OPAQUE, Value
-from apizoo.reading.http import add_pair, make_request, merge_urls, text_body
-from apizoo.reading.tracing.calls import Draft
-from apizoo.reading.tracing.objects import MORE, Choice, Json, Object, Record, is_a, is_nothing, options, present
-from apizoo.reading.tracing.operators import pairs_of
-from apizoo.reading.tracing.text import (
+from apizoo.reading.evaluation.objects import MORE, Choice, Json, Object, Record, is_a, is_nothing, options, present
+from apizoo.reading.evaluation.operators import pairs_of
+from apizoo.reading.evaluation.text import (
     ANY_HOLE,
     HOLES,
     LINK_HOLE,
     PATH_HOLE,
     QUERY_HOLE,
-    Plain,
     as_text,
     is_whole,
-    present_option,
 )
+from apizoo.reading.evaluation.urls import merge_urls
+from apizoo.reading.evaluation.values import present_option
+from apizoo.reading.excerpt import Span
+from apizoo.reading.expressions import HOLE, OPAQUE, Value
+from apizoo.reading.http import add_pair, make_request, text_body
+from apizoo.reading.tracing.calls import Draft
+from apizoo.reading.tracing.sent_values import Sent
 from apizoo.reading.uses import Command, HttpRequest
 
 _UNPLACED = Command(["request"], Span(0, 0))  # a language's reader gives each request its source
@@ -35,14 +36,14 @@ def requests_of(draft: Draft, *, is_conditional: bool) -> list[HttpRequest]:
     texts = [text if "/" in text else HOLE for text in texts]  # such as "YOUR_UPLOAD_URL"
     texts = [text for text in texts if "://" in text] or [text for text in texts if text.strip(HOLES)] or texts
     urls = merge_urls([text if "?" in text else _QUERY_AT_END.sub(f"?{HOLE}", text) for text in texts])
-    requests = [_request(draft, url, plain := Plain()) for url in urls]
+    requests = [_request(draft, url, plain := Sent()) for url in urls]
     for url, request in zip(urls, requests, strict=True):
         path = url.partition("?")[0]
         request.url_is_whole = PATH_HOLE not in path[1:] and LINK_HOLE not in path[1:]
         request.path_is_certain = not path.startswith(LINK_HOLE) and not _OPEN_END.search(path[-50:])
         if len(urls) == 1:
             numbers = range(min(plain.most_options, _MOST_VARIANTS))
-            request.variants = tuple(_request(draft, url, Plain(number), number) for number in numbers)
+            request.variants = tuple(_request(draft, url, Sent(number), number) for number in numbers)
             continue
         # The test that chose the path may also have chosen the call, and the fields.
         request.path_is_certain &= not is_conditional
@@ -51,7 +52,7 @@ def requests_of(draft: Draft, *, is_conditional: bool) -> list[HttpRequest]:
     return requests
 
 
-def _request(draft: Draft, url: str, plain: Plain, option: int | None = None) -> HttpRequest:
+def _request(draft: Draft, url: str, plain: Sent, option: int | None = None) -> HttpRequest:
     def chosen(value: Object) -> Object:
         if isinstance(value := present(value), Choice):
             plain.most_options = max(plain.most_options, len(value.options))
@@ -73,7 +74,7 @@ def _request(draft: Draft, url: str, plain: Plain, option: int | None = None) ->
     return request
 
 
-def _fields(value: Object, plain: Plain) -> tuple[dict[str, Value], bool]:
+def _fields(value: Object, plain: Sent) -> tuple[dict[str, Value], bool]:
     """Those of a query or a form, and whether they are all."""
     fields: dict[str, Value] = {}
     pairs = pairs_of(value)
@@ -83,7 +84,7 @@ def _fields(value: Object, plain: Plain) -> tuple[dict[str, Value], bool]:
     return fields, all(name is not MORE for name, _ in pairs)
 
 
-def _body(draft: Draft, plain: Plain, *, is_variant: bool) -> tuple[Value, bool]:
+def _body(draft: Draft, plain: Sent, *, is_variant: bool) -> tuple[Value, bool]:
     body, encoding = draft.body, draft.encoding
     if is_nothing(body):
         return None, False

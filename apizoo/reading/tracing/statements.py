@@ -1,131 +1,162 @@
-"""Following blocks, conditions and loops."""
+"""Following conditions and loops."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
 
-from apizoo.reading.tracing import tree
-from apizoo.reading.tracing.evaluator import Evaluator
-from apizoo.reading.tracing.objects import ABSENT, MORE, UNKNOWN, Object, is_a, options, present
-from apizoo.reading.tracing.operators import truth
+from apizoo.reading.evaluation import tree
+from apizoo.reading.evaluation.expressions import Lookup
+from apizoo.reading.evaluation.guards import caught_errors
+from apizoo.reading.evaluation.objects import ABSENT, MORE, UNKNOWN, Object, Record, is_a, one_of, options, present
+from apizoo.reading.evaluation.operators import truth
+from apizoo.reading.evaluation.statements import Arm
+from apizoo.reading.expressions import Value
+from apizoo.reading.tracing.doubts import Subjects
+from apizoo.reading.tracing.expressions import ExpressionTracer
 from apizoo.reading.tracing.placing import Trace
+from apizoo.reading.uses import Import
 
 _MOST_TURNS = 50
 
 
-class StatementEvaluator(Evaluator):
-    def __init__(self, budget: int, unbound: Callable[[str], Object]) -> None:
-        super().__init__(budget, unbound)
+class StatementTracer(ExpressionTracer):
+    def __init__(self, elsewhere: Lookup, *, at_defaults: bool) -> None:
+        super().__init__(elsewhere, at_defaults=at_defaults)
         self.trace = Trace()
-        self._returned: list[Object] = []
         self._known_loops = 0  # those around this statement whose items are known
         self._open_tests = 0  # the conditions around this statement that could not be decided
+        self._may_have_broken = False  # some branch has left the innermost loop for good
 
     def _on_block(self, node: tree.Block) -> Object:
-        outer = self._scope
-        if node.is_scope:
-            self._scope = self.heap.record("block", parents=[outer])
-        result: Object = ABSENT
-        for statement in node.body:
-            result = self.value(statement)
-            if self._left:
-                break
-        self._scope = outer
-        return result
+        count, value = len(self._doubts.around), super()._on_block(node)
+        del self._doubts.around[count:]
+        return value
+
+    def _unreached(self, statements: Sequence[tree.Node]) -> None:
+        """They give no values."""
 
     def _on_leave(self, node: tree.Leave) -> Object:
-        value = self.value(node.value)
-        if node.kind == "return":
-            self._returned.append(value)
-        self._left = node.kind
-        return value
+        self._may_have_broken |= node.kind == "break"
+        return super()._on_leave(node)
 
     def _on_if(self, node: tree.If) -> Object:
         """What a call's arguments or a loop's items rule out is passed over.
 
-        A setting such as `DRY_RUN = True` is there to be changed, so the requests that it turns off still count.
+        A setting such as `DRY_RUN = True` is there to be changed, so the calls that it turns off still count.
         """
         by_setting = not self.trace.stack and not self._known_loops
-        possible, is_settled = [], False
-        for test, body in [*node.arms, (tree.Constant(True), node.otherwise)]:
-            holds = not is_settled and truth(self.value(test))
-            is_settled = is_settled or bool(holds)
-            if holds is not False:
-                possible.append(body)
-            elif by_setting and isinstance(body, tree.Block):
-                if isinstance(test, tree.Variable) and not is_settled:  # an optional field, left empty
-                    possible.append(body)
-                else:
-                    self._aside(body)
-        if len(possible) == 1:
-            value = self.value(possible[0])
-            if self._left == "throw" or (by_setting and self._left == "return"):  # as for a token yet to be filled in
-                self._left = None
-            return value
-        self._open_tests += 1
-        value = self._fork([partial(self.value, body) for body in possible])
-        self._open_tests -= 1
+        with self._doubts.testing() as subjects:
+            possible, ruled_out = self._sort_arms(node, by_setting=by_setting)
+        if all(_asks_for_presence(test) for test, _ in node.arms):
+            subjects.values.clear()
+        for body in ruled_out if by_setting else ():
+            self._aside(body, subjects)
+        if len(possible) > 1:
+            return self._any_arm(possible, subjects)
+        value = self._guarded(possible[0].body, possible[0].guards)
+        if self._left == "throw" or (by_setting and self._left == "return"):  # as for a token yet to be filled in
+            self._left = None
         return value
 
-    def _aside(self, node: tree.Node) -> None:
-        """Follow it for its requests alone."""
+    def _sort_arms(self, node: tree.If, *, by_setting: bool) -> tuple[list[Arm], list[tree.Node]]:
+        """Those that may run, and the bodies of the others."""
+        possible = []
+        for arm in self._arms(node):
+            holds = truth(arm.value)
+            is_left_empty = isinstance(arm.test, tree.Variable) and isinstance(
+                arm.body, tree.Block
+            )  # an optional field
+            if holds is not False or (by_setting and is_left_empty and not self._at_defaults):
+                possible.append(arm)
+            if holds:
+                break
+        bodies, taken = [*(body for _, body in node.arms), node.otherwise], {arm.body for arm in possible}
+        return possible, [body for body in bodies if body not in taken and isinstance(body, tree.Block)]
+
+    def _any_arm(self, arms: Sequence[Arm], subjects: Subjects) -> Object:
+        doubts = self._doubts
+        doubts.around.append(subjects)
+        self._open_tests += 1
+        outcomes = self._choose(arms)
+        self._open_tests -= 1
+        continuing = [each.value for each in outcomes if each.left not in ("return", "throw")]
+        if len(continuing) > 1:
+            doubts.finished.add(subjects)
+            doubts.depends_on_version |= any(arm.guards for arm in arms)
+        if not any(each.left for each in outcomes):  # otherwise it also decides on the rest of its block
+            doubts.around[:] = [each for each in doubts.around if each is not subjects]
+        return one_of(continuing)
+
+    def _aside(self, node: tree.Node, subjects: Subjects) -> None:
+        """Follow it for its calls alone."""
+        returned = len(self._returned)
+        self._doubts.around.append(subjects)
         self.heap.begin()
         self.value(node)
         self.heap.undo()
-        self._left = None
+        self._doubts.around.pop()
+        self._left, self._returned[returned:] = None, []
 
-    def _on_try(self, node: tree.Try) -> Object:
-        self.value(node.body)
-        left, self._left = self._left, None
+    def _handle(self, handler: tree.Handler, error: Value, imports: Sequence[Import], tries_a_name: bool) -> None:
+        self._doubts.depends_on_version |= bool(caught_errors(error))
+        super()._handle(handler, error, imports, tries_a_name)
 
-        def end_as_the_body() -> Object:
-            self._left = left
-            return ABSENT
+    def _on_loop(self, node: tree.Loop) -> None:
+        items = present(self.value(node.items)) if node.items else UNKNOWN
+        outer, self._may_have_broken = self._may_have_broken, False
+        if record := is_a(items, "list", "dict", "params"):
+            self._known_loops += 1
+            self._each_turn(node, record)
+            self._known_loops -= 1
+        else:
+            self._any_turns(node, self._element(items))
+        self._may_have_broken = outer
 
-        self._fork([end_as_the_body, *(partial(self.value, handler) for handler in node.handlers)])
-        left, self._left = self._left, None
-        self.value(node.final)
-        self._left = self._left or left
-        return ABSENT
-
-    def _on_loop(self, node: tree.Loop) -> Object:
-        record = is_a(present(self.value(node.items)), "list", "dict", "params") if node.items else None
-        if not record or len(record.entries) > _MOST_TURNS or not self.heap.may_repeat:
-            self._any_turns(node)
-            return ABSENT
-        self._known_loops += 1
-        for key, value in record.items():
+    def _each_turn(self, node: tree.Loop, record: Record) -> None:
+        for number, (key, value) in enumerate(record.items()):
             item = present(value) if record.kind == "list" else key
             if record.kind == "params":
                 item = self.heap.new_list([key, present(value)])
-            if key is MORE or not self.heap.may_repeat:
-                self._any_turns(node)
-                if key is not MORE:
-                    break
-            elif ABSENT in options(value):
-                self._perhaps(partial(self._turn, node, item))
-            else:
-                self._turn(node, item)
-            if self._left:
-                break
-        self._known_loops -= 1
-        return ABSENT
+            if number == _MOST_TURNS or not self.heap.may_repeat:
+                was_cut, self.trace.is_cut = self.trace.is_cut, True
+                self._any_turns(node, UNKNOWN)
+                self.trace.is_cut = was_cut
+                return
+            if key is MORE:
+                self._any_turns(node, UNKNOWN)
+            elif ABSENT in options(value) or self._may_have_broken:
+                self._perhaps(partial(self._turn_with, node, item))
+            elif self._turn_with(node, item) in ("break", "return", "throw"):
+                return
 
-    def _any_turns(self, node: tree.Loop) -> None:
-        """The first turn sends what was set up before it. A second stands for all the later ones."""
-        sent = self.trace.count
-        self._perhaps(partial(self._turn, node, UNKNOWN))
-        if self.trace.count > sent and not self.trace.is_repeat and self.heap.may_repeat:
+    def _any_turns(self, node: tree.Loop, item: Object) -> None:
+        """The first turn uses what was set up before it. A second stands for all the later ones."""
+        count = self.trace.count
+        self._perhaps(partial(self._turn_with, node, item))
+        for name in node.assigned:
+            scope = self._owner_of(name)
+            if scope and len(counts := options(scope.entries[name])) > 1 and {*map(type, counts)} <= {int, float}:
+                scope.set(name, one_of([*counts, UNKNOWN]))
+        if self.trace.count > count and not self.trace.is_repeat and self.heap.may_repeat:
             self.trace.is_repeat = True
-            self._perhaps(partial(self._turn, node, UNKNOWN))
+            self._perhaps(partial(self._turn_with, node, item))
             self.trace.is_repeat = False
 
-    def _turn(self, node: tree.Loop, item: Object) -> None:
+    def _turn_with(self, node: tree.Loop, item: Object) -> tree.Exit | None:
         if node.target:
             self._assign(node.target, item)
-        self._on_breakable(node)
+        return self._turn(node)
 
-    def _on_breakable(self, node: tree.Breakable | tree.Loop) -> Object:
-        self.value(node.body)
-        if self._left == "break":
-            self._left = None
-        return ABSENT
+    def _on_breakable(self, node: tree.Breakable) -> None:
+        outer = self._may_have_broken
+        super()._on_breakable(node)
+        self._may_have_broken = outer
+
+
+def _asks_for_presence(test: tree.Node) -> bool:
+    """As `if limit:` and `if limit is not None:` do."""
+    match test:
+        case tree.Operation(operator="not" | "and" | "or", operands=operands):
+            return all(map(_asks_for_presence, operands))
+        case tree.Operation(operands=[_, tree.Constant(value=None)]):
+            return True
+    return isinstance(test, tree.Variable | tree.Attribute | tree.Item)

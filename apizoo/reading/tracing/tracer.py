@@ -1,15 +1,16 @@
 """Following calls: into the program's own functions and classes, and out to libraries."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from functools import partial
 
-from apizoo.reading.tracing import library, tree
-from apizoo.reading.tracing.calls import Arguments, Draft
-from apizoo.reading.tracing.objects import (
+from apizoo.reading.evaluation import tree
+from apizoo.reading.evaluation.expressions import Lookup
+from apizoo.reading.evaluation.objects import (
     ABSENT,
     MORE,
     UNKNOWN,
+    Arguments,
     Choice,
     Closure,
     Method,
@@ -22,120 +23,138 @@ from apizoo.reading.tracing.objects import (
     options,
     present,
 )
-from apizoo.reading.tracing.operators import elements
-from apizoo.reading.tracing.placing import Placed
+from apizoo.reading.evaluation.values import Plain, described, expression_of
+from apizoo.reading.expressions import Call, Name, Value
+from apizoo.reading.tracing import library
+from apizoo.reading.tracing.calls import Draft
+from apizoo.reading.tracing.expressions import or_default
+from apizoo.reading.tracing.placing import PLACEHOLDERS, Evaluation
 from apizoo.reading.tracing.sending import requests_of
-from apizoo.reading.tracing.statements import StatementEvaluator
+from apizoo.reading.tracing.statements import StatementTracer
 from apizoo.reading.uses import HttpRequest
 
-# Past this many steps no more calls are followed, and each function is followed once, on its own.
-_STEPS = 20_000
-_STEPS_PER_CHARACTER = 4
 _DEEPEST_CALL = 90  # in nodes, from the top of the program
+_MOST_VARIANTS = 4
+_FIELD_NAMES = "<field names>"
+_UNFOLLOWED = Name("?", "variable")
 
 
-def trace(
-    blocks: Iterable[tree.Node], characters: int, unbound: Callable[[str], Object] = lambda name: Unknown(name, name)
-) -> list[Placed]:
-    """The requests of a program, whose `blocks` share one scope."""
-    tracer = _Tracer(_STEPS + _STEPS_PER_CHARACTER * characters, unbound)
-    tracer.follow(blocks)
-    return tracer.trace.placed()
+class Tracer(StatementTracer):
+    """Past its heap's budget of steps it follows no more calls, and each function is followed once, on its own.
 
+    `at_defaults` follows the program as it runs if nothing that it leaves open is changed: each parameter at its
+    default, each setting as it stands, and each collection untouched by the libraries that it is handed to.
+    """
 
-class _Tracer(StatementEvaluator):
-    def __init__(self, budget: int, unbound: Callable[[str], Object]) -> None:
-        super().__init__(budget, unbound)
-        self._defined: set[tree.Function] = set()
-        self._waiting: deque[Closure] = deque()
+    def __init__(self, elsewhere: Lookup, *, at_defaults: bool = False) -> None:
+        super().__init__(elsewhere, at_defaults=at_defaults)
+        self._defined_functions: set[tree.Function] = set()
+        self._alone: deque[Closure] = deque()
         self._running: set[tree.Function] = set()
         self._called: set[tree.Function] = set()
         self._instances: dict[Record, Record] = {}  # the first of each class
 
-    def follow(self, blocks: Iterable[tree.Node]) -> None:
-        """The program from its top, then each function on its own, since it may be called from elsewhere."""
-        for block in blocks:
-            self.value(block)
-            self._left = None
-        while self._waiting:
-            closure = self._waiting.popleft()
+    def finish(self) -> None:
+        """Each function is followed on its own, since it may be called from elsewhere."""
+        while self._alone:
+            closure = self._alone.popleft()
             self.trace.start = closure.function
             receiver = self._receiver_for(closure)
             was_called = closure.function in self._called
             self.heap.begin()
-            self._enter(closure, receiver, self._unknown_arguments(is_imagined=True))
+            self._follow(closure, receiver, self._unknown_arguments(is_imagined=True))
             writes = self.heap.undo()
-            if not was_called:  # it may be what sets up a client for the others
+            if self._at_defaults:
+                writes = {place: new for place, new in writes.items() if place[0].get(place[1]) in (None, ABSENT)}
+            if writes and not was_called:  # it may be what sets up a client, or options, for the others
                 self.heap.merge([writes, {}])
+                self.trace.settled_from = self.trace.count
+
+    def _defined(self, closure: Closure) -> None:
+        if closure.function not in self._defined_functions:
+            self._defined_functions.add(closure.function)
+            self._alone.append(closure)
+
+    def _on_class(self, node: tree.Class) -> Record:
+        cls = super()._on_class(node)
+        if node.fields:
+            inherited = self._entry(cls, _FIELD_NAMES)
+            cls.entries[_FIELD_NAMES] = (*(inherited if isinstance(inherited, tuple) else ()), *node.fields)
+        return cls
 
     def _receiver_for(self, closure: Closure) -> Object:
         cls = is_a(closure.owner, "class")
         if cls and cls not in self._instances:
             self._construct(cls, self._unknown_arguments(is_imagined=True))
-        return self._instances[cls] if cls else closure.owner or UNKNOWN
+        return self._instances.get(cls, UNKNOWN) if cls else closure.owner or UNKNOWN
 
     def _unknown_arguments(self, *, is_imagined: bool = False) -> Arguments:
         return Arguments((), self.heap.record("dict", [(MORE, True)]), is_open=True, is_imagined=is_imagined)
 
     def send(self, draft: Draft, replacing: list[HttpRequest] | None = None) -> list[HttpRequest]:
         requests = requests_of(draft, is_conditional=self._open_tests > 0)
+        impossible = self._doubts.impossible_keys([draft.body, *draft.queries])
+        for each in requests:
+            each.doubted = impossible | self._doubted([each.query, each.body or {}])
+            each.variants = tuple(
+                one for one in each.variants if not self._doubts.may_be_impossible([one.query, one.body])
+            )
         if replacing is None:
             self.trace.add(requests)
             return requests
         replacing[:] = requests
         return replacing
 
-    def _on_function(self, node: tree.Function) -> Closure:
-        closure = Closure(node, self._scope)
-        if node not in self._defined:
-            self._defined.add(node)
-            self._waiting.append(closure)
-        return closure
-
-    def _on_class(self, node: tree.Class) -> Record:
-        cls = self.heap.record("class", parents=[*map(self.value, node.bases)])
-        outer, body = self._scope, self.heap.record("block", parents=[self._scope])
-        for name, member in node.members:
-            self._scope = outer if isinstance(member, tree.Function) else body
-            cls.entries[name] = body.entries[name] = value = self.value(member)
-            if isinstance(member, tree.Function) and isinstance(value, Closure):
-                value.owner = cls
-        self._scope = outer
-        return cls
-
     def _on_call(self, node: tree.Call) -> Object:
-        callee, arguments = present(self.value(node.callee)), self._arguments(node)
-        self.trace.stack.append(node.site)
-        if isinstance(callee, Choice):
-            # Which argument goes with which function is not known.
+        written, given = present(self.value(node.callee)), self._arguments(node)
+        callee, arguments = library.forwarded(self.heap, written, given)
+        if isinstance(callee, Choice):  # which argument goes with which function is not known
             arguments.positional = [UNKNOWN if isinstance(each, Choice) else each for each in arguments.positional]
-            value = self._fork([partial(self.call, each, arguments) for each in callee.options])
+        self.trace.stack.append(node)
+        call = self._evaluate(node, callee, arguments, is_forwarded=arguments is not given)
+        if isinstance(callee, Choice):
+            outcomes = self._fork([partial(self.call, each, arguments) for each in callee.options])
+            value = one_of(each.value for each in outcomes)
         else:
             value = self.call(callee, arguments)
         self.trace.stack.pop()
-        if node.is_statement and isinstance(callee, Unknown) and library.may_change_arguments(callee):
-            _forget(arguments)
-        return value
+        if not isinstance(callee, Unknown):
+            return value
+        if node.is_statement and library.may_change_arguments(callee) and not self._at_defaults:
+            _forget(arguments.positional)
+        return described(call) if value is UNKNOWN else value
 
-    def _arguments(self, node: tree.Call) -> Arguments:
-        positional: list[Object] = []
-        is_open = False
-        for argument in node.args:
-            is_spread = isinstance(argument, tree.Spread)
-            value = self.value(argument.value if isinstance(argument, tree.Spread) else argument)
-            values = elements(value) if is_spread else [value]
-            is_open = is_open or values is None
-            positional += [] if is_open else values or []
-        return Arguments(positional, self._on_display(node.keywords) if node.keywords else None, is_open)
+    def _evaluate(self, node: tree.Call, callee: Object, arguments: Arguments, *, is_forwarded: bool) -> Call:
+        """Note the values that it has this time, and each that it may have where that is left open."""
+        named = expression_of(callee) if isinstance(callee, Unknown) else _UNFOLLOWED
+        call = self._as_call(node, named, arguments, convert := Plain())
+        if node.span and not isinstance(callee, Choice):
+            numbers = range(min(convert.most_options, _MOST_VARIANTS))
+            variants = (self._as_call(node, named, arguments, Plain(number)) for number in numbers)
+            possible = [each for each in variants if not self._doubts.may_be_impossible([*each.args, each.keywords])]
+            call.doubted = self._doubted([*call.args, call.keywords])
+            self.trace.add(Evaluation(call, possible, is_forwarded))
+        return call
+
+    def _doubted(self, values: list[Value]) -> frozenset[str]:
+        given = (inner for each in values for inner in (each.values() if isinstance(each, dict) else [each]))
+        is_blank = bool(self.trace.start) and any(each is None or each == "" for each in given)
+        return self._doubts.ruled_out(values) | (PLACEHOLDERS if is_blank else frozenset())
 
     def call(self, callee: Object, arguments: Arguments) -> Object:
+        callee, arguments = library.forwarded(self.heap, callee, arguments)
         match callee:
+            case Closure(function=tree.Function(receiver=str(name), takes_class=False)) if name and callee.owner:
+                rest = Arguments(arguments.positional[1:], arguments.keywords, arguments.is_open)
+                return self._call_own(callee, arguments.get(0), rest)  # as `Base.method(self)` is
             case Closure():
                 return self._call_own(callee, UNKNOWN, arguments)
             case Method(receiver=receiver, function=Closure() as closure):
                 return self._call_own(closure, receiver, arguments)
             case Record(kind="class"):
                 return self._construct(callee, arguments)
+            case Record(kind="super"):
+                return callee
         if found := library.find(callee):
             builtin, receiver = found
             return builtin(self, receiver, arguments)
@@ -144,77 +163,90 @@ class _Tracer(StatementEvaluator):
                 self._perhaps(partial(self._call_own, each, UNKNOWN, self._unknown_arguments()))
         return UNKNOWN
 
-    def _construct(self, cls: Record, arguments: Arguments) -> Record:
+    def _construct(self, cls: Record, arguments: Arguments) -> Object:
+        if any(isinstance(each, Unknown) and each.path.endswith("TypedDict") for each in lineage(cls)):
+            return self.call(Unknown("dict", "dict"), arguments)
         instance = self.heap.record("instance", parents=[cls])
         classes = [each for each in lineage(cls) if isinstance(each, Record)]
         for each in reversed(classes):
             self._instances.setdefault(each, instance)
             if isinstance(fields := each.entries.get(tree.FIELDS), Closure):
                 self._call_own(fields, instance, Arguments())
-        if isinstance(constructor := self._entry(instance, tree.CONSTRUCTOR), Method):
+        nearest = next((each for each in classes if each.entries.keys() & {tree.CONSTRUCTOR, _FIELD_NAMES}), cls)
+        if isinstance(names := nearest.entries.get(_FIELD_NAMES), tuple) and tree.CONSTRUCTOR not in nearest.entries:
+            self._set_fields(instance, names, arguments)
+        elif isinstance(constructor := self._entry(instance, tree.CONSTRUCTOR), Method):
             self.call(constructor, arguments)
-        else:
+        elif not arguments.is_imagined:
             instance.entries.update(arguments.keywords.items() if arguments.keywords else ())
+            if arguments.positional:
+                instance.open()
         return instance
+
+    def _set_fields(self, instance: Record, names: Sequence[str], arguments: Arguments) -> None:
+        for position, name in enumerate(dict.fromkeys(names)):
+            instance.entries[name] = self._given(arguments.get(position, name), self._entry(instance, name), arguments)
+        self.call(self._entry(instance, "__post_init__"), Arguments())
 
     def _call_own(self, closure: Closure, receiver: Object, arguments: Arguments) -> Object:
         if closure.function in self._running:
             return UNKNOWN
         if self._depth > _DEEPEST_CALL or not self.heap.may_repeat:
             self.trace.called_unseen.add(closure.function)
-            _forget(arguments)
+            _forget([*arguments.positional, *(arguments.keywords.entries.values() if arguments.keywords else ())])
             return UNKNOWN
-        return self._enter(closure, receiver, arguments)
+        return self._follow(closure, receiver, arguments)
 
-    def _enter(self, closure: Closure, receiver: Object, arguments: Arguments) -> Object:
-        function, caller = closure.function, (self._scope, self._returned)
-        self._scope, self._returned = self.heap.record("scope", parents=[closure.scope]), []
+    def _follow(self, closure: Closure, receiver: Object, arguments: Arguments) -> Object:
+        self._running.add(closure.function)
+        self._called.add(closure.function)
+        may_have_broken = self._may_have_broken
+        with self._guarded_by(closure.guards):
+            returned, left = self._enter(closure, partial(self._pass, closure, receiver, arguments))
+        self._may_have_broken = may_have_broken
+        self._running.remove(closure.function)
+        return UNKNOWN if closure.function.is_generator else one_of(returned if left else [*returned, ABSENT])
+
+    def _pass(self, closure: Closure, receiver: Object, arguments: Arguments) -> None:
+        function, taken = closure.function, set()
         if function.receiver:
             bases = closure.owner.parents if closure.owner else ()
-            self._scope.entries |= {
-                function.receiver: receiver,
-                "super": self.heap.record("super", [("<self>", receiver)], bases),
-            }
-        self._running.add(function)
-        self._called.add(function)
-        self._takes_defaults = arguments.is_imagined
-        self._pass(function, arguments)
-        self._takes_defaults = False
-        self.value(function.body)
-        self._running.remove(function)
-        result = one_of([*self._returned, *[ABSENT] * (not self._left)])
-        (self._scope, self._returned), self._left = caller, None
-        return UNKNOWN if function.is_generator else result
-
-    def _pass(self, function: tree.Function, arguments: Arguments) -> None:
-        taken = set()
+            self._bind(function.receiver, receiver)
+            self._bind("super", self.heap.record("super", [("<self>", receiver)], bases))
         for position, parameter in enumerate(function.parameters):
             taken.add(keyword := str(self.value(parameter.key)))
             if parameter.is_positional:
                 value = arguments.get(position, keyword)
             else:
                 value = arguments.keywords.get(keyword) if arguments.keywords else ABSENT
-            value = self._or_default(value, parameter)
+            if parameter.default and (ABSENT in options(value) or arguments.is_imagined):
+                value = self._given(value, self._value_in(closure, parameter.default), arguments)
             if value is ABSENT and keyword:  # a decorator gives it
                 value = UNKNOWN
             if isinstance(value, Unknown) and parameter.annotation:
-                value = library.instance_of(self, self.value(parameter.annotation)) or value
+                value = library.instance_of(self, self._value_in(closure, parameter.annotation)) or value
             self._assign(parameter.target, value)
+        is_open = arguments.is_open and not (arguments.is_imagined and self._at_defaults)
         if function.rest:
             count = sum(each.is_positional for each in function.parameters)
-            self._assign(
-                function.rest, UNKNOWN if arguments.is_open else self.heap.new_list(arguments.positional[count:])
-            )
+            self._assign(function.rest, UNKNOWN if is_open else self.heap.new_list(arguments.positional[count:]))
         if function.rest_keywords:
-            given = arguments.keywords.items() if arguments.keywords else ()
+            given = arguments.keywords.items() if arguments.keywords and is_open == arguments.is_open else ()
             self._assign(
                 function.rest_keywords, self.heap.record("dict", (each for each in given if each[0] not in taken))
             )
 
+    def _given(self, value: Object, default: Object, arguments: Arguments) -> Object:
+        """In a function that nothing calls, a default that is text or a number is all that the answer shows."""
+        if not arguments.is_imagined:
+            return or_default(value, default)
+        is_shown = type(default) in (str, int, float) and default != ""
+        return default if is_shown or self._at_defaults else value
 
-def _forget(arguments: Arguments) -> None:
+
+def _forget(arguments: Sequence[Object]) -> None:
     """Code that is not followed may add to what it is given."""
-    for each in (option for value in arguments.positional for option in options(value)):
+    for each in (option for value in arguments for option in options(value)):
         if record := is_a(each, "dict", "object", "list", "params", "form"):
             record.open()
         elif (url := is_a(each, "url")) and (query := is_a(url.get("searchParams"), "params")):

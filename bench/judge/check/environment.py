@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from apizoo.entries import Function, Route, entry_of
 from apizoo.model import Catalog
 from apizoo.reading.excerpt import Span
 from apizoo.reading.expressions import Call, Member, dotted_name
 from apizoo.reading.tools.call import ToolCall
-from apizoo.reading.uses import BrokenCall, Command, Import, Part, Reading, Use, is_tentative, written_as
+from apizoo.reading.uses import BrokenCall, Command, Following, Import, Part, Reading, Use, is_tentative, written_as
+from bench.judge.check.evaluations import as_certain, needs_values
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import broken, check_without_catalog, is_foreign
 from bench.judge.check.result import FAVOUR, Checked, Checker, Depth, Findings, absent, with_faults
@@ -36,6 +37,7 @@ class Environment:
         self.is_closed = catalog.closed and not of_files
         self.is_whole = any(part.installed and not part.installed.package for part in catalog.members)
         self.has_routes = any(api.method for part in catalog.members if not part.installed for api in part.apis)
+        self.has_shapes = not all(isinstance(each, HubChecker) for each in self.listed)
         self._check_few = lru_cache(maxsize=8192)(partial(_check_uses, environment=self))
 
     def check(self, part: Part) -> Sequence[Checked]:
@@ -75,21 +77,36 @@ def _checkers(catalog: Catalog) -> Iterator[Checker]:
         yield ToolChecker(functions) if catalog.closed else FunctionChecker(catalog)
 
 
-def check(reading: Reading, environment: Environment) -> Findings:
-    """The findings of the first part that holds a call; where none does, of the first that uses anything."""
+def check(reading: Reading, environment: Environment, values: Literal["none", "needed", "all"] = "needed") -> Findings:
+    """The findings of the first part that holds a call; where none does, of the first that uses anything.
+
+    `values` says which arguments are followed through the program: "needed" for those that a catalog could refuse.
+    """
     fallbacks = []
-    for written in reading.parts:
-        part = written.with_requests() if environment.has_routes else written
-        results = environment.check(part)
-        if part.holds_call or any(is_catalog_call(each) or each.is_broken for each in results):
-            return Findings(reading.response, part, results, environment.is_whole)
-        if results:
-            fallbacks.append(Findings(reading.response, part, results, environment.is_whole))
+    follows = values == "all" or (values == "needed" and environment.has_shapes)
+    # An installed library's checker follows objects itself, and knows what may keep one from a call.
+    wanted = Following(environment.has_routes, follows, receivers=not environment.installed)
+    for part in reading.parts:
+        findings = _findings(reading.response, part, environment, wanted)
+        if values == "needed" and not follows and (calls := [each.use for each in findings.uses if needs_values(each)]):
+            findings = _findings(reading.response, part, environment, wanted._replace(values=True, only={*calls}))
+        if findings.part.holds_call or any(is_catalog_call(each) or each.is_broken for each in findings.uses):
+            return findings
+        if findings.uses:
+            fallbacks.append(findings)
     return min(fallbacks, key=_only_sets_up, default=None) or Findings(reading.response, Part("text", ()), ())
 
 
 def _only_sets_up(findings: Findings) -> bool:
     return all(isinstance(each.use, Command) and each.use.auxiliary for each in findings.uses)
+
+
+def _findings(response: str, written: Part, environment: Environment, wanted: Following) -> Findings:
+    part = written.followed(wanted)
+    findings = Findings(response, part, environment.check(part), environment.is_whole)
+    if part is not written and not wanted.at_defaults:
+        findings.at_defaults = partial(_findings, response, written, environment, wanted._replace(at_defaults=True))
+    return findings
 
 
 def is_catalog_call(checked: Checked) -> bool:
@@ -110,7 +127,8 @@ def _check_uses(
     for use, opinion in zip(uses, best, strict=True):
         if is_tentative(use) and not _is_meant(use, opinion, environment):
             continue
-        checked = _with_odd_names(opinion or check_without_catalog(use))
+        if not (checked := as_certain(_with_odd_names(opinion or check_without_catalog(use)))):
+            continue
         if use.span in counter_examples:
             explanation = "the answer presents it as wrong or outdated"
             checked = Checked(use, "unchecked", Reason.COUNTER_EXAMPLE, checked.name, explanation)

@@ -33,7 +33,7 @@ def is_foreign(use: Use) -> bool:
     if isinstance(source, Command):
         return not source.auxiliary
     if isinstance(source, ScriptUse):
-        return source is not use or not source.is_own
+        return source is not use or not (isinstance(source.use, Expression) and is_own(source.use))
     return not isinstance(source, Expression) or not (is_builtin(source) or is_own(source))
 
 

@@ -1,6 +1,6 @@
 """What checking gives: a result for each use, with what grading needs to know of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -64,6 +64,7 @@ class Checked:
     meant: Function | None = None  # the real function whose name is nearest to an invented one
     doubt: "Checked | None" = None  # beside its faults, what could not be checked
     change: Change | None = None
+    has_open_choice: bool = False  # a parameter that has a closed set of values is given an unknown one
     was_valid: bool = False  # of an invention: under the older version, nothing in this use is one
 
     @property
@@ -93,6 +94,7 @@ class Findings:
     part: Part  # of the response, which was checked
     uses: Sequence[Checked]
     in_whole_environment: bool = False  # all that it can import is known
+    at_defaults: "Callable[[], Findings] | None" = None  # if nothing that its program leaves open is changed
 
 
 class Checker(Protocol):

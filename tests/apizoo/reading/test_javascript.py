@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from apizoo.reading.answer import Answer
 from apizoo.reading.limits import MAX_ANSWER_CHARACTERS
 from apizoo.reading.parts import read
-from apizoo.reading.uses import HttpRequest
+from apizoo.reading.uses import Following, HttpRequest
 from benchmarks.reader_scaling import SHAPES, written
 from support.data import ROOT, judge_for
 from support.request_styles import STYLES, Request
@@ -59,7 +59,11 @@ VALUES = st.recursive(
 
 
 def requests_in(answer):
-    return [use for use in read(Answer.of(answer)).parts[0].with_requests().uses if isinstance(use, HttpRequest)]
+    return [
+        use
+        for use in read(Answer.of(answer)).parts[0].followed(Following(requests=True)).uses
+        if isinstance(use, HttpRequest)
+    ]
 
 
 @given(

@@ -3,16 +3,13 @@
 import re
 from functools import partial
 
-from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
-from apizoo.reading.tracing.library import clients, collections, connections, functions, strings, subclasses, urls
-from apizoo.reading.tracing.library.client_table import CLASSES, INJECTED, MODULES
-from apizoo.reading.tracing.library.names import canonical
-from apizoo.reading.tracing.library.strings import loaded
-from apizoo.reading.tracing.objects import (
+from apizoo.reading.evaluation.objects import (
     ABSENT,
     MORE,
     UNKNOWN,
+    Arguments,
     Closure,
+    Encoded,
     Heap,
     Json,
     Method,
@@ -20,16 +17,23 @@ from apizoo.reading.tracing.objects import (
     Record,
     Unknown,
     is_a,
+    options,
 )
-from apizoo.reading.tracing.operators import MAPPINGS
-from apizoo.reading.tracing.text import is_whole
+from apizoo.reading.evaluation.operators import MAPPINGS, as_key
+from apizoo.reading.evaluation.text import is_whole
+from apizoo.reading.tracing.calls import Builtin, Caller
+from apizoo.reading.tracing.library import clients, collections, connections, functions, strings, subclasses, urls
+from apizoo.reading.tracing.library.client_table import CLASSES, INJECTED, MODULES
+from apizoo.reading.tracing.library.functions import forwarded
+from apizoo.reading.tracing.library.names import canonical
 
-__all__ = ["Globals", "assign", "attribute", "find", "instance_of", "loaded", "may_change_arguments"]
+__all__ = ["Globals", "assign", "attribute", "find", "forwarded", "instance_of", "may_change_arguments"]
 
 _TABLES = (collections, functions, strings, urls, clients, connections)
 _FUNCTIONS: dict[str, Builtin] = {path: each for module in _TABLES for path, each in module.FUNCTIONS.items()}
 _METHODS: dict[tuple[str, str], Builtin] = {key: each for module in _TABLES for key, each in module.METHODS.items()}
-_KINDS: dict[type, str] = {Json: "json", str: "text", Closure: "function", Method: "function"}
+_KINDS: dict[type, str] = {Json: "json", str: "text", Encoded: "text", Closure: "function", Method: "function"}
+_FUNCTIONS["setattr"] = lambda caller, _, given: assign(given.get(0), as_key(given.get(1)), given.get(2))
 _ONLY_READS = re.compile(r"(?i)print|log|debug|info|warn|error|trace|table|dir$|dump|write|echo|assert|valid|json|send")
 
 
@@ -43,7 +47,7 @@ class Globals:
         if not value.path:
             return value
         path = canonical(value.path)
-        return self._clients.get(path) or (value if path == value.path else Unknown(value.name, path))
+        return self._clients.get(path) or (value if path == value.path else Unknown(value.name, path, value.source))
 
 
 def find(callee: Object) -> tuple[Builtin, Object] | None:
@@ -76,11 +80,15 @@ def attribute(owner: Object, key: object) -> Object:
     return owner if key == "value" and is_whole(owner) else Unknown(str(key))  # as of an enum's member
 
 
-def assign(owner: Record, key: object, value: Object) -> None:
-    if owner.kind == "url" and key in ("search", "href"):
-        urls.set_part(owner, key, value)
-    else:
-        owner.set(MORE if owner.kind == "list" and key not in owner.entries else key, value)
+def assign(owners: Object, key: object, value: Object) -> None:
+    for owner in (each for each in options(owners) if isinstance(each, Record)):
+        is_position = owner.kind == "list" and key in owner.entries
+        if owner.kind == "url" and key in ("search", "href"):
+            urls.set_part(owner, key, value)
+        elif value is ABSENT and (key is MORE or owner.kind == "list"):
+            owner.forget()
+        else:
+            owner.set(key if is_position or owner.kind != "list" else MORE, value)
 
 
 def instance_of(caller: Caller, annotation: Object) -> Object | None:

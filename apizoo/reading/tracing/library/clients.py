@@ -2,7 +2,24 @@
 
 from functools import partial
 
-from apizoo.reading.tracing.calls import Arguments, Builtin, Caller, Draft, Encoding, keywords_of
+from apizoo.reading.evaluation.objects import (
+    ABSENT,
+    MORE,
+    UNKNOWN,
+    Arguments,
+    Choice,
+    Closure,
+    Heap,
+    Object,
+    Record,
+    Unknown,
+    is_a,
+    is_nothing,
+    present,
+)
+from apizoo.reading.evaluation.operators import combined, pairs_of, truth
+from apizoo.reading.evaluation.text import as_text
+from apizoo.reading.tracing.calls import Builtin, Caller, Draft, Encoding, keywords_of
 from apizoo.reading.tracing.library.client_table import (
     AXIOS_FORMS,
     CLASSES,
@@ -14,22 +31,6 @@ from apizoo.reading.tracing.library.client_table import (
     Client,
 )
 from apizoo.reading.tracing.library.urls import below, bracketed, new_fields, resolve
-from apizoo.reading.tracing.objects import (
-    ABSENT,
-    MORE,
-    UNKNOWN,
-    Choice,
-    Closure,
-    Heap,
-    Object,
-    Record,
-    Unknown,
-    is_a,
-    is_nothing,
-    present,
-)
-from apizoo.reading.tracing.operators import combined, pairs_of, truth
-from apizoo.reading.tracing.text import as_text
 from apizoo.reading.uses import ClientKeyword
 
 _SAME_OPTION = {"uri": "url", "type": "method"}

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
-from apizoo.reading.tracing.objects import (
+from apizoo.reading.evaluation.objects import (
     ABSENT,
     MORE,
     UNKNOWN,
+    Arguments,
     Object,
     Record,
     Unknown,
@@ -18,7 +18,8 @@ from apizoo.reading.tracing.objects import (
     options,
     present,
 )
-from apizoo.reading.tracing.operators import MAPPINGS, as_key, combined, contains, elements, truth
+from apizoo.reading.evaluation.operators import MAPPINGS, as_key, combined, contains, elements, truth
+from apizoo.reading.tracing.calls import Builtin, Caller
 
 # Methods that are not followed, and after which a collection may hold anything.
 CHANGING = frozenset("clear popitem pop shift unshift splice insert remove sort reverse fill".split())
@@ -27,9 +28,7 @@ _MOST_TURNS = 50
 
 def change_unseen(caller: Caller, record: Object, arguments: Arguments) -> Object:
     if isinstance(record, Record):
-        for key, _ in record.items():
-            record.set(key, ABSENT)
-        record.open()
+        record.forget()
     return UNKNOWN
 
 
@@ -51,6 +50,7 @@ def _copy(caller: Caller, receiver: Object, arguments: Arguments, depth: int = 0
     if not source:
         return UNKNOWN
     copy = caller.heap.record(source.kind, source.items())
+    copy.builtin = source.builtin
     for key, item in copy.entries.items() if depth else ():
         if is_a(item, "list", *MAPPINGS):
             copy.entries[key] = _copy(caller, item, arguments, depth - 1)
@@ -64,12 +64,23 @@ def _as_list(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
 def _sorted(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     """Only of pairs, whose order is no part of a request."""
     items = elements(arguments.get(0))
-    return caller.heap.new_list(items) if items and all(len(elements(each) or ()) == 2 for each in items) else UNKNOWN
+    if not items or not all(len(elements(each) or ()) == 2 for each in items):
+        return UNKNOWN
+    pairs = caller.heap.new_list(items)
+    pairs.builtin = "list"
+    return pairs
 
 
 def _enumerate(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     items = elements(arguments.get(0))
     return UNKNOWN if items is None else caller.heap.new_list(caller.heap.new_list([UNKNOWN, each]) for each in items)
+
+
+def _zip(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    columns = [each for each in map(elements, arguments.positional) if each is not None]
+    if arguments.is_open or len(columns) < len(arguments.positional):
+        return UNKNOWN
+    return caller.heap.new_list(map(caller.heap.new_list, zip(*columns, strict=False)))
 
 
 def _update(caller: Caller, target: Object, arguments: Arguments) -> Object:
@@ -191,8 +202,10 @@ FUNCTIONS: dict[str, Builtin] = {
     **dict.fromkeys(["copy.deepcopy", "structuredClone"], partial(_copy, depth=10)),
     "sorted": _sorted,
     "enumerate": _enumerate,
+    "zip": _zip,
+    "types.SimpleNamespace": partial(_make, "instance"),
     "copy.copy": _copy,
-    "dataclasses.asdict": _fields_of,
+    **dict.fromkeys(["dataclasses.asdict", "vars"], _fields_of),
     "Object.assign": _assign,
     "Object.fromEntries": partial(_make, "object"),
     "Object.entries": partial(_view, "pairs"),

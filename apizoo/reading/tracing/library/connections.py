@@ -4,11 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from apizoo.reading.tracing.calls import Arguments, Builtin, Caller, Draft, keywords_of
+from apizoo.reading.evaluation.objects import (
+    ABSENT,
+    UNKNOWN,
+    Arguments,
+    Closure,
+    Object,
+    Record,
+    is_a,
+    is_nothing,
+    present,
+)
+from apizoo.reading.evaluation.operators import as_key, combined
+from apizoo.reading.evaluation.text import join
+from apizoo.reading.tracing.calls import Builtin, Caller, Draft, keywords_of
 from apizoo.reading.tracing.library.client_table import VERBS
-from apizoo.reading.tracing.objects import ABSENT, UNKNOWN, Closure, Object, Record, is_a, is_nothing, present
-from apizoo.reading.tracing.operators import as_key, combined
-from apizoo.reading.tracing.text import join
 from apizoo.reading.uses import HttpRequest
 
 _URLLIB_REQUEST = ("url", "data", "headers", "origin_req_host", "unverifiable", "method")

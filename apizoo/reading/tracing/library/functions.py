@@ -1,21 +1,29 @@
 """Functions that call or pass on what they are given, tests of types, and settings."""
 
-from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
-from apizoo.reading.tracing.library.collections import map_items
-from apizoo.reading.tracing.objects import (
+import re
+
+from apizoo.reading.evaluation.objects import (
     ABSENT,
     MORE,
     UNKNOWN,
+    Arguments,
     Closure,
+    Heap,
     Method,
     Object,
     Record,
     Unknown,
     is_a,
+    is_nothing,
     present,
 )
-from apizoo.reading.tracing.operators import as_key, combined, elements, truth
+from apizoo.reading.evaluation.operators import as_key, combined, elements, truth
+from apizoo.reading.expressions import Derived, Member, as_expression
+from apizoo.reading.flow import held
+from apizoo.reading.tracing.calls import Builtin, Caller
+from apizoo.reading.tracing.library.collections import change_unseen, map_items
 
+_CALLS_ITS_FIRST = re.compile(r"asyncio\.to_thread|concurrent\.futures\.\w+Executor\(\)\.submit")
 _CLASSES = {"dict": "dict", "list": "list", "tuple": "list"}
 
 
@@ -58,27 +66,55 @@ def _get_attribute(caller: Caller, receiver: Object, arguments: Arguments) -> Ob
     return Method(owner, str(name)) if is_client else UNKNOWN
 
 
+def forwarded(heap: Heap, callee: Object, arguments: Arguments) -> tuple[Object, Arguments]:
+    """What is called in the end, and with what, where `callee` only passes the call on."""
+    if (record := is_a(callee, "partial")) and isinstance(first := record.get("arguments"), Arguments):
+        keywords = combined(heap.record("dict"), [first.keywords, arguments.keywords])
+        return first.get(0), Arguments([*first.positional[1:], *arguments.positional], keywords, arguments.is_open)
+    source = callee.source if isinstance(callee, Unknown) else None
+    if isinstance(source, Member) and _CALLS_ITS_FIRST.fullmatch(_through_with(source)):
+        return arguments.get(0), Arguments(arguments.positional[1:], arguments.keywords, arguments.is_open)
+    return callee, arguments
+
+
+def _through_with(member: Member) -> str:
+    """Its path, where `with` has bound its owner too."""
+    step = held(member.owner)
+    owner = step.operands[0] if isinstance(step, Derived) and step.step == "entered" else member.owner
+    return f"{as_expression(owner).path}.{member.name}"
+
+
 def _call_with_rest(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    """As `asyncio.to_thread(function, *arguments)` does."""
     return caller.call(arguments.get(0), Arguments(arguments.positional[1:], arguments.keywords, arguments.is_open))
 
 
 def _partial(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    return caller.heap.record("partial", [("arguments", arguments)])
-
-
-def _call_partial(caller: Caller, record: Object, later: Arguments) -> Object:
-    first = record.get("arguments") if isinstance(record, Record) else None
-    if not isinstance(first, Arguments) or first.is_open or is_a(first.get(0), "partial"):
-        return UNKNOWN
-    keywords = combined(caller.heap.record("dict"), [first.keywords, later.keywords])
-    return _call_with_rest(caller, ABSENT, Arguments([*first.positional, *later.positional], keywords, later.is_open))
+    is_known = not arguments.is_open and not is_a(arguments.get(0), "partial")
+    return caller.heap.record("partial", [("arguments", arguments)]) if is_known else UNKNOWN
 
 
 def _setting(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     """A variable of the environment is taken at its default."""
     default, name = arguments.get(1, "default"), arguments.get(0)
     return default if truth(default) else Unknown(name if isinstance(name, str) else "", "os.environ.?")
+
+
+def _add_option(caller: Caller, parser: Object, arguments: Arguments) -> Object:
+    """An option of the command line is taken at its default."""
+    given = dict(arguments.keywords.items() if arguments.keywords else ())
+    names = [each[2:].replace("-", "_") for each in arguments.positional if isinstance(each, str) and each[:2] == "--"]
+    default, convert = given.get("default"), given.get("type")
+    if isinstance(parser, Record) and type(default) in (str, int, float) and names and "action" not in given:
+        is_converted = convert is not None and isinstance(default, str)
+        value = caller.call(convert, Arguments([default])) if is_converted else default
+        parser.set(f"--{given.get('dest', names[0])}", value)
+    return UNKNOWN
+
+
+def _parse_options(caller: Caller, parser: Object, arguments: Arguments) -> Object:
+    if not isinstance(parser, Record) or arguments.keywords or not is_nothing(arguments.get(0)):
+        return UNKNOWN
+    return caller.heap.record("instance", ((str(name).removeprefix("--"), value) for name, value in parser.items()))
 
 
 def _field_default(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
@@ -102,12 +138,15 @@ FUNCTIONS: dict[str, Builtin] = {
     "isinstance": _is_instance,
     "getattr": _get_attribute,
     "Boolean": lambda caller, _, given: UNKNOWN if (holds := truth(given.get(0))) is None else holds,
-    "asyncio.to_thread": _call_with_rest,
+    "typing.cast": lambda caller, _, given: given.get(1),
     "functools.partial": _partial,
+    "argparse.ArgumentParser": lambda caller, _, given: caller.heap.record("parser"),
     "dataclasses.field": _field_default,
 }
 METHODS: dict[tuple[str, str], Builtin] = {
-    ("partial", ""): _call_partial,
+    ("parser", "add_argument"): _add_option,
+    ("parser", "parse_args"): _parse_options,
+    ("parser", "set_defaults"): change_unseen,
     ("function", "bind"): _bind,
 }
 # Whatever they are methods of, these call the function that they are given.

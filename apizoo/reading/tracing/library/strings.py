@@ -5,16 +5,14 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from apizoo.reading.python.folding import MAX_FOLDED_TEXT
-from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
-from apizoo.reading.tracing.objects import (
+from apizoo.reading.evaluation.objects import (
     ABSENT,
     UNKNOWN,
-    Heap,
+    Arguments,
+    Encoded,
     Json,
     Object,
     Record,
-    Unknown,
     each_option,
     is_a,
     is_nothing,
@@ -22,8 +20,11 @@ from apizoo.reading.tracing.objects import (
     options,
     present,
 )
-from apizoo.reading.tracing.operators import contains, elements, fill
-from apizoo.reading.tracing.text import ANY_HOLE, as_text, is_whole, join
+from apizoo.reading.evaluation.operators import contains, elements, fill, operate
+from apizoo.reading.evaluation.text import ANY_HOLE, MAX_FOLDED_TEXT, as_text, is_whole, join
+from apizoo.reading.evaluation.values import loaded
+from apizoo.reading.tracing.calls import Builtin, Caller
+from apizoo.reading.tracing.sent_values import json_of
 
 _FORMAT_FIELD = re.compile(r"\{\{|\}\}|\{(\w*)[^{}]*\}")
 # The regular expressions that tidy the slashes of a URL. No other is applied.
@@ -36,16 +37,7 @@ def _encode(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
         return UNKNOWN
     if record := is_a(value, "dict", "object", "list"):
         value = caller.heap.record(record.kind, record.items())
-    return ABSENT if value is ABSENT else Json(value)
-
-
-def loaded(heap: Heap, value: object, kind: str) -> Object:
-    """A plain value as an object, with its dicts as records of `kind`."""
-    if isinstance(value, dict) and heap.may_copy(len(value)):
-        return heap.record(kind, ((key, loaded(heap, item, kind)) for key, item in value.items()))
-    if isinstance(value, list) and heap.may_copy(len(value)):
-        return heap.new_list(loaded(heap, item, kind) for item in value)
-    return value if value is None or isinstance(value, str | int | float | Unknown) else UNKNOWN
+    return ABSENT if value is ABSENT else json_of(value)
 
 
 def _decode(caller: Caller, receiver: Object, arguments: Arguments, *, kind: str) -> Object:
@@ -79,8 +71,12 @@ def _to_number(caller: Caller, receiver: Object, arguments: Arguments) -> Object
     return int(str(value)) if is_digits else value if type(value) is int else UNKNOWN
 
 
-def _itself(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    return receiver
+def _recoded(kind: type[str], caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    return kind("".join(receiver)) if isinstance(receiver, str) else receiver
+
+
+def _str(value: Object) -> Object:
+    return UNKNOWN if is_a(value, "list") else value if isinstance(value, Json) else operate("format", [value])
 
 
 def _changed(change: Callable[..., object], caller: Caller, text: Object, arguments: Arguments) -> Object:
@@ -110,6 +106,8 @@ def _has_affix(at_start: bool, caller: Caller, text: Object, arguments: Argument
 
 def _replace(caller: Caller, text: Object, arguments: Arguments) -> Object:
     old, pattern = arguments.get(0), is_a(arguments.get(0), "pattern")
+    if len(arguments.positional) != 2:
+        return UNKNOWN
     if pattern and (slashes := _SLASHES.get(str(pattern.get("source")))):
         pieces = re.split(slashes, str(text))
     elif isinstance(old, str) and old and is_whole(old):
@@ -174,10 +172,11 @@ _CHANGES: dict[str, Callable[..., object]] = {
 }
 FUNCTIONS: dict[str, Builtin] = {
     **dict.fromkeys(["JSON.stringify", "json.dumps"], _encode),
-    **dict.fromkeys(
-        ["str", "String"],
-        lambda caller, _, given: each_option(lambda each: _to_text(caller, ABSENT, Arguments([each])), given.get(0)),
+    "str": lambda caller, _, given: each_option(_str, given.get(0)),
+    "String": lambda caller, _, given: each_option(
+        lambda each: _to_text(caller, ABSENT, Arguments([each])), given.get(0)
     ),
+    "float": lambda caller, _, given: given.get(0) if type(given.get(0)) in (int, float) else UNKNOWN,
     **dict.fromkeys(["int", "Number", "parseInt"], _to_number),
     **dict.fromkeys(["bytes", "Buffer.from"], _to_bytes),
     "JSON.parse": partial(_decode, kind="object"),
@@ -187,7 +186,8 @@ METHODS: dict[tuple[str, str], Builtin] = {
     **{("text", name): partial(_changed, change) for name, change in _CHANGES.items()},
     **{("text", name): partial(_has_affix, True) for name in ("startswith", "startsWith")},
     **{("text", name): partial(_has_affix, False) for name in ("endswith", "endsWith")},
-    **{(kind, name): _itself for kind in ("text", "json") for name in ("encode", "decode")},
+    **{(kind, "encode"): partial(_recoded, Encoded) for kind in ("text", "json")},
+    **{(kind, "decode"): partial(_recoded, str) for kind in ("text", "json")},
     **{(kind, "toString"): _to_text for kind in ("text", "json", "number", "list", "params", "url")},
     ("text", "replace"): _replace,
     ("text", "replaceAll"): _replace,

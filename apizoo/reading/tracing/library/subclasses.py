@@ -1,10 +1,21 @@
 """What a program's own class inherits from one of Python's HTTP clients."""
 
-from apizoo.reading.tracing import tree
-from apizoo.reading.tracing.calls import Arguments, Caller
+from apizoo.reading.evaluation import tree
+from apizoo.reading.evaluation.objects import (
+    ABSENT,
+    UNKNOWN,
+    Arguments,
+    Closure,
+    Method,
+    Object,
+    Record,
+    Unknown,
+    is_a,
+    lineage,
+)
+from apizoo.reading.tracing.calls import Caller
 from apizoo.reading.tracing.library import clients
 from apizoo.reading.tracing.library.client_table import CLASSES, VERBS
-from apizoo.reading.tracing.objects import ABSENT, UNKNOWN, Closure, Method, Object, Record, Unknown, is_a, lineage
 
 _CLIENT = "<client>"
 

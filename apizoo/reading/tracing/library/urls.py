@@ -4,12 +4,11 @@ import re
 from functools import partial
 from urllib.parse import parse_qsl, urljoin
 
-from apizoo.reading.expressions import HOLE
-from apizoo.reading.tracing.calls import Arguments, Builtin, Caller
-from apizoo.reading.tracing.objects import (
+from apizoo.reading.evaluation.objects import (
     ABSENT,
     MORE,
     UNKNOWN,
+    Arguments,
     Heap,
     Object,
     Record,
@@ -20,8 +19,10 @@ from apizoo.reading.tracing.objects import (
     options,
     present,
 )
-from apizoo.reading.tracing.operators import add_field, as_key, contains, elements, pairs_of
-from apizoo.reading.tracing.text import HOLES, PATH_HOLE, as_text, join, quoted
+from apizoo.reading.evaluation.operators import add_field, as_key, contains, elements, pairs_of
+from apizoo.reading.evaluation.text import HOLES, PATH_HOLE, as_text, join, quoted
+from apizoo.reading.expressions import HOLE
+from apizoo.reading.tracing.calls import Builtin, Caller
 
 _URL = re.compile(rf"((?:[^/?]*://[^/?]*|[{HOLES}])?)([^?#]*)\??([^#]*)", re.DOTALL)
 _ANY_ORIGIN = "https://origin.invalid"

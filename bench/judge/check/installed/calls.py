@@ -11,6 +11,7 @@ from apizoo.environment.worker.types import Type
 from apizoo.model import Api, Catalog, Parameter, Shape
 from apizoo.reading.expressions import Call, Member, Value, dotted
 from apizoo.reading.uses import Use
+from apizoo.reading.values import may_be_text
 from apizoo.signature import own_call
 from bench.judge.check.arguments import check_arguments
 from bench.judge.check.binding import Bound, bind
@@ -90,6 +91,7 @@ class Signatures:
             bound.given = {name: without_alias(each, self._aliases) for name, each in bound.given.items()}
             results.append(checked := check_arguments(use, name_of(callee), held_to, bound))
             checked.signature = checked.signature and function
+            checked.has_open_choice = _has_open_choice(view, callee, function, bound)
             if checked.status == "real":
                 break
         return results
@@ -122,3 +124,8 @@ class Signatures:
                 Questions.refusal, callee, parameter.name, words[parameter.name]
             ):
                 yield replace(parameter, shape=Shape(choices=tuple(choices)))
+
+
+def _has_open_choice(view: View, callee: Type, function: Function, bound: Bound) -> bool:
+    names = (each.name for each in function.parameters if may_be_text(bound.given.get(each.name)))
+    return any(view.try_to_ask(Questions.has_choices, callee, name) for name in names)

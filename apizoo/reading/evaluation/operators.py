@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
-from apizoo.reading.tracing.objects import (
+from apizoo.reading.evaluation.objects import (
     ABSENT,
     MORE,
     UNKNOWN,
@@ -21,17 +21,29 @@ from apizoo.reading.tracing.objects import (
     one_of,
     options,
 )
-from apizoo.reading.tracing.text import HOLES, is_whole, join
+from apizoo.reading.evaluation.text import HOLES, is_whole, join
+from apizoo.reading.expressions import Partial
 
 MAPPINGS = ("dict", "object", "params", "form")
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+}
+FOLDED = frozenset([*_ARITHMETIC, "negative", "join", "format"])  # they give text or a number
+_NEGATED = {"!=": "==", "!==": "===", "not in": "in"}
+_HIGHEST_POWER = 64
 _ORDER: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
     "<": operator.lt,
     "<=": operator.le,
 }
-_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[sdi]")
+_PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?([-+#0 ]?[\d.]*[a-zA-Z%])")
 
 
 def truth(value: Object) -> bool | None:
@@ -48,18 +60,36 @@ def truth(value: Object) -> bool | None:
 
 
 def operate(name: str, operands: Sequence[Object]) -> Object:
-    if name == "join" or (name == "+" and any(isinstance(each, str) for one in operands for each in options(one))):
+    if name == "format":
+        return join([str(each) if isinstance(each, bool) else each for each in operands])
+    if name == "join" or (name == "+" and any(_is_text(each) for one in operands for each in options(one))):
         return join(operands)
+    if name in _NEGATED:
+        return operate("not", [operate(_NEGATED[name], operands)])
+    if name == "await" or (name == "negative" and type(operands[0]) in (int, float)):
+        return operands[0] if name == "await" else operator.neg(operands[0])  # type: ignore[arg-type]
     if name == "not":
         return UNKNOWN if (holds := truth(operands[0])) is None else not holds
     if name == "typeof":
         return _type_name(operands[0])
     if name in _ARITHMETIC and all(map(_is_small_number, operands)):
-        result = reduce(_ARITHMETIC[name], operands)
-        return result if _is_small_number(result) else UNKNOWN
+        return _calculated(name, operands)
     if name in ("+", "|") and (record := is_a(operands[0], "list", "dict") or is_a(operands[-1], "list", "dict")):
         return combined(record.heap.record(record.kind), operands)
     return _binary(name, *operands) if len(operands) == 2 else UNKNOWN
+
+
+def _is_text(value: Object) -> bool:
+    return isinstance(value, str) or (isinstance(value, Unknown) and isinstance(value.source, Partial))
+
+
+def _calculated(name: str, numbers: Sequence[Any]) -> Object:
+    if name == "**" and (abs(numbers[1]) > _HIGHEST_POWER or (numbers[0] < 0 and isinstance(numbers[1], float))):
+        return UNKNOWN
+    try:
+        return reduce(_ARITHMETIC[name], numbers)
+    except ArithmeticError:
+        return UNKNOWN
 
 
 def _binary(name: str, left: Object, right: Object) -> Object:
@@ -72,11 +102,21 @@ def _binary(name: str, left: Object, right: Object) -> Object:
     if name == "/" and isinstance(left, str):  # a URL of yarl
         return join([left.rstrip("/"), "/", right])
     if name == "%" and isinstance(left, str):
-        pieces, fields = _PERCENT_FIELD.split(left), is_a(right, "dict")
-        in_turn = iter(elements(right) or [right])
-        values = [fields.get(key) if fields and key else next(in_turn, UNKNOWN) for key in pieces[1::2]]
-        return fill(pieces[::2], values)
+        return _percent_formatted(left, right)
     return UNKNOWN
+
+
+def _percent_formatted(template: str, given: Object) -> Object:
+    pieces, fields, in_turn = _PERCENT_FIELD.split(template), is_a(given, "dict"), iter(elements(given) or [given])
+    values: list[Object] = []
+    for key, conversion in zip(pieces[1::3], pieces[2::3], strict=True):
+        if conversion == "%":
+            values.append("%")
+            continue
+        value = fields.get(key) if fields and key else next(in_turn, UNKNOWN)
+        is_plain = conversion == "s" or (conversion in ("d", "i") and not isinstance(value, float))
+        values.append(value if is_plain else UNKNOWN)
+    return fill(pieces[::3], values)
 
 
 def fill(texts: Sequence[str], values: Sequence[Object]) -> Object:
@@ -115,10 +155,10 @@ def _is_small_number(value: Object) -> bool:
 
 
 def elements(value: Object) -> list[Object] | None:
-    """The items of a list, if all are known to be there."""
+    """The items of a list, if all are known to be there, and in which order."""
     record = is_a(value, "list")
     entries = record.items() if record else ()
-    if not record or any(key is MORE or ABSENT in options(item) for key, item in entries):
+    if not record or record.builtin == "set" or any(key is MORE or ABSENT in options(item) for key, item in entries):
         return None
     return [item for _, item in entries]
 

@@ -1,36 +1,53 @@
-"""The values of a program that is being followed.
+"""The values of a program that is being evaluated.
 
 Besides these there are numbers, booleans, None, and text, which has a hole for each part that is not known.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Any
 
-from apizoo.reading.http import merge_urls
-from apizoo.reading.tracing import tree
+from apizoo.reading.evaluation import tree
+from apizoo.reading.evaluation.guards import Guards
+from apizoo.reading.evaluation.urls import merge_urls
+from apizoo.reading.expressions import OPAQUE, Name, Value
+from apizoo.reading.flow import OwnFunction
 
 Object = object
+Entries = Iterable[tuple[object, Object]] | Mapping[Any, Object]
 Writes = dict[tuple["Record", object], Object]
 
+SCOPES = ("scope", "block", "class body")
 _MOST_OPTIONS = 8
+_STEPS = 30_000
+_STEPS_PER_CHARACTER = 6
 
 
 class Mark(Enum):
     ABSENT = "no value: JavaScript's undefined, or an entry that is not there"
     MORE = "the key of a record that may have further entries"
+    MISSING = "what a branch overwrote where there was no entry"
 
 
 ABSENT, MORE = Mark.ABSENT, Mark.MORE
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # it never changes, but a frozen class is slow to make
 class Unknown:
     name: str = ""  # of the variable or attribute that it was last read from
     path: str = ""  # where it is a global or part of a library, as `os.environ.HOME` is
+    source: Value = field(default=OPAQUE, compare=False)
 
 
 UNKNOWN = Unknown()
+UNASSIGNED = Unknown("<unassigned>")  # a function's variable, before the function assigns it
+
+
+class Encoded(str):
+    """Bytes, as the text that they spell."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,6 +62,7 @@ class Json:
     """The text that a value is encoded as."""
 
     value: Object
+    text: str
 
 
 @dataclass(slots=True, eq=False)
@@ -55,7 +73,9 @@ class Record:
     kind: str
     entries: dict[object, Object]
     born: int
-    parents: Sequence[Object] = ()  # the enclosing scope, the class, or the bases
+    parents: Sequence[Any] = ()  # the enclosing scope, the class, or the bases
+    builtin: str = ""  # as its display has it
+    source: Value = OPAQUE  # what is said of it where its entries do not tell
 
     @property
     def is_open(self) -> bool:
@@ -72,19 +92,31 @@ class Record:
 
     def set(self, key: object, value: Object) -> None:
         self.heap.note(self, key)
-        self.entries[key] = value
+        self.entries[key] = True if key is MORE else value
 
     def open(self) -> None:
         self.set(MORE, True)
 
+    def forget(self) -> None:
+        """It may now hold anything, whichever branch is taken."""
+        self.entries, self.source = {MORE: True}, OPAQUE
+
     def append(self, value: Object) -> None:
         self.set(len(self.entries), value)
+
+    def add_item(self, value: Object) -> None:
+        """To a list that is being made, of which no branch knows yet."""
+        self.entries[len(self.entries)] = None if value is ABSENT else value
 
 
 @dataclass(slots=True, eq=False)
 class Closure:
     function: tree.Function
     scope: Record
+    own: OwnFunction
+    source: Name
+    header: dict[tree.Node, Object]  # the values of the function's, where it was defined
+    guards: Guards
     owner: Record | None = None  # the class or object that it is a method of
 
 
@@ -96,18 +128,34 @@ class Method:
     function: Closure | str
 
 
+@dataclass(slots=True, eq=False)
+class Arguments:
+    positional: Sequence[Object] = ()
+    keywords: Record | None = None
+    is_open: bool = False  # more positional ones may follow
+    is_imagined: bool = False  # no call gives them: the function is followed on its own
+
+    def get(self, position: int, keyword: str = "") -> Object:
+        if position < len(self.positional):
+            return self.positional[position]
+        value = self.keywords.get(keyword) if self.keywords and keyword else ABSENT
+        return UNKNOWN if value is ABSENT and self.is_open else value
+
+
 @dataclass(slots=True)
 class Heap:
     """Makes records, undoes what a branch did to them, and counts steps, so that time stays linear."""
 
-    budget: int
+    either: Callable[[Sequence[Object]], Object]  # gives one value for those of several branches
+    budget: int = _STEPS
     steps: int = 0
     _clock: int = 0
     _branches: list[tuple[int, Writes]] = field(default_factory=list)  # the start of each, and what it overwrote
 
-    def record(
-        self, kind: str, entries: Iterable[tuple[object, Object]] = (), parents: Sequence[Object] = ()
-    ) -> Record:
+    def allow_for(self, characters: int) -> None:
+        self.budget += _STEPS_PER_CHARACTER * characters
+
+    def record(self, kind: str, entries: Entries = (), parents: Sequence[Object] = ()) -> Record:
         return Record(self, kind, dict(entries), self._clock, parents)
 
     def new_list(self, items: Iterable[Object]) -> Record:
@@ -126,7 +174,7 @@ class Heap:
 
     def note(self, record: Record, key: object) -> None:
         if self._branches and record.born < self._branches[-1][0]:
-            self._branches[-1][1].setdefault((record, key), record.entries.get(key, ABSENT))
+            self._branches[-1][1].setdefault((record, key), record.entries.get(key, Mark.MISSING))
 
     def begin(self) -> None:
         self._clock += 1
@@ -136,8 +184,10 @@ class Heap:
         """End the latest branch, and give what it wrote to records older than itself."""
         written = {}
         for (record, key), before in self._branches.pop()[1].items():
-            written[record, key] = record.entries.pop(key)
-            if before is not ABSENT:
+            written[record, key] = record.entries.get(key, ABSENT)
+            if before is Mark.MISSING:
+                record.entries.pop(key, None)
+            else:
                 record.entries[key] = before
         return written
 
@@ -148,8 +198,10 @@ class Heap:
             for place, value in writes.items():
                 written.setdefault(place, []).append(value)
         for (record, key), values in written.items():
-            untouched = [record.entries.get(key, ABSENT)] * (len(values) < len(branches))
-            record.set(key, True if key is MORE else one_of([*values, *untouched]))
+            if len(values) < len(branches):
+                values.append(record.entries.get(key, UNASSIGNED if record.kind in SCOPES else ABSENT))
+            assigned = [each for each in values if each is not UNASSIGNED] or values
+            record.set(key, assigned[0] if key is MORE or len(assigned) == 1 else self.either(assigned))
 
 
 def options(value: Object) -> tuple[Object, ...]:
@@ -157,7 +209,12 @@ def options(value: Object) -> tuple[Object, ...]:
 
 
 def one_of(values: Iterable[Object]) -> Object:
-    distinct = [*{(type(each), each): each for value in values for each in options(value)}.values()]
+    found: dict[tuple[type, Object], Object] = {}
+    for each in (each for value in values for each in options(value)):
+        earlier = found.setdefault((type(each), each), each)
+        if isinstance(each, Unknown) and earlier is not each and not each.path:  # it has two sources
+            found[Unknown, each] = Unknown(each.name)
+    distinct = [*found.values()]
     if len(distinct) <= _MOST_OPTIONS:
         return Choice(tuple(distinct)) if len(distinct) > 1 else distinct[0] if distinct else UNKNOWN
     texts = [each for each in distinct if isinstance(each, str)]

@@ -11,7 +11,10 @@ NO_GUARDS: Guards = frozenset()
 ANY_NAME = "*"
 ALL_GUARDED: Guards = frozenset([ANY_NAME])
 IMPORT_ERRORS = frozenset(["ImportError", "ModuleNotFoundError"])
+TESTS = frozenset(["not", "matches", "==", "===", "!=", "!==", "in", "not in", "<", "<=", ">", ">="])
 
+_EXPECT_FAILURE = ("raises", "Raises", "RaisesRegex", "raises_regex")  # in tests
+_LISTINGS = (".dir()", ".vars()", ".signature().parameters", ".co_varnames")
 _ERRORS = IMPORT_ERRORS | {"AttributeError", "TypeError"}
 _LIBRARY_VERSIONS = (".__version__", ".__version_info__", ".VERSION")
 _VERSIONS = frozenset(
@@ -32,6 +35,7 @@ class Condition(Opaque):
 
 
 VERSION_TEST = Condition(ALL_GUARDED, ALL_GUARDED)
+_PLAIN_TEST = Condition()
 
 
 def is_version(path: str) -> bool:
@@ -48,13 +52,34 @@ def condition_of(value: Value) -> Condition:
             return condition_of(inner)
         case Call(callee=Member(owner=owner, name="startswith")) if is_version(owner.path):
             return VERSION_TEST
-    return Condition()
+    return _PLAIN_TEST
 
 
-def membership(name: Value, container: Value) -> Condition:
-    """As in `'x' in dir(module)`."""
-    is_listing = isinstance(container, Call) and container.name in ("dir", "vars")
-    return Condition(frozenset([name])) if is_listing and isinstance(name, str) else Condition()
+def outcome(operator: str, operands: Sequence[Value]) -> tuple[Guards, Guards]:
+    """What one of `TESTS` guards where it holds, and where it does not."""
+    if operator in ("in", "not in"):
+        condition = _membership(*operands[:2])
+    elif operator == "not" or (operands[1:] and operands[1] is None):
+        condition = condition_of(operands[0]).negated()
+    else:
+        condition = _PLAIN_TEST
+    if operator in ("not in", "!=", "!=="):
+        return condition.when_false, condition.when_true
+    return condition.when_true, condition.when_false
+
+
+def _membership(name: Value, container: Value) -> Condition:
+    """As in `'x' in dir(module)`, or in `inspect.signature(function).parameters`."""
+    is_listing = isinstance(container, Expression) and f".{container.path}".endswith(_LISTINGS)
+    return Condition(frozenset([name])) if is_listing and isinstance(name, str) else _PLAIN_TEST
+
+
+def guards_of_manager(manager: Value) -> Guards:
+    """Of the body of `with manager`."""
+    if not isinstance(manager, Call):
+        return NO_GUARDS
+    is_suppressed = manager.name.endswith("suppress") and caught_errors([*manager.args])
+    return ALL_GUARDED if is_suppressed or manager.name.endswith(_EXPECT_FAILURE) else NO_GUARDS
 
 
 def caught_errors(errors: Value) -> set[str]:

@@ -1,1 +1,0 @@
-"""Lowering Python's syntax tree."""
