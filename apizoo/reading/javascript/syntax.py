@@ -1,10 +1,10 @@
 """Parsing JavaScript and TypeScript, also where the code was cut off or damaged."""
 
 import re
-import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
+from math import isqrt
 from typing import Literal, NamedTuple
 
 from tree_sitter import Language, Node, Parser
@@ -24,9 +24,11 @@ _AROUND_TYPES = re.compile(rf"{_COMMENT_OR_STRING}|=>|&&|\|\||[][(){{}}<>;=]", r
 _STARTS_ANEW = re.compile(r"(?!(?:else|catch|finally)\b)[A-Za-z_$]")
 # The grammars would take `token = <YOUR TOKEN>;` for markup, which runs on over the statements after it.
 _PLACEHOLDER = re.compile(r"(?<=[=:(,] )<[\w -]{1,60}+>(?=[;,)]| \})|(?<=\()<[\w -]{1,60}+>(?=[,)])")
-# tree-sitter needs quadratic time for some nonsense. Code takes a fiftieth of this allowance.
-_SECONDS, _SECONDS_PER_CHARACTER = 0.5, 25e-6
-_CHUNK = 4096
+# For some nonsense tree-sitter reads the rest of the text again at each token, and recovers from each error more
+# slowly than from the last.
+_CHUNK, _MOST_PASSES = 256, 50
+_RECOVERIES = ("detect_error", "skip_token", "recover_")  # as its log names them
+_MOST_EFFORT = 4_000_000  # the square of the recoveries of each parse, added up
 _TYPED_CALL = re.compile(r"\w<[\w\[\]<, ]{1,60}+>++\(")  # JavaScript would take it for two comparisons
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
@@ -43,51 +45,55 @@ def parse(code: Excerpt, label: str) -> list[Parsed]:
     starts = _statement_starts(code.text)
     _refuse_deep_types(code.text)
     for whole in dict.fromkeys([code, undo_escapes(code)] if "\n" not in code.text else [code]):
-        if parsed := next(
-            (each for each in _parsed(whole, len(whole.text), grammars) if not each.root.has_error), None
-        ):
+        parses = (_parsed(whole, len(whole.text), grammar, 0)[0] for grammar in grammars)
+        if parsed := next((each for each in parses if each and not each.root.has_error), None):
             return [parsed]
-    pieces, broken = [], 0
+    pieces, broken, effort = [], 0, 0
     for start, end in pairwise([*starts, len(code.text)]):
-        lines, piece = _least_broken(code.cut(start, end), grammars)
+        lines, piece, effort = _least_broken(code.cut(start, end), grammars, effort)
         pieces.append(piece)
         if (broken := broken + lines) > MAX_BROKEN_LINES:
             raise too_broken()
     return pieces
 
 
-def _parsed(code: Excerpt, end: int, grammars: Sequence[Grammar]) -> Iterator[Parsed]:
+def _parsed(code: Excerpt, end: int, grammar: Grammar, most_recoveries: int) -> tuple[Parsed | None, int]:
+    """None past its budget. With the number of times that the parser recovered from an error."""
     # One byte for each character, so that the tree's offsets are the text's.
     text = _NOT_ASCII.sub(lambda match: " " if match.group().isspace() else "x", code.text)
-    text = _PLACEHOLDER.sub(lambda match: "\\".ljust(len(match.group()), "_"), text)
-    return (Parsed(_root(text.encode(), grammar), code, end) for grammar in grammars)
+    source = _PLACEHOLDER.sub(lambda match: "\\".ljust(len(match.group()), "_"), text).encode()
+    recoveries, reads = 0, _MOST_PASSES * (len(source) // _CHUNK + _MOST_PASSES)
 
+    def read(offset: int, point: object) -> bytes:
+        nonlocal reads
+        reads -= 1
+        return source[offset : offset + _CHUNK]
 
-def _root(source: bytes, grammar: Grammar) -> Node:
-    deadline = time.thread_time() + _SECONDS + _SECONDS_PER_CHARACTER * len(source)
+    def log(kind: object, message: str) -> None:
+        nonlocal recoveries
+        recoveries += message.startswith(_RECOVERIES)
+
     try:
-        return (
-            Parser(_language(grammar))
-            .parse(
-                lambda offset, point: source[offset : offset + _CHUNK],
-                progress_callback=lambda *progress: time.thread_time() > deadline,
-            )
-            .root_node
-        )
+        parser = Parser(_language(grammar), logger=log)
+        root = parser.parse(read, progress_callback=lambda *_: reads < 0 or recoveries > most_recoveries).root_node
     except ValueError:
-        raise TooComplexError("too much of it is ambiguous or does not parse") from None
+        return None, recoveries
+    return Parsed(root, code, end), recoveries
 
 
-def _least_broken(code: Excerpt, grammars: Sequence[Grammar]) -> tuple[int, Parsed]:
-    """With the number of its lines that do not parse."""
+def _least_broken(code: Excerpt, grammars: Sequence[Grammar], effort: int) -> tuple[int, Parsed, int]:
+    """With the number of its lines that do not parse, and the effort so far."""
     tried = []
-    for candidate, end in _candidates(code):
-        for parsed in _parsed(candidate, end, grammars):
-            if not parsed.root.has_error:
-                return int(end < len(code.text.rstrip())), parsed
-            spans = (candidate.text[each.start_byte : each.end_byte] for each in errors(parsed.root))
-            tried.append((sum(each.count("\n") + 1 for each in spans), parsed))
-    return min(tried, key=lambda each: each[0])
+    for (candidate, end), grammar in ((each, grammar) for each in _candidates(code) for grammar in grammars):
+        parsed, recoveries = _parsed(candidate, end, grammar, isqrt(max(0, _MOST_EFFORT - effort)))
+        effort += recoveries**2
+        if not parsed:
+            raise TooComplexError("too much of it is ambiguous or does not parse")
+        if not parsed.root.has_error:
+            return int(end < len(code.text.rstrip())), parsed, effort
+        spans = (candidate.text[each.start_byte : each.end_byte] for each in errors(parsed.root))
+        tried.append((sum(each.count("\n") + 1 for each in spans), parsed))
+    return *min(tried, key=lambda each: each[0]), effort
 
 
 def _statement_starts(text: str) -> list[int]:
@@ -113,7 +119,7 @@ def _note_bracket(mark: str, opened: list[str]) -> None:
 
 
 def _refuse_deep_types(text: str) -> None:
-    """Each `<` may open type arguments, and `a<b,` repeated takes tree-sitter gigabytes before it looks at the time."""
+    """Each `<` may open type arguments, and `a<b,` repeated takes tree-sitter gigabytes before it can be stopped."""
     outer: list[int] = []  # the depth at each bracket that is open
     depth = 0
     for mark in _AROUND_TYPES.findall(text):

@@ -107,8 +107,9 @@ def test_an_answer_is_never_run():
         "f(x y)\n" * 3000,
         "a<b," * 500,
         "a<(b),\n" * 500,
+        "> ! !" * 3000,
     ],
-    ids=["long", "nested", "chained", "broken", "types", "types in brackets"],
+    ids=["long", "nested", "chained", "broken", "types", "types in brackets", "nonsense"],
 )
 def test_past_the_limits_the_result_says_so(code):
     judgement = judge_for(LIBRARY).judge(f"```js\n{code}\n```")
