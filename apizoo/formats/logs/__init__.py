@@ -1,8 +1,8 @@
 """Logged conversations: finding them in a file's rows, with the tools that were offered."""
 
-from apizoo.formats.logs.lines import Log, LogRow, read_row
+from apizoo.formats.logs.lines import Log
 from apizoo.formats.logs.offered import Offered, read_offered
 from apizoo.formats.logs.turn import Turn
 from apizoo.messages.fields import UnreadableError
 
-__all__ = ["Log", "LogRow", "Offered", "Turn", "UnreadableError", "read_offered", "read_row"]
+__all__ = ["Log", "Offered", "Turn", "UnreadableError", "read_offered"]

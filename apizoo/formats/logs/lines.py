@@ -13,28 +13,27 @@ from apizoo.io.records import Record, parse_json_line, read_records
 from apizoo.messages.fields import UnreadableError, shown
 
 
-class LogRow(NamedTuple):
+class _Row(NamedTuple):
     line: int
     id: str | None
     conversations: list[Turns]
 
 
-def read_row(row: Any, path: Path, line: int) -> LogRow:
-    """One of `Log.rows`. It needs no other row, so any process may read it."""
+def _read_row(row: Any, path: Path, line: int) -> _Row:
     row_id = None
     try:
         fields = parse_json_line(row, path, line) if isinstance(row, str) else row
         if not isinstance(fields, dict):
             raise UnreadableError(f"expected a JSON object, found {shown(fields)}")
         row_id = Record(path, line, fields).identifier("id")
-        return LogRow(line, row_id, find_turns(fields))
+        return _Row(line, row_id, find_turns(fields))
     except InputError as error:
         cause = error.cause
     except UnreadableError as error:
         cause = str(error)
     except RecursionError:
         cause = "the row nests too deeply"
-    return LogRow(line, row_id, [unreadable(cause)])
+    return _Row(line, row_id, [unreadable(cause)])
 
 
 class Log:
@@ -45,10 +44,10 @@ class Log:
         self._conversations = Conversations()
 
     def turns(self) -> Iterator[Turn]:
-        for line, row in self.rows():
-            yield from self.turns_of(read_row(row, self.path, line))
+        for line, row in self._rows():
+            yield from self._turns_of(_read_row(row, self.path, line))
 
-    def turns_of(self, row: LogRow) -> Iterator[Turn]:
+    def _turns_of(self, row: _Row) -> Iterator[Turn]:
         """Those that no earlier row held, with their ids. Rows must come in their order."""
         number = 0
         for turns, history in row.conversations:
@@ -66,7 +65,7 @@ class Log:
                 turn.conversation_number = conversation
                 yield turn
 
-    def rows(self) -> Iterator[tuple[int, Any]]:
+    def _rows(self) -> Iterator[tuple[int, Any]]:
         """Each with its line: as text, or as an object where the file had to be read whole."""
         is_first = True
         with open_text(self.path) as stream:
