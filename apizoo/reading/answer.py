@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from apizoo.reading.excerpt import Excerpt
-from apizoo.reading.reasoning import find_reasoning
+from apizoo.reading.text.reasoning import find_reasoning
 from apizoo.reading.tools import read_native
 from apizoo.reading.tools.call import ToolCall
 

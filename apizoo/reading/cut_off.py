@@ -3,7 +3,7 @@
 import re
 
 from apizoo.reading.answer import Answer, NativeCalls
-from apizoo.reading.reasoning import find_reasoning
+from apizoo.reading.text.reasoning import find_reasoning
 
 RAN_OUT = (
     "the reply ran out of tokens before its answer began. "

@@ -1,12 +1,13 @@
-"""Strings, names and brackets, found in text that need not parse."""
+"""The lexer for Python and JSON that need not parse: strings, names and brackets."""
 
 import re
 from collections.abc import Iterator
 
+JSON_STRING = r'"(?:[^"\\\n]|\\.)*+"'
 # A string may go unclosed, so that a run of stray quotes is scanned once and not once for each quote.
 STRING = (
     r"""'''(?:[^\\]|\\.)*?(?:'''|\\?\Z)|\"\"\"(?:[^\\]|\\.)*?(?:\"\"\"|\\?\Z)"""
-    r"""|'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?"""
+    rf"|'(?:[^'\\\n]|\\.)*+'?|{JSON_STRING}?"
 )
 TOKEN = re.compile(STRING + r"|#[^\n]*|\\\n|[][(){}\n]", re.DOTALL)
 LINE_START = r"(?:^|(?<=`)|(?<=\\n))[ \t]{0,40}+(?:[$!] ?)?"  # of a command

@@ -10,6 +10,7 @@ from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.limits import MAX_COMMAND
 from apizoo.reading.shell.curl import read_curl
 from apizoo.reading.shell.words import SPACE, UNKNOWN_OUTPUT, Lexer, UnclosedError, Words
+from apizoo.reading.tokens import JSON_STRING
 from apizoo.reading.uses import Command, HttpRequest
 
 _SCAN_BUDGET = 20  # times the text: a quote or a bracket that is never closed makes each later line scan on
@@ -41,7 +42,7 @@ _ARGUMENTS = re.compile(r"\$\{?[@*](?::(\d))?\}?")
 # An array of headers leaves the request as it is. Any other may hold any option.
 _ELISION = re.compile(rf"(?i)\.\.\.|…|{_ARGUMENTS.pattern}|\$\{{(?!\w*?(?:header|auth))\w++\[@\]\}}")
 _STRAY_OPTION = re.compile(r"[ \t]*+\n[ \t]*+--?[A-Za-z]")  # the line before it lacks its backslash
-_JQ_KEY = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<=[{,])\s*+(\w++)(?=\s*+:)""")
+_JQ_KEY = re.compile(rf"{JSON_STRING}|(?<=[{{,])\s*+(\w++)(?=\s*+:)")
 
 
 @dataclass(slots=True)

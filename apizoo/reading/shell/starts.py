@@ -9,8 +9,8 @@ from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.expressions import Name
 from apizoo.reading.shell.request_lines import METHODS, request_lines
 from apizoo.reading.shell.script import Found, Script, ShellScope
+from apizoo.reading.text.quoting import Quotes, preceded_by
 from apizoo.reading.tokens import LINE_START
-from apizoo.reading.tools.quoting import Quotes, preceded_by
 from apizoo.reading.uses import BrokenCall, Command, HttpRequest, Use
 
 _COMMAND_START = rf"(?:{LINE_START}|(?<=\$\()|(?<=[|&;!{{] )|(?<=\bdo )|(?<=\bif )|(?<=\bthen )|(?<=\belse ))"

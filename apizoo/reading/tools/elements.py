@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from apizoo.reading.limits import MAX_NESTING, too_deep
+from apizoo.reading.text.markers import regex
 from apizoo.reading.tools.call import Untyped
-from apizoo.reading.tools.markers import regex
 from apizoo.reading.tools.values import strict_json
 
 NAMESPACE = r"\]<\]minimax\[>\["  # before each tag, unless a server has stripped it

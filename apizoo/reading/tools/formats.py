@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from apizoo.reading.text.markers import PREFIX
 from apizoo.reading.tools.call import Found
 from apizoo.reading.tools.elements import NAMESPACE
 from apizoo.reading.tools.readers import (
@@ -16,7 +17,7 @@ from apizoo.reading.tools.readers import (
     read_python,
     read_run,
 )
-from apizoo.reading.tools.tagged import INVOKE, KIMI, NAME_IS, PREFIX, QWEN, SUFFIX
+from apizoo.reading.tools.tagged import INVOKE, KIMI, NAME_IS, QWEN, SUFFIX
 
 
 class Format(NamedTuple):

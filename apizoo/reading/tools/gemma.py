@@ -1,13 +1,14 @@
 """Gemma's arguments: JSON with bare keys, and a token on each side of a string."""
 
 from apizoo.reading.limits import MAX_NESTING, too_deep
+from apizoo.reading.text.markers import regex
+from apizoo.reading.tokens import JSON_STRING
 from apizoo.reading.tools.call import Untyped
-from apizoo.reading.tools.markers import regex
 from apizoo.reading.tools.values import strict_json
 
 _DELIMITER = r'<\|"\|>|<escape>'
 _KEY = rf'(?:{_DELIMITER}|")?([^\s:,"<>{{}}\[\]]++)(?:{_DELIMITER}|")?\s*+:'
-_SCALAR = r'"(?:[^"\\\n]|\\.)*+"|[\w.+-]++'
+_SCALAR = rf"{JSON_STRING}|[\w.+-]++"
 # With its delimiters gone, a string runs to the next key. The template puts no space before one.
 _STRIPPED_VALUE = r"(?:[^,{}]|,(?![A-Za-z_][\w-]*+:)|\{[^{}]*+\})*+"
 _STRIPPED_ITEM = r"[^,\]]++"

@@ -5,10 +5,10 @@ from typing import Any
 
 from apizoo.messages.calls import ARGUMENT_KEYS, LABELS, unwrap
 from apizoo.reading.excerpt import Span
+from apizoo.reading.text.markers import regex
+from apizoo.reading.text.quoting import Quotes, preceded_by
 from apizoo.reading.tools.call import Found, ToolCall, Written
-from apizoo.reading.tools.markers import regex
 from apizoo.reading.tools.native import read_call
-from apizoo.reading.tools.quoting import Quotes, preceded_by
 from apizoo.reading.tools.values import bracket_end, json_object, loose_object, undo_storage
 
 _QUOTE = r"""['"\u2018\u2019\u201c\u201d]"""

@@ -1,11 +1,11 @@
 """Readers for what follows a format's opening marker. Each takes the text and the marker's end."""
 
 from apizoo.reading.excerpt import Span
+from apizoo.reading.text.markers import regex
+from apizoo.reading.text.quoting import Quotes, preceded_by
 from apizoo.reading.tools import elements, gemma, tagged
 from apizoo.reading.tools.call import Found, PythonCalls, ToolCall, Written
-from apizoo.reading.tools.markers import regex
 from apizoo.reading.tools.objects import read_objects
-from apizoo.reading.tools.quoting import Quotes, preceded_by
 from apizoo.reading.tools.values import bracket_end, check_nesting, json_object
 
 NAME = r"\w[\w./-]{0,200}+"

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
+from apizoo.reading.text.markers import PREFIX, regex
 from apizoo.reading.tools.call import Untyped
-from apizoo.reading.tools.markers import regex
 from apizoo.reading.tools.values import check_nesting, strict_json
 
-PREFIX = r"(?:\w{1,12}+:|ifm\||\uff5cDSML\uff5c ?)?"  # a maker's namespace
 SUFFIX = r"(?::\w{1,30}+)?"  # Hunyuan's tags may carry one
 NAME_IS = r"\s{0,9}+name ?= ?"
 _REST = r"(?P<attributes>[^<>\n]{0,200}+)"

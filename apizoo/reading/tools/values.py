@@ -7,14 +7,15 @@ from collections.abc import Mapping
 from typing import NoReturn
 
 from apizoo.reading.limits import MAX_NESTING, too_deep
-from apizoo.reading.tools.markers import regex
+from apizoo.reading.text.markers import regex
+from apizoo.reading.tokens import JSON_STRING
 
 _FILE_NAME = "<answer>"
 warnings.filterwarnings("ignore", module=_FILE_NAME)  # odd escapes in a model's strings
 
 JSON_WORDS = {"true": True, "false": False, "null": None}
 _TYPOGRAPHIC = str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" ")
-_STRING = r""""(?:[^"\\\n]|\\.)*+"?|(?<![\w\\])[rbf]{0,2}'(?:[^'\\\n]|\\.)*+'"""
+_STRING = rf"{JSON_STRING}?|(?<![\w\\])[rbf]{{0,2}}'(?:[^'\\\n]|\\.)*+'"  # a lone `'` is an apostrophe
 # No value goes on past a marker, a fence, or an object that starts a line of its own.
 _BOUNDARY = (
     r"</?[|\uff5c]|</?[\w:]{0,20}?(?:tool|function)_call|</?function[>=]|\[TOOL_CALLS\]|```"

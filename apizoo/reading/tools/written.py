@@ -2,11 +2,11 @@
 
 import re
 
+from apizoo.reading.text.markers import Markers, regex
+from apizoo.reading.text.quoting import Quotes, is_mentioned
 from apizoo.reading.tools.call import Written
 from apizoo.reading.tools.formats import FORMATS
-from apizoo.reading.tools.markers import Markers, regex
 from apizoo.reading.tools.objects import find_objects, may_hold_objects
-from apizoo.reading.tools.quoting import Quotes, is_mentioned
 
 _MARKERS = Markers([entry.opening for entry in FORMATS], sorted({entry.hint for entry in FORMATS if entry.hint}))
 

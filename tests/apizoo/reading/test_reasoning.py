@@ -5,7 +5,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from apizoo.reading.answer import Answer
-from apizoo.reading.reasoning import find_reasoning
+from apizoo.reading.text.reasoning import find_reasoning
 from apizoo.reading.tools import find_written
 
 FINAL = "<|start|>assistant<|channel|>final<|message|>"

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from apizoo.reading.excerpt import Span
-from apizoo.reading.tools.markers import Markers, regex
-from apizoo.reading.tools.quoting import Quotes, is_mentioned, is_named, preceded_by
+from apizoo.reading.text.markers import Markers, regex
+from apizoo.reading.text.quoting import Quotes, is_mentioned, is_named, preceded_by
 
 
 class Block(NamedTuple):

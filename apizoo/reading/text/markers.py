@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
+PREFIX = r"(?:\w{1,12}+:|ifm\||\uff5cDSML\uff5c ?)?"  # a maker's namespace, before a tag's name
+
 
 @cache
 def regex(pattern: str) -> re.Pattern[str]:

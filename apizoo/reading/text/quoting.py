@@ -1,11 +1,10 @@
-"""Telling a marker from a mention of one, in text that mixes prose and code."""
+"""The lexer for text that mixes prose and code: what is quoted there, and what is only mentioned."""
 
 import re
 from typing import Literal, NamedTuple
 
 from apizoo.reading.limits import MAX_COMMAND
-from apizoo.reading.tools.markers import regex
-from apizoo.reading.tools.tagged import PREFIX
+from apizoo.reading.text.markers import PREFIX, regex
 
 _VALUE_TAG = rf"{PREFIX}(?:param(?:eter)?|arg_value)\b"
 _OPENING = (
