@@ -5,11 +5,11 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
-from apizoo import InputError, Task
+from apizoo import Catalog, InputError, Task
 from apizoo.model import digest
 from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.cut_off import RAN_OUT, ran_out
-from bench.judge import JUDGE_VERSION, Judgement
+from bench.judge import JUDGE_VERSION, Judge, Judgement
 from bench.judge.reasons import Reason
 from bench.judge.rules import Rules
 from bench.runs.outcomes import stored_finding, stored_outcome
@@ -30,10 +30,11 @@ class NoVerdictError(Exception):
 class Scorer:
     """It holds no tasks. A `Suite` is a scorer that does."""
 
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-        self.judge = rules.strict
-        self.catalog = rules.strict.catalog
+    def __init__(self, rules: type[Rules], catalog: Catalog, older: Catalog | None = None) -> None:
+        self.catalog = catalog
+        self.older = older
+        self.judge = Judge(catalog, older)
+        self.rules = rules(self.judge)
         self.has_lookups = False
 
     def for_run(self, folder: Path, asked: "StoredLookups | None" = None) -> Self:

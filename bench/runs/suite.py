@@ -12,7 +12,6 @@ from apizoo.reading.cut_off import RAN_OUT, ran_out
 from bench.catalogs.baselines import baselines
 from bench.catalogs.listing import has_environment
 from bench.catalogs.smoke import smoke_tasks
-from bench.judge import Judge
 from bench.judge.expectation import is_tool_list
 from bench.judge.rules import Rules, rules_named
 from bench.runs.scorer import Scorer
@@ -34,7 +33,7 @@ class Suite(Scorer):
             raise InputError("an environment has no tasks of its own; give a file of prompts with --tasks")
         if not catalog.tasks:
             catalog = replace(catalog, tasks=smoke_tasks(catalog))
-        super().__init__(rules_type(Judge(catalog, older)))
+        super().__init__(rules_type, catalog, older)
         self.sources: dict[str, str | None] = {}
         self.tasks = {task.id: task for task in catalog.tasks}
         self.references: dict[str, str] = {}

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 from bench.reports.results import Results
 from bench.reports.rows import write_leaderboard
 from bench.runs.parallel import in_order, usable_cores
+from bench.runs.provenance import record_provenance
 from bench.runs.scorer import Scorer
 from bench.runs.suite import Suite
 from bench.runs.suite_tally import SuiteTally
@@ -91,6 +92,7 @@ def _write(job: Job[Any], samples: Iterable[Sample]) -> Summary:
     if note := manifest.get("note"):
         fields["note"] = note
     summary = cast(Summary, masked(fields))
+    record_provenance(manifest, scorer.catalog, scorer.older)
     folder.write("manifest.json", manifest)
     folder.write("summary.json", summary)
     write_leaderboard([summary], folder.path / "leaderboard.csv")

@@ -43,8 +43,8 @@ class _Tools(NamedTuple):
 class TurnScorer(Scorer):
     """A turn is an answer to a task that names none. It has no verdict if it cannot be read, or has no call."""
 
-    def __init__(self, judge: Judge) -> None:
-        super().__init__(StrictRules(judge))
+    def __init__(self, catalog: Catalog = NO_CATALOG, older: Catalog | None = None) -> None:
+        super().__init__(StrictRules, catalog, older)
         self._kept: dict[bytes, _Tools] = {}
         self._kept_bytes = 0
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from apizoo import Catalog, InputError, load_catalog
 from apizoo.formats.logs import Log
-from bench.judge import Judge
 from bench.runs.logs.counting import LeftOut, LogTally
-from bench.runs.logs.judging import NO_CATALOG, TurnScorer
+from bench.runs.logs.judging import TurnScorer
 from bench.runs.logs.turns import LoggedAnswer, logged_answers, stored_answers
 from bench.runs.writing import Job
 from bench.store.folder import RunFolder
@@ -27,9 +26,9 @@ def turn_scorer(
     if not catalog:
         if older or lookups:
             raise InputError("--older and --look-up need a --catalog")
-        return TurnScorer(Judge(NO_CATALOG))
+        return TurnScorer()
     earlier = load_catalog(older, python=python, listed=False) if older else None
-    return TurnScorer(Judge(load_catalog(catalog, python=python, listed=False), earlier))
+    return TurnScorer(load_catalog(catalog, python=python, listed=False), earlier)
 
 
 def log_job(file: Path, folder: RunFolder, manifest: Manifest, scorer: TurnScorer, is_named: bool) -> Job[LoggedAnswer]:

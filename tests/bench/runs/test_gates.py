@@ -1,5 +1,6 @@
 """Failing a job in CI, and comparing more than two runs."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,6 +62,15 @@ UNREAD = "```go\nfmt.Println(1)\n```"
 )
 def test_a_limit_on_what_was_not_judged(scored, answers, options, status):
     assert scored("a", answers + [RIGHT] * (40 - len(answers)), *options).status == status
+
+
+def test_a_real_call_beside_a_library_that_is_not_installed_passes_no_gate(cli):
+    tasks = write_lines(Path("tasks.jsonl"), [{"id": 1, "question": "Read it."}])
+    answers = write_lines(Path("a.jsonl"), [{"id": 1, "response": "import os, absent\nabsent.read(os.getcwd())"}])
+    arguments = "--python", sys.executable, "--tasks", tasks, "--responses", answers
+    outcome = cli("score", *arguments, "--max-hallucination", "0")
+    assert outcome.status == 1
+    assert "absent (1)" in outcome.err
 
 
 def test_an_answer_that_is_unchecked_and_cut_off_counts_once():
