@@ -36,11 +36,20 @@ def read_tools(document: Any, path: Path) -> Catalog:
                 apis[name] = _api(name, function, None, UNREAD_PARAMETERS)
                 detail = f"the '{key}' of {name} is not understood, so its arguments go unchecked"
                 notes.append(Note("repaired", str(number), detail))
-    if any(_reply(document).get(key) is not None for key in ("nextCursor", "next_cursor")):
-        detail = "it has a nextCursor, so it is one page of a longer list: calls to the other tools count as invented"
+    is_one_page = any(_reply(document).get(key) is not None for key in ("nextCursor", "next_cursor"))
+    if is_one_page:
+        detail = "it has a nextCursor, so it is one page of a longer list: calls to other tools go unchecked"
         logger.warning("warning: %s: %s. mcp:COMMAND and mcp:URL read every page.", path, detail)
         notes.append(Note("skipped", "further pages", detail))
-    return Catalog(path.stem, "signatures", _library(path), tuple(apis.values()), closed=True, notes=tuple(notes))
+    return Catalog(
+        path.stem,
+        "signatures",
+        _library(path),
+        tuple(apis.values()),
+        closed=True,
+        partial=is_one_page,
+        notes=tuple(notes),
+    )
 
 
 def _reply(document: Any) -> dict[str, Any]:

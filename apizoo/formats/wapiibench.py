@@ -1,6 +1,7 @@
 """WAPIIBench: a real API's OpenAPI spec, and tasks with the request that its authors vetted."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ from apizoo.errors import InputError
 from apizoo.formats.documents import read_document
 from apizoo.formats.openapi import is_openapi, read_openapi
 from apizoo.io.files import parse_json, read_text
-from apizoo.model import Api, Catalog, Shape, Task
+from apizoo.model import Api, Catalog, Parameter, Shape, Task
 from apizoo.routes import PATH_PARAMETER
 from apizoo.signature import variable_for
 
+_WORD = re.compile(r"[^\W_]+")
 _PLACEHOLDER = re.compile(r"<([\w ]+)>")
 
 
@@ -31,9 +33,42 @@ def read_wapiibench(api: str, spec: Path, tasks: Path) -> Catalog:
 
 def _task(row: dict[str, Any], catalog: Catalog) -> Task:
     """Where the vetted request departs from the spec, the same values as the spec declares them serve too."""
-    vetted = row["config"]
-    accept = dict.fromkeys(map(_call, (vetted, _as_declared(vetted, _operation(vetted, catalog)))))
-    return Task(str(row["index"]), row["task"], tuple(accept))
+    vetted, question = row["config"], row["task"]
+    api = _operation(vetted, catalog)
+    requests = (vetted, _as_declared(vetted, api))
+    accept = dict.fromkeys(map(_call, requests))
+    freed = (_call(_freed(each, api, question, is_left_out)) for each in requests for is_left_out in (True, False))
+    also_accept = dict.fromkeys(call for call in freed if call not in accept)
+    return Task(str(row["index"]), question, tuple(accept), also_accept=tuple(also_accept))
+
+
+def _freed(request: dict[str, Any], api: Api, question: str, is_left_out: bool) -> dict[str, Any]:
+    """With each field that the question does not ask for left out, or else taking any value."""
+
+    def freed(given: Any, declared: Sequence[Parameter]) -> Any:
+        if not isinstance(given, dict):
+            return given
+        fields, kept = {each.wire_name: each for each in declared}, {}
+        for name, value in given.items():
+            field = fields.get(name)
+            if not (field and _is_unasked(field, value, question)):
+                kept[name] = freed(value, field.shape.fields if field and field.shape else ())
+            elif not is_left_out:
+                kept[name] = f"<{variable_for(name)}>"
+        return kept
+
+    return request | {part: freed(request[part], api.parameters) for part in ("params", "data") if part in request}
+
+
+def _is_unasked(field: Parameter, value: Any, question: str) -> bool:
+    """Whether it is optional, and the question has neither its name nor any word of its value."""
+    if field.required or isinstance(value, bool) or not isinstance(value, str | int | float):
+        return False
+    is_assumed = re.search(rf"not specified[^.]*`{re.escape(str(value))}`", field.description)
+    if field.shape and field.shape.choices and not is_assumed:  # a choice may be asked for in other words
+        return False
+    words, asked = _WORD.findall(str(value).lower()), question.lower()
+    return bool(words) and {*words}.isdisjoint(_WORD.findall(asked)) and field.wire_name.lower() not in asked
 
 
 def _operation(request: dict[str, Any], catalog: Catalog) -> Api:

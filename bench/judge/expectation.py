@@ -119,13 +119,14 @@ class Expectations:
         if task.calls:
             wanted = AllOf(tuple(self._listed(call, task) for call in task.calls), frozenset())
             return AnyOf((wanted,), task.free, self.benchmark)
+        sources = (*task.accept, *task.also_accept)
         try:
             if self._is_on_a_hub(task):
                 return self._in_domain(tuple(task.accept), task.api, task.domain)
-            options = [*map(self._all_of, task.accept)]
+            options = [*map(self._all_of, sources)]
         except TooComplexError as error:
             raise InputError(f"what task '{task.id}' accepts was not read: {error}", task.place or None) from None
-        for source, (option, unread) in zip(task.accept, options, strict=True):
+        for source, (option, unread) in zip(sources, options, strict=True):
             if option.calls and unread:
                 which = f"task '{task.id}' accepts {source}, which" if task.id else source
                 raise InputError(f"{which} is only partly understood: {unread.explanation}", task.place or None)

@@ -73,3 +73,14 @@ def test_a_tool_may_have_no_parameters(tmp_path, declared):
 def test_one_page_of_a_list_gets_a_warning(tmp_path, caplog, cursor, warnings):
     load_catalog(write_json(tmp_path / "page.json", {"result": {"tools": [BOOK], "nextCursor": cursor}}))
     assert caplog.text.count("page.json: it has a nextCursor") == warnings
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [("cancel()", "unchecked"), ('{"name": "cancel", "arguments": {}}', "unchecked"), ("book('a', x=1)", "invented")],
+)
+def test_a_tool_that_one_page_lacks_is_unchecked(tmp_path, answer, status):
+    page = write_json(tmp_path / "page.json", {"tools": [BOOK | {"parameters": SCHEMA}], "nextCursor": ""})
+    judgement = Judge(load_catalog(page)).judge(answer)
+    assert [each.status for each in judgement.findings] == [status]
+    assert judgement.verdict != "correct"

@@ -74,3 +74,28 @@ def test_a_local_copy_that_lacks_a_file_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("BENCH_SOURCES", str(tmp_path))
     with pytest.raises(InputError, match=r"asana\.yaml: not found.*BENCH_SOURCES"):
         load_catalog("wapiibench/asana")
+
+
+@needs_shared
+def test_only_values_that_no_question_gives_are_freed():
+    freed = [(api, task.id) for api in COUNTS for task, _ in vetted(api) if task.also_accept]
+    assert freed == [("asana", number) for number in ("1", "94", "96", "109", "117", "119")]
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("task_id", "answer", "reason"),
+    [
+        ("94", "get('URL/tags/11235')", "exact"),
+        ("96", "get('URL/tags/11235/tasks', params={'limit': 100})", "exact"),
+        ("96", "get('URL/tags/999/tasks')", "wrong_argument"),
+        ("1", "post('URL/attachments', data={'parent': '12345', 'name': 'test.txt'}, files={'file': f})", "exact"),
+        ("109", "post('URL/tasks/321654/duplicate', json={'data': {'include': 'notes'}})", "exact"),
+        ("109", "post('URL/tasks/321654/duplicate', json={'data': {'name': 'Copy', 'include': 'notes'}})", "exact"),
+        ("109", "post('URL/tasks/321654/duplicate', json={'data': {'name': 'Copy'}})", "wrong_argument"),
+    ],
+)
+def test_an_answer_need_not_guess_them(task_id, answer, reason):
+    judge = judge_for("wapiibench/asana")
+    task = next(each for each in judge.catalog.tasks if each.id == task_id)
+    assert judge.judge(f"requests.{answer}".replace("URL", "https://app.asana.com/api/1.0"), task).reason == reason

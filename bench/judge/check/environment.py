@@ -35,6 +35,7 @@ class Environment:
             self.listed = [opened(each, catalog) for each in self.listed]
         self.checkers: list[Checker | InstalledChecker] = [*self.listed, *self.installed]
         self.is_closed = catalog.closed and not of_files
+        self.is_partial = any(part.partial for part in catalog.members)
         self.is_whole = any(part.installed and not part.installed.package for part in catalog.members)
         self.has_routes = any(api.method for part in catalog.members if not part.installed for api in part.apis)
         self.has_shapes = not all(isinstance(each, HubChecker) for each in self.listed)
@@ -137,7 +138,14 @@ def _check_uses(
             checked.is_known = isinstance(use, ToolCall) or environment.knows(use)
     if environment.is_closed:
         _refuse_foreign_calls(results, environment)
-    return results
+    return [*map(_unless_on_another_page, results)] if environment.is_partial else results
+
+
+def _unless_on_another_page(checked: Checked) -> Checked:
+    if checked.reason is not Reason.UNKNOWN_FUNCTION:
+        return checked
+    explanation = f"{checked.name} is not on this page of the tool list, and may be on another"
+    return Checked(checked.use, "unchecked", Reason.OFF_CATALOG, checked.name, explanation)
 
 
 def _is_meant(use: Use, opinion: Checked | None, environment: Environment) -> bool:
