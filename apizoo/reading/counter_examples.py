@@ -5,7 +5,6 @@ Only a label counts, which is a clause that says nothing else: "`append` was rem
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from apizoo.reading.excerpt import Span
 from apizoo.reading.fences import Block, fenced_blocks
@@ -76,7 +75,7 @@ def counter_examples(text: str) -> list[Span]:
 
 def _labelled_blocks(text: str, blocks: Sequence[Block]) -> Iterator[Span]:
     """Those that a label introduces, and those that the next sentence takes back before another block."""
-    for earlier, block in pairwise([None, *blocks]):
+    for earlier, block in zip([None, *blocks], blocks, strict=False):
         between = text[earlier.end if earlier else 0 : block.start]
         between = between[: max(between.rfind("```"), between.rfind("~~~"), 0)].lstrip("`~").rstrip("`~ \n")
         if earlier and _SAID_AFTER.match(between[:_LONGEST_LABEL]):

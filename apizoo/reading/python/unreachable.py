@@ -2,13 +2,14 @@
 
 import ast
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from apizoo.reading.excerpt import Span
 from apizoo.reading.python.syntax import Piece
 
 _EXITS = ("exit", "quit", "sys.exit", "os._exit", "os.abort")
-_COMPARISONS = {
+_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
     ast.Lt: operator.lt,
@@ -88,5 +89,5 @@ def _truth(test: ast.expr) -> bool | None:
             return None if name == "__main__" else False
         case ast.Compare(left=ast.Constant(value=left), ops=[op], comparators=[ast.Constant(value=right)]):
             is_comparable = type(op) in _COMPARISONS and type(left) is type(right) and isinstance(left, int | str)
-            return bool(_COMPARISONS[type(op)](left, right)) if is_comparable else None
+            return _COMPARISONS[type(op)](left, right) if is_comparable else None
     return None

@@ -8,7 +8,7 @@ from apizoo.entries import Function
 from apizoo.reading.expressions import HOLE, Call, Expression, Member, Partial, Value, dotted_name
 from apizoo.reading.queries import query_language
 from apizoo.reading.uses import Command, HttpRequest, Part
-from bench.judge.check.language import is_foreign
+from bench.judge.check.language import is_builtin, is_foreign, is_own
 from bench.judge.check.result import Checked, Findings
 from bench.judge.reasons import Reason
 
@@ -96,7 +96,7 @@ def _names_in_text(checked: Checked, call: Call) -> Iterator[Checked]:
             pass
         case _:
             return
-    if is_foreign(owner):
+    if not (is_builtin(owner) or is_own(owner)):
         yield _unchecked(checked, Reason.UNREAD_DATA, f"{dotted_name(owner)}.{name}", f"the key {name} was not checked")
 
 
