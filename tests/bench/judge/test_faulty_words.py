@@ -48,6 +48,8 @@ def ferry(tmp_path):
         ("os.makedirs(str('quiet=1', quiet=2),  # quiet=3\n    «quiet»=4)", ["os.makedirs.quiet"]),
         ("os.makedirs('é😀', **{'«quiet»': 4})", ["os.makedirs.quiet"]),
         ("options = {'«quiet»': 4}\nos.makedirs('a', **options)", ["os.makedirs.quiet"]),
+        ("o = {}\no['«quiet»'] = 1\no.update(«loud»=2)\nos.makedirs('a', **o)", None),
+        ("def make(**more):\n    os.makedirs('a', **more)\nmake(«quiet»=1)", ["os.makedirs.quiet"]),
         ("os.makedirs('a', 1, True, «'more' + 'text'»)", ["os.makedirs"]),
         ("os.makedirs('a', «name»='b')", ["os.makedirs.name"]),
     ],
