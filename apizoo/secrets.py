@@ -162,7 +162,7 @@ def _is_password(text: str) -> bool:
 def _keys_in(value: object, known: Collection[str]) -> set[str]:
     if not _may_hold_key(value, known):
         return set()
-    keys = set()
+    keys: set[str] = set()
     for name, text in {*_texts(value)}:
         if len(text) < _SHORTEST or not _may_hold_key([name, text], known):
             continue
