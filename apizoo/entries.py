@@ -27,6 +27,12 @@ class Function:
         return read_id(self.id)
 
 
+class Tool(Function):
+    """A function that was declared by a JSON Schema."""
+
+    __slots__ = ()
+
+
 @dataclass(slots=True, eq=False)
 class Route:
     id: str
@@ -53,7 +59,8 @@ def entry_of(api: Api) -> Entry:
         return Route(api.id, api.parameters, api.aliases, api.method, api.path, api.operation)
     if api.resource or api.rows:
         return HubEntry(api.id, api.resource, api.documented, api.domains)
-    return Function(api.id, api.parameters, api.aliases, api.is_attribute, api.schema)
+    entry_type = Tool if api.schema else Function
+    return entry_type(api.id, api.parameters, api.aliases, api.is_attribute, api.schema)
 
 
 def read_id(function_id: str) -> Expression:

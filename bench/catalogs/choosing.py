@@ -11,8 +11,8 @@ from apizoo.environment.prominence import by_prominence
 from apizoo.signature import own_call
 from bench.catalogs.diff import diff_catalogs
 from bench.catalogs.release_diff import FATES, spellings
-from bench.catalogs.smoke import task_for
 from bench.judge.pairing import ALL_LEFT_OUT
+from bench.kinds import kind_of
 
 
 class Subject(NamedTuple):
@@ -20,7 +20,7 @@ class Subject(NamedTuple):
     keyword: str = ""  # that the answer must give, since it took the place of another
 
     def task(self, task_id: str, question: str, origin: str) -> Task:
-        task = task_for(self.api, task_id, question, origin)
+        task = kind_of(self.api).task(task_id, question, origin)
         if not self.keyword:
             return task
         parameters = self.api.parameters

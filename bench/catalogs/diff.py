@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from apizoo import Api, Catalog, Parameter
-from apizoo.entries import Function, HubEntry, Route, entry_of
 from apizoo.model import Operation, Shape
 from apizoo.reading.values import show
-from apizoo.routes import route_key
 from bench.catalogs.listing import require_apis
 from bench.catalogs.release_diff import ReleaseDiff, are_releases
+from bench.kinds import kind_of
 
 _UNORDERED = ("type", "enum", "required")
 
@@ -22,7 +21,7 @@ def diff_catalogs(older: Catalog, newer: Catalog) -> dict[str, Any]:
     """
     for catalog in (older, newer):
         require_apis(catalog, "to compare")
-    before, after = ({_key(api): api for api in catalog.apis} for catalog in (older, newer))
+    before, after = ({kind_of(api).identity(): api for api in catalog.apis} for catalog in (older, newer))
     changes = ((api.id, list(_changes(before[key], api))) for key, api in after.items() if key in before)
     listed = {
         "added": [api.id for key, api in after.items() if key not in before],
@@ -32,21 +31,9 @@ def diff_catalogs(older: Catalog, newer: Catalog) -> dict[str, Any]:
     return ReleaseDiff(older, newer).refine(listed) if are_releases(older, newer) else listed
 
 
-def _key(api: Api) -> str:
-    entry = entry_of(api)
-    return route_key(entry.method, entry.path) if isinstance(entry, Route) else entry.id
-
-
 def _changes(old: Api, new: Api) -> Iterator[str]:
-    if isinstance(entry_of(new), HubEntry) and {*old.domains} != {*new.domains}:
-        yield f"domain: {', '.join(old.domains)} -> {', '.join(new.domains)}"
     changes = [*_parameter_changes(old.parameters, new.parameters, "")]
-    yield from changes or _operation_changes(old.operation, new.operation)
-    orders = [[each.name for each in api.parameters if each.kind.startswith("positional")] for api in (old, new)]
-    if isinstance(entry_of(new), Function) and any(
-        name in orders[1] and orders[1].index(name) != index for index, name in enumerate(orders[0])
-    ):
-        yield f"positional order: {', '.join(orders[0])} -> {', '.join(orders[1])}"
+    return kind_of(new).changes(old, changes or [*_operation_changes(old.operation, new.operation)])
 
 
 def _operation_changes(old: Operation | None, new: Operation | None) -> Iterator[str]:

@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import Any
 
 from apizoo import Catalog, InputError, Task
-from apizoo.entries import HubEntry, entry_of
 from bench.catalogs.baselines import baselines
 from bench.catalogs.leaks import leaked_name
 from bench.judge import Judge
+from bench.kinds import kind_of
 
 
 def validate_catalog(catalog: Catalog) -> dict[str, Any]:
@@ -43,12 +43,12 @@ def validate_catalog(catalog: Catalog) -> dict[str, Any]:
 
 
 def _rejections(judge: Judge, task: Task, *, alone: bool) -> list[str]:
-    """With `alone`, each call must also hold without its task, unless it is a hub's, which is right by repeating it."""
+    """With `alone`, each call must also hold without its task, if its kind of API can."""
     try:
         reference = judge.api(api_id) if (api_id := judge.reference_api(task)) else None
     except InputError as error:
         return [error.cause]
-    alone = alone and not (reference and isinstance(entry_of(reference), HubEntry))
+    alone = alone and (not reference or kind_of(reference).is_valid_alone)
     found = []
     for source in task.accept:
         checks = [judge.judge(source, task), *([judge.for_task(task).judge(source)] if alone else [])]

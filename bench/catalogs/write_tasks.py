@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from apizoo import Catalog, InputError, Task
-from apizoo.entries import HubEntry, entry_of
 from apizoo.reading.values import show
 from bench.catalogs.choosing import Subject, choose
 from bench.catalogs.leaks import leaked_name
 from bench.catalogs.listing import require_apis
 from bench.catalogs.pinning import UnusableCallError, WrittenCall, missing_value, read_written_call
 from bench.judge import Judge
+from bench.kinds import kind_of
 from bench.models import Failure, Model, Reply, Request
 from bench.models.answered import AnsweredOnly
 from bench.models.messages import Message, text_message
@@ -204,9 +204,8 @@ class _Writer:
 
 
 def _takes_values(subject: Subject) -> bool:
-    """On a hub any model of the domain serves, so nothing is pinned."""
     receiver_takes_some = re.search(r"[^(]\)\.", subject.api.call)
-    return bool(subject.api.parameters or receiver_takes_some) and not isinstance(entry_of(subject.api), HubEntry)
+    return bool(subject.api.parameters or receiver_takes_some) and kind_of(subject.api).takes_values
 
 
 def _call_prompt(subject: Subject) -> tuple[Message, ...]:
