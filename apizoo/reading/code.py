@@ -8,21 +8,19 @@ from apizoo.reading.clients import uses_a_client
 from apizoo.reading.damage import strip_stray_quotes
 from apizoo.reading.evaluation.evaluator import Evaluator
 from apizoo.reading.evaluation.expressions import Lookup
-from apizoo.reading.excerpt import Excerpt, Span
+from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.expressions import Call
 from apizoo.reading.fences import Block
 from apizoo.reading.javascript.detection import is_javascript, scripts
 from apizoo.reading.python.program import Program
 from apizoo.reading.python.salvage import Statements, read_statements
 from apizoo.reading.python.syntax import parse_piece
-from apizoo.reading.python.unreachable import unreachable_python
 from apizoo.reading.queries import query_language
 from apizoo.reading.shell import ShellScope, may_hold_commands, take_commands
 from apizoo.reading.uses import BrokenCall, Following, HttpRequest, Part, UnreadCode, Use
 
 _LOOKS_LIKE_CALL = re.compile(r"\w[!?]?\(")
 _BINDS_A_NAME = re.compile(r"\b(?:const|let|var|function|class|import)\b")
-_MAY_SKIP_CODE = re.compile(r"\b(?:if|while|for|and|or|return|raise|assert|_?exit|quit|abort)\b")
 _PAGES = ("html", "vue", "svelte")
 
 
@@ -34,7 +32,6 @@ class CodeReader:
         self._elsewhere = elsewhere
         self._shell = ShellScope()
         self._others: list[Use] = []
-        self._python: list[tuple[Statements, Excerpt]] = []
         self.javascript: dict[Excerpt, str] = {}  # with their labels
 
     def add_block(self, block: Block, code: Excerpt) -> None:
@@ -71,7 +68,6 @@ class CodeReader:
         self.add_program(read_statements(code.text), code, running_text=running_text)
 
     def add_program(self, statements: Statements, code: Excerpt, *, running_text: bool = False) -> None:
-        self._python.append((statements, code))
         self._program.add(statements, code, running_text=running_text)
 
     def add_use(self, use: Use) -> None:
@@ -93,28 +89,15 @@ class CodeReader:
 
     def part(self, name: str) -> Part:
         uses = [*self._program.finish(), *self._others]
+        flow, unreachable = self._program.evaluator.flow, self._program.evaluator.unreachable
         if self.javascript:
             from apizoo.reading.javascript.reader import read_javascript
 
-            uses += read_javascript([(label, code) for code, label in self.javascript.items()])
+            of_scripts, spans = read_javascript([(label, code) for code, label in self.javascript.items()])
+            uses, unreachable = uses + of_scripts, unreachable + spans
         is_bare = self._program.is_bare and not any(_BINDS_A_NAME.search(code.text) for code in self.javascript)
         follow = partial(_followed, self._program, self._elsewhere)
-        unreachable = partial(_unreachable, self._python, self.javascript)
-        return Part(
-            name, _in_order(uses), is_bare, flow=self._program.evaluator.flow, follow=follow, unreachable=unreachable
-        )
-
-
-def _unreachable(python: list[tuple[Statements, Excerpt]], javascript: dict[Excerpt, str]) -> list[Span]:
-    spans = []
-    for statements, code in python:
-        if _MAY_SKIP_CODE.search(code.text):
-            spans += [code.span(*each) for each in unreachable_python(statements.body)]
-    for code, label in javascript.items():
-        from apizoo.reading.javascript.unreachable import unreachable_javascript
-
-        spans += unreachable_javascript(code, label)
-    return spans
+        return Part(name, _in_order(uses), is_bare, flow=flow, follow=follow, unreachable=unreachable)
 
 
 def _followed(program: Program, elsewhere: Lookup, part: Part, wanted: Following) -> tuple[Use, ...]:

@@ -111,7 +111,7 @@ class Part:
     own_modules: Mapping[str, str] = field(default_factory=dict)  # the project's top-level modules, with their paths
     flow: Flow | None = None  # of its Python
     follow: Callable[["Part", Following], tuple[Use, ...]] | None = None  # gives `uses`, with what is wanted
-    unreachable: Callable[[], Sequence[Span]] = tuple  # gives the code that cannot run
+    unreachable: Sequence[Span] = ()  # of the uses in code that cannot run
     counter_examples: frozenset[Span] = frozenset()  # of the uses that the answer presents as wrong or outdated
     holds_call: bool = field(init=False)  # whatever the catalog: one may find a call in a tentative use too
 

@@ -65,7 +65,7 @@ def decide(findings: Findings, expectation: Expectation) -> tuple[Findings, Deci
     if isinstance(expectation, NoCall):
         return findings, _no_call_wanted(uses)
     decision = _served(uses, expectation, findings.part.is_bare)
-    if decision.reason.verdict == "correct" and (spans := findings.part.unreachable()):
+    if decision.reason.verdict == "correct" and (spans := findings.part.unreachable):
         is_unreachable = within(spans)
         reachable = [each for each in uses if not (each.use.span and is_unreachable(each.use.span))]
         decision = _served(reachable, expectation, findings.part.is_bare)

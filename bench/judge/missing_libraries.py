@@ -16,7 +16,7 @@ def missing_libraries(findings: Findings) -> list[Checked]:
     missing = {each.use: each for each in findings.uses if each.reason is Reason.NOT_INSTALLED}
     if not missing:
         return []
-    is_unreachable = within(findings.part.unreachable())
+    is_unreachable = within(findings.part.unreachable)
     asks_for_platform = any(each.name.startswith(_PLATFORM_TESTS) for each in findings.uses)
 
     def stops_it(use: Import) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 
 from apizoo.reading.evaluation import tree
 from apizoo.reading.evaluation.expressions import CLASS_BODY, MAX_PATH, Lookup, unnamed
-from apizoo.reading.evaluation.guards import ANY_NAME
+from apizoo.reading.evaluation.guards import ANY_NAME, NO_GUARDS
 from apizoo.reading.evaluation.notes import note_call
 from apizoo.reading.evaluation.objects import (
     UNASSIGNED,
@@ -37,13 +37,16 @@ class Evaluator(StatementEvaluator):
         self._waiting: dict[tree.Function, Closure] = {}
         self._class: Record | None = None  # whose body is being evaluated
 
-    def run(self, statements: Iterable[tree.Node], characters: int) -> None:
+    def run(self, statements: Iterable[tree.Node], characters: int, *, is_whole: bool = True) -> None:
         """Each stretch of code goes on in the scope of the last, as the cells of a notebook do."""
         self.heap.allow_for(characters)
+        if not is_whole:  # a line that was lost may have been the condition of a `return`
+            self._after_leaving = NO_GUARDS
         guards = self._guards
         for statement in statements:
             self.value(statement)
-            self._left = None
+            if self._left:
+                self._left, self._guards = None, self._guards | self._after_leaving
         self._guards = guards
 
     def finish(self) -> None:
@@ -53,13 +56,13 @@ class Evaluator(StatementEvaluator):
                     self._enter_alone(closure)
 
     def _on_attempt(self, node: tree.Attempt) -> None:
-        self.uses[node] = BrokenCall(expression_of(self.value(node.callee)), node.span, node.tentative)
+        self._note(node, BrokenCall(expression_of(self.value(node.callee)), node.span, node.tentative))
 
     def _on_call(self, node: tree.Call) -> Object:
         callee, arguments = self.value(node.callee), self._arguments(node)
         call = self._as_call(node, expression_of(callee), arguments)
         if node.span:
-            self.uses[node] = call
+            self._note(node, call)
         first = node.args[0] if node.args else None
         note_call(self.flow, call, first.name if type(first) is tree.Variable else "")
         if call.name == "setattr" and len(call.args) == 3 and isinstance(call.args[1], str):

@@ -1,7 +1,6 @@
 """Evaluating names, attributes, displays, operators and assignments."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -14,7 +13,6 @@ from apizoo.reading.evaluation.guards import (
     VERSION_TEST,
     Condition,
     Guards,
-    condition_of,
     is_version,
     outcome,
 )
@@ -22,7 +20,9 @@ from apizoo.reading.evaluation.notes import note_attribute, note_member
 from apizoo.reading.evaluation.objects import UNKNOWN, Closure, Heap, Object, Record, Unknown, is_a
 from apizoo.reading.evaluation.operators import FOLDED, as_key, combined, elements, operate
 from apizoo.reading.evaluation.text import ANY_HOLE, is_whole
+from apizoo.reading.evaluation.unreachable import NEVER, UNREACHED, condition_at
 from apizoo.reading.evaluation.values import described, expression_of, loaded, merged, plain
+from apizoo.reading.excerpt import Span
 from apizoo.reading.expressions import (
     FLAG_SEPARATOR,
     HOLE,
@@ -38,7 +38,7 @@ from apizoo.reading.expressions import (
     Value,
 )
 from apizoo.reading.flow import Flow, OwnClass, derived, held
-from apizoo.reading.uses import Use
+from apizoo.reading.uses import BrokenCall, Import, Use
 
 MAX_PATH = 400
 CLASS_BODY = "class body"
@@ -70,6 +70,7 @@ class ExpressionEvaluator:
 
     def __init__(self, elsewhere: Lookup) -> None:
         self.uses: dict[tree.Node, Use] = {}
+        self.unreachable: list[Span] = []  # of the uses in code that cannot run
         self.flow = Flow()
         self.heap = Heap(partial(merged, flow=self.flow))
         self.module = self._scope = self.heap.record("scope")
@@ -88,12 +89,17 @@ class ExpressionEvaluator:
         self._depth -= 1
         return value
 
-    @contextmanager
-    def _guarded_by(self, guards: Guards) -> Iterator[None]:
+    def _guarded(self, node: tree.Node, guards: Guards) -> Object:
         before = self._guards
         self._guards = before | guards
-        yield
+        value = self.value(node)
         self._guards = before
+        return value
+
+    def _note(self, node: tree.Node, use: Import | Member | Call | BrokenCall) -> None:
+        self.uses[node] = use
+        if UNREACHED in self._guards:
+            self.unreachable.append(use.span)
 
     def _on_constant(self, node: tree.Constant) -> Object:
         return node.value
@@ -135,7 +141,7 @@ class ExpressionEvaluator:
         value = self._attribute(self.value(node.owner), node.names, variable)
         if node.span and type(value) is Unknown and type(value.source) is Member:
             value.source.span = node.span
-            self.uses[node] = value.source
+            self._note(node, value.source)
         return value
 
     def _attribute(self, owner: Object, names: Sequence[str], variable: str = "") -> Object:
@@ -194,10 +200,10 @@ class ExpressionEvaluator:
         is_and, guards, others = node.operator == "and", NO_GUARDS, NO_GUARDS
         values = []
         for operand in node.operands:
-            with self._guarded_by(guards):
-                values.append(plain(self.value(operand)))
-            condition = condition_of(values[-1]) if is_and else condition_of(values[-1]).negated()
+            values.append(plain(value := self._guarded(operand, guards)))
+            condition = condition_at(operand, value) if is_and else condition_at(operand, value).negated()
             guards, others = guards | condition.when_true, others | condition.when_false
+        guards, others = guards - NEVER, others - NEVER
         outcomes = (guards, others) if is_and else (others, guards)
         return described(Condition(*outcomes, holds=Derived("either", tuple(values))))
 

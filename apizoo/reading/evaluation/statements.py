@@ -14,11 +14,11 @@ from apizoo.reading.evaluation.guards import (
     NO_GUARDS,
     Guards,
     caught_errors,
-    condition_of,
     guards_of_manager,
     is_version,
 )
 from apizoo.reading.evaluation.objects import ABSENT, SCOPES, UNASSIGNED, UNKNOWN, Object, Unknown, Writes
+from apizoo.reading.evaluation.unreachable import NEVER, condition_at, written_truth
 from apizoo.reading.evaluation.values import described, plain
 from apizoo.reading.expressions import OPAQUE, Call, Expression, Member, Name, Value
 from apizoo.reading.flow import derived
@@ -49,6 +49,7 @@ class StatementEvaluator(ExpressionEvaluator):
     def __init__(self, elsewhere: Lookup) -> None:
         super().__init__(elsewhere)
         self._left: tree.Exit | None = None  # how the statements being evaluated were left
+        self._after_leaving = NEVER
         self._returned: list[Object] = []
         self._written_before_returns: list[Writes] = []  # by the branches that have left the function
         self._fallback_for: tuple[Import, ...] = ()  # inside a handler, the imports that may have failed
@@ -68,11 +69,12 @@ class StatementEvaluator(ExpressionEvaluator):
 
     def _unreached(self, statements: Sequence[tree.Node]) -> None:
         """They have uses all the same."""
-        left = self._left
+        left, guards = self._left, self._guards
+        self._guards |= self._after_leaving
         for statement in statements:
             self._left = None
             self.value(statement)
-        self._left = left
+        self._left, self._guards = left, guards
 
     def _on_leave(self, node: tree.Leave) -> Object:
         value = self.value(node.value)
@@ -90,7 +92,7 @@ class StatementEvaluator(ExpressionEvaluator):
             variable = target.path if position == 2 else ""
             target = Member(target, name, guarded=guarded, variable=variable, is_module=is_module)
         is_guarded = ANY_NAME in guards
-        self.uses[node] = Import(target, node.span, () if is_guarded else self._fallback_for, is_guarded)
+        self._note(node, Import(target, node.span, () if is_guarded else self._fallback_for, is_guarded))
         if node.gives == "all":
             self._star_modules = (target.path, *self._star_modules)[:_MOST_STAR_MODULES]
         elif node.gives == "package":
@@ -120,18 +122,11 @@ class StatementEvaluator(ExpressionEvaluator):
     def _perhaps(self, branch: Callable[[], Object]) -> None:
         self._fork([branch, lambda: ABSENT])
 
-    def _guarded(self, body: tree.Node, guards: Guards) -> Object:
-        before = self._guards
-        self._guards = before | guards
-        value = self.value(body)
-        self._guards = before
-        return value
-
     def _arms(self, node: tree.If) -> Iterator[Arm]:
         guards = NO_GUARDS
         for test, body in node.arms:
             value = self._guarded(test, guards)
-            condition = condition_of(value.source if isinstance(value, Unknown) else OPAQUE)
+            condition = condition_at(test, value)
             yield Arm(test, value, body, guards | condition.when_true)
             guards |= condition.when_false
         yield Arm(None, True, node.otherwise, guards)
@@ -204,6 +199,8 @@ class StatementEvaluator(ExpressionEvaluator):
             if target:
                 self._assign(target, entered)
         self._guarded(node.body, guards)
+        if self._left == "throw":  # a manager may swallow it
+            self._left = None
 
     def _entered(self, manager: Object, node: tree.With) -> Object:
         source = plain(manager)
@@ -224,8 +221,8 @@ class StatementEvaluator(ExpressionEvaluator):
 
     def _turn(self, node: tree.Loop) -> tree.Exit | None:
         """Gives how it ended."""
-        test = self.value(node.test) if node.test else None
-        self._guarded(node.body, condition_of(test.source).when_true if isinstance(test, Unknown) else NO_GUARDS)
+        guards = condition_at(node.test, self.value(node.test)).when_true if node.test else NO_GUARDS
+        self._guarded(node.body, NEVER if node.items and written_truth(node.items) is False else guards)
         return self._stop_leaving()
 
     def _on_breakable(self, node: tree.Breakable) -> None:

@@ -253,6 +253,15 @@ class Leave(Node):
 
 
 NOTHING = Block(())
+_ENDINGS = ("exit", "quit", "sys.exit", "os._exit", "os.abort", "process.exit")
+
+
+def as_statement(call: Call) -> Node:
+    """One that ends the program leaves as an error does."""
+    call.is_statement, callee = True, call.callee
+    if isinstance(callee, Attribute) and isinstance(callee.owner, Variable):
+        return Leave("throw", call) if f"{callee.owner.name}.{callee.names[0]}" in _ENDINGS else call
+    return Leave("throw", call) if isinstance(callee, Variable) and callee.name in _ENDINGS else call
 
 
 def variables(target: Node) -> list[str]:

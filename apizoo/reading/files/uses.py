@@ -4,10 +4,8 @@ from apizoo.reading.code import CodeReader
 from apizoo.reading.evaluation.expressions import Binding
 from apizoo.reading.expressions import Name
 from apizoo.reading.files.examples import parse_example
-from apizoo.reading.files.flattening import flatten
 from apizoo.reading.files.parsing import NotPythonError, parse_code
 from apizoo.reading.files.source import PYTHON, Block, Source, UnreadError
-from apizoo.reading.limits import TooComplexError
 from apizoo.reading.python.salvage import Statements
 from apizoo.reading.shell import ShellScope, take_commands
 from apizoo.reading.uses import BrokenCall, HttpRequest, Part, UnreadCode, Use
@@ -20,13 +18,6 @@ def read_uses(source: Source, *, with_javascript: bool = False) -> tuple[Part, d
 
     Raises UnreadError for a script that does not parse.
     """
-    try:
-        return _read(source, with_javascript, flattened=False)
-    except TooComplexError:
-        return _read(source, with_javascript, flattened=True)
-
-
-def _read(source: Source, with_javascript: bool, *, flattened: bool) -> tuple[Part, dict[Use, str]]:
     reader = CodeReader() if source.is_script else CodeReader(_IPYTHON_NAMES.get)
     broken: dict[Use, str] = {}
     shell = ShellScope()
@@ -46,8 +37,6 @@ def _read(source: Source, with_javascript: bool, *, flattened: bool) -> tuple[Pa
         for offset, cause in causes.items():
             reader.add_use(use := BrokenCall(Name("?", "variable"), block.code.span(offset, offset + 1)))
             broken[use] = cause
-        if flattened:
-            flatten(piece)
         reader.add_program(Statements([piece]), code)
     return reader.part("code"), broken
 

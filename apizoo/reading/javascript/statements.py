@@ -20,11 +20,8 @@ class Lowering(ExpressionLowering):
     _on_program = _on_statement_block
 
     def _on_expression_statement(self, node: Node) -> tree.Node:
-        lowered = Block([*map(self.lower, children(node))])
-        for each in lowered.body:
-            if isinstance(each, tree.Call):
-                each.is_statement = True
-        return lowered
+        lowered = map(self.lower, children(node))
+        return Block([tree.as_statement(each) if isinstance(each, tree.Call) else each for each in lowered])
 
     def _on_export_statement(self, node: Node) -> tree.Node:
         return self._field(node, "declaration") if node.child_by_field_name("declaration") else self._children(node)
@@ -203,10 +200,11 @@ class Lowering(ExpressionLowering):
         return Block([loop], is_scope=True)
 
     def _on_for_statement(self, node: Node) -> tree.Node:
-        start, turn = self._field(node, "initializer"), [self._field(node, name) for name in ("condition", "increment")]
-        return Block(
-            [start, tree.Loop(Block([turn[0], tree.Breakable(self._field(node, "body")), turn[1]]))], is_scope=True
-        )
+        start, test, step = (self._field(node, name) for name in ("initializer", "condition", "increment"))
+        loop = tree.Loop(Block([tree.Breakable(self._field(node, "body")), step]), test=test)
+        if node.type == "for_statement":  # it may have no condition
+            loop.body, loop.test = Block([test, loop.body]), None
+        return Block([start, loop], is_scope=True)
 
     _on_while_statement = _on_for_statement
 

@@ -48,6 +48,7 @@ OPERATORS: dict[type, tuple[str, str]] = {
     ast.GtE: (">=", "ge"),
 }
 ANYTHING = Constant(UNKNOWN)
+_LONGEST_RUN = 20
 _BUILTINS = {ast.Tuple: "tuple", ast.Set: "set", ast.SetComp: "set", ast.GeneratorExp: "generator"}
 _HYPHENATED_START = re.compile(r"(?<![\w.)\]/-])[^\W\d]\w*+[\w./-]*(?<=\w)[-/]\Z")
 
@@ -191,7 +192,14 @@ class ExpressionLowering:
         return Operation(name, [*map(self.lower, operands)], method)
 
     def _on_binop(self, node: ast.BinOp) -> Node:
-        return self._operation(node.op, node.left, node.right)
+        """A long run of terms is one operation, since to Python each is one level deeper."""
+        run = [node]
+        while isinstance(left := run[-1].left, ast.BinOp):
+            run.append(left)
+        if len(run) <= _LONGEST_RUN:
+            return self._operation(node.op, node.left, node.right)
+        operator = "+" if all(isinstance(each.op, ast.Add) for each in run) else "other"
+        return Operation(operator, [*map(self.lower, [left, *(each.right for each in reversed(run))])])
 
     def _on_boolop(self, node: ast.BoolOp) -> Node:
         return self._operation(node.op, *node.values)

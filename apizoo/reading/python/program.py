@@ -34,7 +34,7 @@ class Program:
         self.characters += len(source.text)
         self.is_bare &= not lowering.body.assigned
         self.evaluator.flow.code += statements.body
-        self.evaluator.run(lowered, len(source.text))
+        self.evaluator.run(lowered, len(source.text), is_whole=len(statements.body) == 1)
 
     def finish(self) -> list[Use]:
         self.evaluator.finish()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from apizoo.reading.evaluation import tree
 from apizoo.reading.evaluation.objects import ABSENT
 from apizoo.reading.evaluation.tree import Assign, Block, Constant, Node, Operation, Variable
+from apizoo.reading.evaluation.unreachable import written_truth
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.python.expressions import ANYTHING, OPERATORS, ExpressionLowering
 from apizoo.reading.python.syntax import Attempt, Piece, parse
@@ -59,9 +60,12 @@ class StatementLowering(ExpressionLowering):
 
     def _on_expr(self, node: ast.Expr) -> Node:
         lowered = self.lower(node.value)
-        if type(lowered) is tree.Call:
-            lowered.is_statement = True
-        return lowered
+        return tree.as_statement(lowered) if type(lowered) is tree.Call else lowered
+
+    def _on_assert(self, node: ast.Assert) -> Node:
+        operands = [*map(self.lower, ast.iter_child_nodes(node))]
+        asserted = Operation("other", operands)
+        return tree.Leave("throw", asserted) if written_truth(operands[0]) is False else asserted
 
     def _bind(self, target: Node, value: Node, declares: tree.Declaration = "local") -> Assign:
         for name in tree.variables(target):
@@ -133,16 +137,9 @@ class StatementLowering(ExpressionLowering):
         rest: list[ast.stmt] = [node]
         while len(rest) == 1 and isinstance(branch := rest[0], ast.If):
             self.body.dispatches |= _chooses_by(branch.test, self.body.arguments)
-            arms.append((self.lower(branch.test), self._arm(branch.body)))
+            arms.append((self.lower(branch.test), self._block(branch.body)))
             rest = branch.orelse
-        return tree.If(arms, self._arm(rest))
-
-    def _arm(self, body: Sequence[ast.stmt]) -> Node:
-        statements = self.statements(body)
-        match statements[-1:]:
-            case [tree.Call(callee=tree.Attribute(names=[*_, "exit"]) | Variable(name="exit")) as ending]:
-                statements[-1] = tree.Leave("throw", ending)
-        return Block(statements)
+        return tree.If(arms, self._block(rest))
 
     def _on_match(self, node: ast.Match) -> Node:
         subject = Variable(f"<subject {node.lineno}>")

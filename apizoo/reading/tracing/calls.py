@@ -19,6 +19,7 @@ class Draft:
     body: Object = ABSENT
     encoding: Encoding = "by_type"
     keywords: tuple[ClientKeyword, ...] = ()
+    headers: Sequence[Object] = ()
 
 
 class Caller(Protocol):

@@ -22,7 +22,7 @@ def traced(statements: Sequence[tree.Node], characters: int, elsewhere: Lookup, 
 
 def followed(part: Part, trace: Trace, written: Mapping[tree.Node, Use], wanted: Following) -> list[Use]:
     """Each call gives way to its evaluations, and each call to a client to the request that it makes."""
-    if spans := [*part.counter_examples, *part.unreachable()]:
+    if spans := [*part.counter_examples, *part.unreachable]:
         trace.drop_calls_from(within(spans))
     replaced: dict[Use, Sequence[Use]] = {}
     if wanted.values:

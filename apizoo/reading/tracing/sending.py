@@ -71,6 +71,8 @@ def _request(draft: Draft, url: str, plain: Sent, option: int | None = None) -> 
         request.query |= fields
         request.query_is_whole &= has_all
     request.keywords = draft.keywords
+    names = (name for headers in draft.headers for each in options(headers) for name, _ in pairs_of(each))
+    request.headers = tuple(name for name in names if isinstance(name, str))
     return request
 
 

@@ -9,6 +9,7 @@ from apizoo.reading.evaluation.guards import caught_errors
 from apizoo.reading.evaluation.objects import ABSENT, MORE, UNKNOWN, Object, Record, is_a, one_of, options, present
 from apizoo.reading.evaluation.operators import truth
 from apizoo.reading.evaluation.statements import Arm
+from apizoo.reading.evaluation.unreachable import NEVER
 from apizoo.reading.expressions import Value
 from apizoo.reading.tracing.doubts import Subjects
 from apizoo.reading.tracing.expressions import ExpressionTracer
@@ -81,7 +82,7 @@ class StatementTracer(ExpressionTracer):
         continuing = [each.value for each in outcomes if each.left not in ("return", "throw")]
         if len(continuing) > 1:
             doubts.finished.add(subjects)
-            doubts.depends_on_version |= any(arm.guards for arm in arms)
+            doubts.depends_on_version |= any(arm.guards - NEVER for arm in arms)
         if not any(each.left for each in outcomes):  # otherwise it also decides on the rest of its block
             doubts.around[:] = [each for each in doubts.around if each is not subjects]
         return one_of(continuing)

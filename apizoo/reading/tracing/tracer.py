@@ -200,10 +200,10 @@ class Tracer(StatementTracer):
     def _follow(self, closure: Closure, receiver: Object, arguments: Arguments) -> Object:
         self._running.add(closure.function)
         self._called.add(closure.function)
-        may_have_broken = self._may_have_broken
-        with self._guarded_by(closure.guards):
-            returned, left = self._enter(closure, partial(self._pass, closure, receiver, arguments))
-        self._may_have_broken = may_have_broken
+        caller = self._may_have_broken, self._guards
+        self._guards |= closure.guards
+        returned, left = self._enter(closure, partial(self._pass, closure, receiver, arguments))
+        self._may_have_broken, self._guards = caller
         self._running.remove(closure.function)
         return UNKNOWN if closure.function.is_generator else one_of(returned if left else [*returned, ABSENT])
 

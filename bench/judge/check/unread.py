@@ -105,8 +105,6 @@ def _headers(checked: Checked, request: HttpRequest) -> Iterator[Checked]:
     if isinstance(source, Command):
         options = zip(source.words, source.words[1:], strict=False)
         names += [value.partition(":")[0] for option, value in options if option in ("-H", "--header")]
-    elif isinstance(source, Call) and isinstance(headers := source.keywords.get("headers"), dict):
-        names += map(_text, headers)
     for name in dict.fromkeys(each for each in names if each.lower() not in _COMMON_HEADERS):
         yield _unchecked(checked, Reason.UNREAD_DATA, f"header.{name}", f"the header {name} was not checked")
 

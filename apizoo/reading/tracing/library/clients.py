@@ -41,7 +41,8 @@ def new_client(heap: Heap, name: str, defaults: Record | None = None, made_with:
     client = heap.record(name, [("<made with>", made_with)])
     given = dict(defaults.items() if defaults else ())
     if CLIENTS[name].is_python:
-        client.entries |= {"params": UNKNOWN if MORE in given else heap.record("dict"), **given, "defaults": client}
+        client.entries |= {"params": UNKNOWN if MORE in given else heap.record("dict"), "headers": heap.record("dict")}
+        client.entries |= {**given, "defaults": client}
     else:
         interceptors = heap.record("instance", [("request", heap.record("interceptors"))])
         given["params"] = combined(heap.record("object"), [given.get("params"), UNKNOWN if MORE in given else None])
@@ -106,6 +107,7 @@ def _send(name: str, verb: str, caller: Caller, receiver: Object, arguments: Arg
     ]
     draft = Draft(method, _url(client, given, defaults), queries, *_body(caller.heap, client, given, verb))
     draft.keywords = keywords + (made_with if isinstance(made_with, tuple) else ())
+    draft.headers = [defaults.get("headers"), given.get("headers")]
     if name in ("urllib3", "jQuery.ajax", "npm:needle"):
         _place_fields(draft, given.get("fields") if name == "urllib3" else draft.body)
     caller.send(draft)

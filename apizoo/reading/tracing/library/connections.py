@@ -48,7 +48,7 @@ def _urlopen(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
         method = caller.call(request.get("get_method"), Arguments())
     elif is_nothing(method):
         method = "GET" if is_nothing(data) else "POST"
-    caller.send(Draft(method, request.get("url"), (), data, "none", keywords))
+    caller.send(Draft(method, request.get("url"), (), data, "none", keywords, [request.get("headers")]))
     return UNKNOWN
 
 
@@ -61,7 +61,8 @@ def _request_on(caller: Caller, connection: Object, arguments: Arguments) -> Obj
     path = arguments.get(1, "url")
     url = path if isinstance(path, str) and "://" in path else join([connection.get("origin"), path])
     keywords = keywords_of("http.client.HTTPConnection.request", arguments.keywords)
-    caller.send(Draft(arguments.get(0, "method"), url, (), arguments.get(2, "body"), "none", keywords))
+    body, headers = arguments.get(2, "body"), arguments.get(3, "headers")
+    caller.send(Draft(arguments.get(0, "method"), url, (), body, "none", keywords, [headers]))
     return UNKNOWN
 
 
