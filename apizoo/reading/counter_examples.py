@@ -58,9 +58,8 @@ def _disowned_lines(text: str, block: Block, *, has_other_blocks: bool) -> Itera
     labels = {each for each in comments if disowns(each[1])}
     if not labels:
         return
-    has_contrast = any(_CONTRAST.search(each[1]) for each in comments if each not in labels)
     end = block.end
-    for comment in reversed(comments):
+    for index, comment in reversed([*enumerate(comments)]):
         span = Span(max(text.rfind("\n", 0, comment.start()) + 1, block.start), comment.start())
         heads_lines = not text[span.start : span.end].strip()
         if heads_lines:
@@ -68,6 +67,8 @@ def _disowned_lines(text: str, block: Block, *, has_other_blocks: bool) -> Itera
             span, end = Span(comment.end(), blank.start() if blank else end), span.start
         if comment not in labels or (words(comment[1]) == "before" and _SHOWS_A_VALUE.search(text, *span)):
             continue
+        nearby = comments[max(index - 2, 0) : index + 3]
+        has_contrast = any(_CONTRAST.search(each[1]) for each in nearby if each not in labels)
         label = words(comment[1].partition("(")[0] if heads_lines else re.split("[(:,]", comment[1])[0])
         if has_contrast or "\u274c" in comment[1] or _UNMISTAKABLE.fullmatch(label):
             heads_block = has_other_blocks and not has_contrast and not text[block.start : comment.start()].strip()
