@@ -1,5 +1,6 @@
 """The strict rules: read an answer, check what it uses, and grade that against its task."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 # Raised whenever a change can alter a verdict: runs are ranked together only under one version.
 JUDGE_VERSION = 3
+
+Answered = tuple[str | None, Task | None, NativeCalls]
 
 
 class Judge:
@@ -93,9 +96,7 @@ class Judge:
     def judge(self, answer: str | None, task: Task | None = None, tool_calls: NativeCalls = ()) -> Judgement:
         """Without a task, a real and well-formed call is `correct`, for the reason `exists`."""
         try:
-            own = self.for_task(task)
-            findings, expectation = own._check(answer, task, tool_calls)
-            return grade(with_history(findings, own._environment, self._older), expectation)
+            return self._judge_all([(answer, task, tool_calls)])[0]
         except (TooComplexError, RecursionError) as error:
             cause = error if isinstance(error, TooComplexError) else "it nests too deeply"
             explanation = f"the answer was not read: {cause}"
@@ -106,6 +107,23 @@ class Judge:
             return Judgement(
                 "inaccurate", reason, explanation, findings=(finding,), has_checked_call=False, unchecked=True
             )
+
+    def judge_all(self, answers: Sequence[Answered]) -> list[Judgement]:
+        """The same as judging each, and quicker."""
+        try:
+            return self._judge_all(answers)
+        except (TooComplexError, RecursionError):
+            return [self.judge(*each) for each in answers]
+
+    def _judge_all(self, answers: Sequence[Answered]) -> list[Judgement]:
+        """Each step is taken for all before the next, so that its code stays in the processor's cache."""
+        judges = [self.for_task(task) for _, task, _ in answers]
+        wanted = [own._expectations.of(task) for own, (_, task, _) in zip(judges, answers, strict=True)]
+        said = [Answer.of(text, tool_calls) for text, _, tool_calls in answers]
+        readings = [*map(Judge._read, judges, said, wanted)]
+        found = [*map(Judge._findings, judges, readings, wanted)]
+        found = [with_history(each, own._environment, self._older) for own, each in zip(judges, found, strict=True)]
+        return [*map(grade, found, wanted)]
 
     def check_code(self, reading: Reading) -> Findings:
         """For what has been read already, and has no task and no verdict."""
@@ -119,7 +137,9 @@ class Judge:
         """The deciding use as it was found, and after each rewrite that changed it."""
         own = self.for_task(task)
         try:
-            findings, decision = decide(*own._check(answer, task, ()))
+            expectation = own._expectations.of(task)
+            reading = own._read(Answer.of(answer), expectation)
+            findings, decision = decide(own._findings(reading, expectation), expectation)
         except (TooComplexError, RecursionError):
             return []
         return rewrites(decision.checked, findings, own._environment) if decision.checked else []
@@ -170,13 +190,12 @@ class Judge:
         ids = (self.reference_api(replace(task, accept=(source,), api="", domain="")) for source in task.accept)
         return list(dict.fromkeys(filter(None, ids)))
 
-    def _check(self, text: str | None, task: Task | None, tool_calls: NativeCalls) -> tuple[Findings, Expectation]:
-        expectation, answer = self._expectations.of(task), Answer.of(text, tool_calls)
+    def _read(self, answer: Answer, expectation: Expectation) -> Reading:
         if isinstance(expectation, InDomain) and expectation.mending:
             answer = answer._replace(said=expectation.mending.apply(answer.said))
         if self._offered_by:
             answer = for_tools(answer, self._offered_by)
-        return self._findings(read(answer), expectation), expectation
+        return read(answer)
 
     def _findings(self, reading: Reading, expectation: Expectation | None = None) -> Findings:
         findings = check(reading, self._environment, "all" if isinstance(expectation, AnyOf) else "needed")

@@ -16,6 +16,7 @@ from bench.store.format import Sample
 _GORILLA_NAME = re.compile(r"response_(?P<hub>[a-z]+)_(?P<model>.+)_(?P<retriever>0_shot|bm25|gpt_index|oracle)")
 _BFCL_NAME = re.compile(r"BFCL_v\d+_(?P<category>\w+)_result")
 _BFCL_GROUPS = ("non_live", "live", "multi_turn", "agentic", "format_sensitivity")
+_TELLING = 200  # so many answers show which hub they are for
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ class Recording:
     def answers(self, suite: Suite, per_task: int | None = None) -> Iterator[RecordedAnswer]:
         ids, answered = _Ids(suite), dict[str, Path]()
         marks = {hub: hub_marks(hub) for hub in HUBS} if suite.catalog.has_hub else {}
-        loading, counts, is_blank = Counter[str](), Counter[str](), True
+        loading, looked_at, counts, is_blank = Counter[str](), 0, Counter[str](), True
         for file in self.files:
             for answer in read_responses(
                 file, ids, samples=per_task, failures_are_answers=suite.rules.scores_failed_requests
@@ -50,8 +51,9 @@ class Recording:
                 if answer.task_id in suite.tasks:
                     if answered.setdefault(answer.task_id, file) != file:
                         raise InputError(f"'{answer.task_id}' is also answered in {answered[answer.task_id]}", file)
-                    text = f" {answer.text}"
-                    loading.update(hub for hub in marks if any(mark in text for mark in marks[hub]))
+                    if looked_at < _TELLING:
+                        text, looked_at = f" {answer.text}", looked_at + 1
+                        loading.update(hub for hub in marks if any(mark in text for mark in marks[hub]))
                     counts[answer.task_id] += 1
                     is_blank = is_blank and not ((answer.text or "").strip() or answer.tool_calls or answer.error)
                     yield answer
@@ -61,7 +63,7 @@ class Recording:
             logger.warning("warning: %s: %d answer(s) are of other categories.", self.path, ids.passed_over)
         if is_blank:
             logger.warning("warning: %s: every answer is blank. Are they under another name?", self.path)
-        self._warn_of_another_hub(suite, loading, counts.total())
+        self._warn_of_another_hub(suite, loading, looked_at)
         if (k := min(counts.values())) < (most := per_task or max(counts.values())):
             task_id = min(counts, key=counts.__getitem__)
             logger.warning("warning: %s: '%s' has %d of %d samples, so k is %d.", self.path, task_id, k, most, k)
@@ -74,7 +76,7 @@ class Recording:
         if own and named and named["hub"] in {*HUBS} - own:
             sign = f"its name says {named['hub']}"
         elif own and hub not in own and 4 * count > total and count > 4 * sum(loading[each] for each in own):
-            sign = f"{count} of its {total} answers load from {hub}"
+            sign = f"{count} of its first {total} answers load from {hub}"
         else:
             return
         logger.warning(
@@ -82,9 +84,23 @@ class Recording:
         )
 
 
-def recorded_sample(suite: Suite, answer: RecordedAnswer) -> Sample:
-    reply = answer.text, answer.tool_calls, answer.error
-    return suite.sample(suite.tasks[answer.task_id], *reply, number=answer.sample, finish_reason=answer.finish_reason)
+def recorded_samples(suite: Suite, answers: Sequence[RecordedAnswer]) -> list[Sample]:
+    """Those that are sure to get a verdict are judged together."""
+    whole = {place: each for place, each in enumerate(answers) if not each.error and each.finish_reason != "length"}
+    answered = [(each.text, suite.tasks[each.task_id], each.tool_calls) for each in whole.values()]
+    judgements = dict(zip(whole, suite.rules.judge_all(answered), strict=True))
+    return [
+        suite.sample(
+            suite.tasks[each.task_id],
+            each.text,
+            each.tool_calls,
+            each.error,
+            number=each.sample,
+            finish_reason=each.finish_reason,
+            judgement=judgements.get(place),
+        )
+        for place, each in enumerate(answers)
+    ]
 
 
 class _Ids:

@@ -60,10 +60,10 @@ def rejudge(
         suite = suite.for_run(target.path, lookups)
         answers = ((task.id, sample) for task, sample in with_tasks(stored, suite))
 
-        def sample(answer: tuple[str, Sample]) -> Sample:
-            return suite.judge_again(suite.tasks[answer[0]], answer[1])
+        def samples(chunk: list[tuple[str, Sample]]) -> list[Sample]:
+            return [suite.judge_again(suite.tasks[task_id], sample) for task_id, sample in chunk]
 
-        return Job(target, manifest, suite, SuiteTally(suite), answers, sample, summary["seconds"])
+        return Job(target, manifest, suite, SuiteTally(suite), answers, samples, summary["seconds"])
 
     def of_a_log(stored: RunFolder, target: RunFolder, manifest: Manifest) -> Job[Any]:
         from bench.runs.logs.judging import NO_CATALOG

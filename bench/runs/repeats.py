@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from math import comb
-from statistics import fmean
+from math import comb, fsum
 
 from bench.store.format import RepeatFigures
 
@@ -22,8 +21,8 @@ def repeat_figures(tasks: Collection[TaskCounts]) -> RepeatFigures:
     passing = [_passes(task.verdicts[0], sum(task.verdicts), k) for task in judged if not task.open_ended]
     return {
         "samples": k,
-        "pass_at_k": fmean(passing) if passing else None,
-        "always_hallucinated": fmean(not any(task.verdicts[:2]) for task in judged) if judged else None,
+        "pass_at_k": fsum(passing) / len(passing) if passing else None,
+        "always_hallucinated": sum(not any(task.verdicts[:2]) for task in judged) / len(judged) if judged else None,
     }
 
 

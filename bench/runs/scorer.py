@@ -80,11 +80,15 @@ class Scorer:
         number: int = 1,
         finish_reason: str | None = None,
         reasoning: str | None = None,
+        judgement: Judgement | None = None,
     ) -> Sample:
-        """A row of `samples.jsonl`, with nothing yet of how the answer was asked for."""
+        """A row of `samples.jsonl`, with nothing yet of how the answer was asked for.
+
+        `judgement` is that of the rules, where it was made beforehand among others.
+        """
         if ran_out(response, tool_calls, finish_reason, reasoning):
             error = error or RAN_OUT
-        judged = self._judged(task, response, tool_calls, error, abstained)
+        judged = self._judged(task, response, tool_calls, error, abstained, judgement)
         return cast(Sample, {**judged, "sample": number, **_NOT_RECORDED, "finish_reason": finish_reason})
 
     def judge_rounds(self, task: Task, rounds: Sequence[Attempt]) -> list[Round]:
@@ -95,16 +99,25 @@ class Scorer:
         ]
 
     def _judged(
-        self, task: Task, response: str | None, tool_calls: NativeCalls, error: str | None, abstained: bool
+        self,
+        task: Task,
+        response: str | None,
+        tool_calls: NativeCalls,
+        error: str | None,
+        abstained: bool,
+        made: Judgement | None = None,
     ) -> Judged:
         judgement = None
         try:
             if abstained and not task.wants_no_call:
                 judgement = Judgement("inaccurate", "abstained", "the model gave no call that it was sure of")
             elif not error:
-                judgement = self._judgement(task, response, tool_calls)
+                judgement = made or self._judgement(task, response, tool_calls)
         except NoVerdictError as fault:
             error = str(fault)
+        has_declined = judgement and judgement.reason == Reason.DECLINED
+        if has_declined and not self.rules.is_borrowed and _never_stopped_reasoning(response):
+            judgement, error = None, RAN_OUT
         judged = {
             "task_id": task.id,
             "response": response,
@@ -125,10 +138,7 @@ class Scorer:
 
     def _judgement(self, task: Task, response: str | None, tool_calls: NativeCalls) -> Judgement | None:
         """None for an answer that makes no call, and is in no rate for that."""
-        judgement = self.rules.judge(response, task, tool_calls)
-        if judgement.reason == Reason.DECLINED and not self.rules.is_borrowed and _never_stopped_reasoning(response):
-            raise NoVerdictError(RAN_OUT)
-        return judgement
+        return self.rules.judge(response, task, tool_calls)
 
 
 def _never_stopped_reasoning(response: str | None) -> bool:

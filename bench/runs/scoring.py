@@ -11,7 +11,7 @@ from apizoo.model import digest
 from bench.judge.rules import rules_named
 from bench.reports.results import Results
 from bench.runs.manifest import add_note, make_manifest, refuse_changes
-from bench.runs.recorded import recorded_sample, recordings
+from bench.runs.recorded import recorded_samples, recordings
 from bench.runs.sources import findable_sources, warn_of_unused_python
 from bench.runs.suite import Suite
 from bench.runs.suite_tally import SuiteTally
@@ -90,7 +90,7 @@ def score(
     def recorded_job(row: _Row, folder: RunFolder, manifest: Manifest) -> Job[Any]:
         own = suite.for_run(folder.path, lookups)
         answers = recorded[row.path].answers(own, samples)
-        return Job(folder, manifest, own, SuiteTally(own), answers, partial(recorded_sample, own))
+        return Job(folder, manifest, own, SuiteTally(own), answers, partial(recorded_samples, own))
 
     sources = suite.sources | {"command": command}
     return _write(rows, recorded_job, Path(out) if out else DEFAULT_OUT / name, suite.catalog, sources, note)

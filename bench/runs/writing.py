@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
@@ -30,7 +32,7 @@ class Job(Generic[_Answer]):
     scorer: Scorer
     tally: Tally
     answers: Iterable[_Answer]
-    sample: Callable[[_Answer], Sample]  # it may be called in another process
+    samples: Callable[[list[_Answer]], list[Sample]]  # of some of the answers; it may be called in another process
     seconds: float | None = None
 
 
@@ -51,7 +53,7 @@ def write_cell(
     folder: RunFolder, suite: Suite, manifest: Manifest, samples: Iterable[Sample], seconds: float | None = None
 ) -> Summary:
     """For samples that are judged already."""
-    return _write_jobs([Job(folder, manifest, suite, SuiteTally(suite), samples, lambda each: each, seconds)], 1)[0]
+    return _write_jobs([Job(folder, manifest, suite, SuiteTally(suite), samples, list, seconds)], 1)[0]
 
 
 def _write_jobs(jobs: Sequence[Job[Any]], processes: int) -> list[Summary]:
@@ -63,7 +65,9 @@ def _write_jobs(jobs: Sequence[Job[Any]], processes: int) -> list[Summary]:
             yield number, None
 
     def judge(chunk: list[tuple[int, Any]]) -> list[Sample | None]:
-        samples = masked_samples(jobs[number].sample(answer) for number, answer in chunk if answer is not None)
+        by_job = groupby((each for each in chunk if each[1] is not None), itemgetter(0))
+        judged = [jobs[number].samples([answer for _, answer in own]) for number, own in by_job]
+        samples = masked_samples(chain.from_iterable(judged))
         return [None if answer is None else next(samples) for _, answer in chunk]
 
     with closing(in_order(judge, answers(), processes, lambda: _close(jobs))) as samples:

@@ -1,7 +1,7 @@
 """What every set of rules has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, TypeVar
 
 from apizoo.model import Task
@@ -25,6 +25,9 @@ class Rules(ABC):
 
     @abstractmethod
     def judge(self, answer: str | None, task: Task, tool_calls: NativeCalls = ()) -> Judgement: ...
+
+    def judge_all(self, answers: Sequence[Answered]) -> list[Judgement]:
+        return [self.judge(*each) for each in answers]
 
     def is_open_ended(self, task: Task) -> bool:
         return task.open_ended

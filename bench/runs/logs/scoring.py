@@ -1,7 +1,6 @@
 """Logs as sources of tasks and answers."""
 
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from bench.runs.logs.judging import TurnScorer
 from bench.runs.logs.turns import LoggedAnswer, logged_answers, stored_answers
 from bench.runs.writing import Job
 from bench.store.folder import RunFolder
-from bench.store.format import Manifest
+from bench.store.format import Manifest, Sample
 
 if TYPE_CHECKING:
     from bench.lookups import StoredLookups
@@ -48,5 +47,9 @@ def stored_log_job(stored: RunFolder, target: RunFolder, manifest: Manifest, sco
 def _job(
     folder: RunFolder, manifest: Manifest, scorer: TurnScorer, tally: LogTally, answers: Iterable[LoggedAnswer]
 ) -> Job[LoggedAnswer]:
-    sample = partial(scorer.sample_of, tally.file, manifest["settings"]["model"])
-    return Job(folder, manifest, scorer, tally, answers, sample)
+    model = manifest["settings"]["model"]
+
+    def samples(turns: list[LoggedAnswer]) -> list[Sample]:
+        return [scorer.sample_of(tally.file, model, turn) for turn in turns]
+
+    return Job(folder, manifest, scorer, tally, answers, samples)
