@@ -39,7 +39,7 @@ class Message:
         return "\n".join(self.texts)
 
 
-class Exchange(NamedTuple):
+class ToolExchange(NamedTuple):
     """A call with its result. Either may be missing from a conversation."""
 
     call: MessageCall | None
@@ -50,7 +50,7 @@ class Exchange(NamedTuple):
 class Conversation:
     messages: list[Message] = field(default_factory=list)
 
-    def exchanges(self) -> Iterator[Exchange]:
+    def exchanges(self) -> Iterator[ToolExchange]:
         """Each result as it comes, with the call of its id or else the first that waits; then the calls left waiting.
 
         A call waits until someone says anything but a result.
@@ -58,13 +58,13 @@ class Conversation:
         waiting: list[MessageCall] = []
         for message in self.messages:
             if message.role == "assistant":  # which holds the results of its provider's own tools
-                yield from (Exchange(call, None) for call in waiting)
+                yield from (ToolExchange(call, None) for call in waiting)
                 waiting = [*message.calls]
             for result in message.results:
                 fitting = (place for place, call in enumerate(waiting) if result.call_id in (None, call.id))
                 place = next(fitting, None)
-                yield Exchange(None if place is None else waiting.pop(place), result)
+                yield ToolExchange(None if place is None else waiting.pop(place), result)
             if message.role != "assistant" and (message.text or not message.results):
-                yield from (Exchange(call, None) for call in waiting)
+                yield from (ToolExchange(call, None) for call in waiting)
                 waiting = []
-        yield from (Exchange(call, None) for call in waiting)
+        yield from (ToolExchange(call, None) for call in waiting)

@@ -22,7 +22,7 @@ _PYTHON = "3.11"  # the one version for which all the releases, old and new, hav
 _MOST_ALIKE = 4
 
 
-class Library(NamedTuple):
+class DriftLibrary(NamedTuple):
     name: str  # its distribution's
     release: str
     older: str  # a release under which the habits work
@@ -30,12 +30,12 @@ class Library(NamedTuple):
     habits: dict[str, str]  # by task id, the call that no longer works. A task on a new API has none.
 
 
-def read_libraries() -> list[Library]:
+def read_libraries() -> list[DriftLibrary]:
     """Installs nothing."""
     return [*map(_read_library, sorted((DATA / "drift").glob("*.toml")))]
 
 
-def _read_library(file: Path) -> Library:
+def _read_library(file: Path) -> DriftLibrary:
     data = tomllib.loads(file.read_text("utf-8"))
     rows = {f"{file.stem}/{key}": row for key, row in data["tasks"].items()}
     start = f"Using {data['title']} {data['release']},"
@@ -44,7 +44,7 @@ def _read_library(file: Path) -> Library:
         for key, row in rows.items()
     )
     habits = {key: row["habit"] for key, row in rows.items() if "habit" in row}
-    return Library(file.stem, data["release"], data["older"], tuple(tasks), habits)
+    return DriftLibrary(file.stem, data["release"], data["older"], tuple(tasks), habits)
 
 
 def outline() -> Catalog:
@@ -82,7 +82,7 @@ def _interpreter(python: str | Path | None) -> str:
     raise InputError(f"drift's releases are built for Python {_PYTHON}: put it on the PATH, or name it with --python")
 
 
-def _announce(libraries: Sequence[Library], python: str) -> None:
+def _announce(libraries: Sequence[DriftLibrary], python: str) -> None:
     from apizoo.environment.releases import is_installed
 
     releases = [(each.name, version) for each in libraries for version in (each.release, each.older)]
@@ -90,7 +90,7 @@ def _announce(libraries: Sequence[Library], python: str) -> None:
         logger.warning("drift will install these, each into an environment of its own: %s.", ", ".join(missing))
 
 
-def _read_part(library: Library, python: str, listed: bool) -> Catalog:
+def _read_part(library: DriftLibrary, python: str, listed: bool) -> Catalog:
     from apizoo.environment.package import read_package
     from apizoo.environment.releases import install_release
 

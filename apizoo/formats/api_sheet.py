@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from apizoo.formats.entries import CatalogBuilder, Entry
+from apizoo.formats.entries import CatalogBuilder, WrittenApi
 from apizoo.formats.sheet_values import NO, YES, AmbiguousError, read_choices, read_default, with_decimal_points
 from apizoo.formats.written_calls import read_parameters, shape_of
 from apizoo.io.files import warn_once
-from apizoo.io.records import Record, read_records
+from apizoo.io.records import FileRecord, read_records
 from apizoo.model import Catalog, Location, Note, Parameter, Shape
 from apizoo.reading.http import HTTP_METHODS
 
@@ -30,8 +30,8 @@ _NOTHING = ("", "-", "\u2013", "\u2014", "n/a", "none", "(none)")
 
 def read_api_sheet(path: Path) -> Catalog:
     builder = CatalogBuilder(signatures=True)
-    entries: list[Entry] = []
-    by_call: dict[str, Entry] = {}
+    entries: list[WrittenApi] = []
+    by_call: dict[str, WrittenApi] = {}
     call_above = path_above = ""
     for record in read_records(
         path, (*_NAME[::-1], *_CALL, *_PATH, *_METHOD, *_DESCRIPTION, *_PARAMETERS, *_PARAMETER)
@@ -47,7 +47,7 @@ def read_api_sheet(path: Path) -> Catalog:
         call_above, path_above = call, _text(record, *_PATH) or path_above
         has_a_row_a_parameter = not listed and not record.fields.keys().isdisjoint(_PARAMETER)
         if call not in by_call or not (parameter or has_a_row_a_parameter):
-            by_call[call] = Entry(f"line {record.line}", call, parameters=listed)
+            by_call[call] = WrittenApi(f"line {record.line}", call, parameters=listed)
             entries.append(by_call[call])
         _add_row(by_call[call], record, parameter)
     for entry in entries:
@@ -58,7 +58,7 @@ def read_api_sheet(path: Path) -> Catalog:
     return builder.build(path.stem, f"the {path.stem} API")
 
 
-def _add_row(entry: Entry, record: Record, parameter: Parameter | None) -> None:
+def _add_row(entry: WrittenApi, record: FileRecord, parameter: Parameter | None) -> None:
     entry.description = entry.description or _text(record, *_DESCRIPTION)
     entry.title = entry.title or (_text(record, *_NAME) if _text(record, *_PATH) else "")
     entry.domain = entry.domain or _text(record, *_DOMAIN)
@@ -66,18 +66,18 @@ def _add_row(entry: Entry, record: Record, parameter: Parameter | None) -> None:
     entry.questions += [line.strip() for line in _text(record, *_QUESTION).splitlines() if line.strip()]
 
 
-def _text(record: Record, *names: str) -> str:
+def _text(record: FileRecord, *names: str) -> str:
     value = record.first(*names)
     text = "" if value is None else str(value).strip().replace("\r\n", "\n")
     return text.translate(str.maketrans("\u2018\u2019\u201c\u201d\u00a0", "''\"\" "))
 
 
-def _keyword(record: Record, *names: str) -> str:
+def _keyword(record: FileRecord, *names: str) -> str:
     """A cell that holds one of a few words, however it was typed."""
     return normalize("NFKC", _text(record, *names)).rstrip(".").lower()
 
 
-def _call(record: Record, path_above: str) -> str:
+def _call(record: FileRecord, path_above: str) -> str:
     call, path, method = _text(record, *_CALL), _text(record, *_PATH), _text(record, *_METHOD)
     name, module = _text(record, *_NAME), _text(record, "module", "namespace", "package")
     verb = _keyword(record, *_METHOD).upper()
@@ -91,7 +91,7 @@ def _call(record: Record, path_above: str) -> str:
     return ".".join(filter(None, [module if name or method else "", name or method])) + call
 
 
-def _listed(record: Record) -> list[Parameter]:
+def _listed(record: FileRecord) -> list[Parameter]:
     def read(*names: str) -> tuple[Parameter, ...]:
         text = with_decimal_points(_text(record, *names))
         return (
@@ -106,7 +106,7 @@ def _listed(record: Record) -> list[Parameter]:
     return listed
 
 
-def _parameter(record: Record) -> Parameter | None:
+def _parameter(record: FileRecord) -> Parameter | None:
     name = _text(record, *_PARAMETER)
     if name.lower() in _NOTHING:
         return None

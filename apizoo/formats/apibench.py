@@ -10,7 +10,7 @@ from typing import Any
 from apizoo.errors import InputError
 from apizoo.formats.hub_loaders import learn_loaders
 from apizoo.hub_rules import HubRules, is_placeholder, read_hub_calls
-from apizoo.io.records import Record, read_records
+from apizoo.io.records import FileRecord, read_records
 from apizoo.model import Api, Catalog, Hub, Note, Resource, SourceRow, Task
 from apizoo.reading.expressions import Call
 from apizoo.reading.uses import Command
@@ -22,7 +22,7 @@ _INSTRUCTION = re.compile(r"#*\s*Instruction:(.*?)(?:#*\s*Output:|\Z)", re.DOTAL
 
 
 @dataclass
-class _Row:
+class _HubRow:
     number: int
     fields: dict[str, Any]
     call: str  # repaired
@@ -49,12 +49,12 @@ def read_apibench(
         written = row.call, row.text("api_name")
         row.identity = identities[written] = identities.get(written) or _identity(row, rules)
     notes = [*_row_notes(rows)]
-    groups: dict[_Identity, list[_Row]] = defaultdict(list)
+    groups: dict[_Identity, list[_HubRow]] = defaultdict(list)
     for row in rows:
         if row.calls:
             groups[row.identity].append(row)
     owners = _reference_owners(references, groups)
-    variants: dict[_Identity, list[_Row]] = defaultdict(list)
+    variants: dict[_Identity, list[_HubRow]] = defaultdict(list)
     for reference, owner in zip(references, owners, strict=True):
         variants[owner].append(reference)
     ids = _unique_ids(groups)
@@ -76,16 +76,16 @@ def _loader_modules(hub: Hub) -> dict[str, tuple[str, ...]]:
     return {module: tuple(name for owner, _, name in names if owner == module) for module, _, _ in names if module}
 
 
-def _row(number: int, record: Record, fields: Any, parsed: dict[str, tuple[str, list[Call | Command]]]) -> _Row:
+def _row(number: int, record: FileRecord, fields: Any, parsed: dict[str, tuple[str, list[Call | Command]]]) -> _HubRow:
     if not isinstance(fields, dict) or not isinstance(written := fields.get("api_call"), str):
         raise record.error("not an APIBench row: it needs 'api_call', and in an eval file 'api_data'")
     if written not in parsed:
         repaired = mend_call(written)
         parsed[written] = repaired, read_hub_calls(repaired)
-    return _Row(number, fields, *parsed[written])
+    return _HubRow(number, fields, *parsed[written])
 
 
-def _row_notes(rows: list[_Row]) -> Iterator[Note]:
+def _row_notes(rows: list[_HubRow]) -> Iterator[Note]:
     for row in rows:
         if not row.calls:
             yield Note("skipped", str(row.number), f"no call can be read in {row.text('api_call')!r}")
@@ -93,7 +93,7 @@ def _row_notes(rows: list[_Row]) -> Iterator[Note]:
             yield Note("repaired", str(row.number), f"{row.text('api_call')} is read as {row.call}")
 
 
-def _identity(row: _Row, rules: HubRules) -> _Identity:
+def _identity(row: _HubRow, rules: HubRules) -> _Identity:
     """What the row loads, then its own name where that is another id. Rows that agree are one API."""
     loads = [load for call in row.calls if (load := rules.load(call)) and load.whole]
     resources = [load.resource for load in sorted(loads, key=lambda load: load.by_helper)] or [()]
@@ -102,7 +102,7 @@ def _identity(row: _Row, rules: HubRules) -> _Identity:
     return tuple(dict.fromkeys(resources))
 
 
-def _reference_owners(references: list[_Row], groups: dict[_Identity, list[_Row]]) -> list[_Identity]:
+def _reference_owners(references: list[_HubRow], groups: dict[_Identity, list[_HubRow]]) -> list[_Identity]:
     """The API of each eval row. Some differ from their catalog row, which their name then finds."""
     by_name = {(row.text("api_name"), row.text("description")): key for key in groups for row in groups[key]}
     return [
@@ -113,7 +113,7 @@ def _reference_owners(references: list[_Row], groups: dict[_Identity, list[_Row]
     ]
 
 
-def _unique_ids(groups: dict[_Identity, list[_Row]]) -> dict[_Identity, str]:
+def _unique_ids(groups: dict[_Identity, list[_HubRow]]) -> dict[_Identity, str]:
     """Names for APIs, in the letter case of their rows. Of those that share a resource, one has it alone."""
     ids = {}
     for key, group in groups.items():
@@ -129,7 +129,7 @@ def _as_spelled(part: str, text: str) -> str:
     return part if part in text or start < 0 else text[start : start + len(part)]
 
 
-def _api(api_id: str, key: _Identity, rows: list[_Row], variants: list[_Row], rules: HubRules) -> Api:
+def _api(api_id: str, key: _Identity, rows: list[_HubRow], variants: list[_HubRow], rules: HubRules) -> Api:
     domains = _by_frequency(rows, "domain")
     typical = [row for row in rows if row.text("domain") == domains[0]]
     documented = {*key[1:], *(resource for row in variants for resource in row.identity)}
@@ -153,7 +153,7 @@ def _api(api_id: str, key: _Identity, rows: list[_Row], variants: list[_Row], ru
     )
 
 
-def _documentation(row: _Row) -> str:
+def _documentation(row: _HubRow) -> str:
     arguments = row.fields.get("api_arguments")
     if isinstance(arguments, dict):
         arguments = [f"{name}={_flatten(value)}" for name, value in arguments.items()]
@@ -171,7 +171,7 @@ def _documented(name: str, text: str, rules: HubRules) -> list[Resource]:
     return [rules.normalise(resource) for resource in found if not is_placeholder(resource)]
 
 
-def _by_frequency(rows: list[_Row], name: str) -> list[str]:
+def _by_frequency(rows: list[_HubRow], name: str) -> list[str]:
     """A field's texts. Ties go by the text, so that the order of rows changes nothing."""
     if len(rows) == 1:
         return [rows[0].text(name)]
@@ -189,7 +189,7 @@ def _flatten(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _questions(eval_records: list[Record], question_file: Path | None) -> Iterator[tuple[int, str]]:
+def _questions(eval_records: list[FileRecord], question_file: Path | None) -> Iterator[tuple[int, str]]:
     """Each question with the number of its eval row. Question files skip ids, so position will not do."""
     if question_file is None:
         for number, record in enumerate(eval_records, 1):

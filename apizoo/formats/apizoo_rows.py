@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from apizoo.formats.entries import CatalogBuilder, Entry
+from apizoo.formats.entries import CatalogBuilder, WrittenApi
 from apizoo.formats.text import plain_text
 from apizoo.model import Catalog, Note, Parameter
 
@@ -30,7 +30,7 @@ def read_apizoo(document: Any, path: Path) -> Catalog:
             continue
         questions = fields.get("questions") or []
         titles.append(plain_text(fields.get("api_name")))
-        entry = Entry(
+        entry = WrittenApi(
             str(number),
             fields["api_call"],
             description=plain_text(fields.get("functionality") or fields.get("description")),

@@ -19,31 +19,31 @@ _YAML_KEY = re.compile(
 
 
 @dataclass
-class Document:
+class ParsedFile:
     content: Any
     repairs: list[Note] = field(default_factory=list)
     repeated: list[RepeatedKey] = field(default_factory=list)  # `content` has the last value of each
 
 
-def read_document(path: Path) -> Document | None:
+def read_document(path: Path) -> ParsedFile | None:
     """None for a text that is neither JSON nor a catalog's YAML, and so may be a sheet."""
     text = read_text(path)
     suffix = path.suffix.lower()
     if _JSON_LINES.match(text):
         from apizoo.io.records import read_records
 
-        return Document([record.fields for record in read_records(path)])
+        return ParsedFile([record.fields for record in read_records(path)])
     if text.lstrip()[0] in "[{" and suffix not in (".yaml", ".yml", ".csv"):
         return _read_json(text, path)
     if suffix in (".yaml", ".yml") or (suffix not in (".csv", ".tsv") and _YAML_KEY.search(text)):
         from apizoo.formats.safe_yaml import parse_yaml
 
         content, repeated = parse_yaml(text, path)
-        return Document(content, [], repeated)
+        return ParsedFile(content, [], repeated)
     return _read_json(text, path) if suffix in (".json", ".jsonl") else None
 
 
-def _read_json(text: str, path: Path) -> Document:
+def _read_json(text: str, path: Path) -> ParsedFile:
     try:
         return _parse_json(text, [])
     except (ValueError, RecursionError) as error:
@@ -55,7 +55,7 @@ def _read_json(text: str, path: Path) -> Document:
         raise (json_error(error, path) if repairs else failure) from None
 
 
-def _parse_json(text: str, repairs: list[Note]) -> Document:
+def _parse_json(text: str, repairs: list[Note]) -> ParsedFile:
     repeated: list[RepeatedKey] = []
 
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -64,7 +64,7 @@ def _parse_json(text: str, repairs: list[Note]) -> Document:
             repeated.extend(repeated_keys(owner, ((key, value, None) for key, value in pairs)))
         return owner
 
-    return Document(json.loads(text, object_pairs_hook=as_object), repairs, repeated)
+    return ParsedFile(json.loads(text, object_pairs_hook=as_object), repairs, repeated)
 
 
 def not_a_catalog(path: Path) -> InputError:

@@ -25,7 +25,7 @@ _FINISHED_CHAIN_PARAMETERS = tuple(Parameter(name, "keyword_only") for name in (
 
 
 @dataclass
-class Entry:
+class WrittenApi:
     row: str
     call: str
     description: str = ""
@@ -46,7 +46,7 @@ class CatalogBuilder:
         self._questions: list[tuple[str, str]] = []
         self.notes: list[Note] = []
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: WrittenApi) -> None:
         if request := _REQUEST.match(entry.call.strip()):
             key, api = self._route(entry, request)
         elif links := read_chain(entry.call):
@@ -85,7 +85,7 @@ class CatalogBuilder:
             notes=tuple(self.notes),
         )
 
-    def _route(self, entry: Entry, request: re.Match[str]) -> tuple[str, Api]:
+    def _route(self, entry: WrittenApi, request: re.Match[str]) -> tuple[str, Api]:
         method, server = (request["method"] or "GET").upper(), request["server"] or ""
         if not request["method"]:
             self.notes.append(Note("repaired", entry.row, f"{entry.call} has no method, and is read as GET"))
@@ -107,7 +107,7 @@ class CatalogBuilder:
         self._servers += [server] if server else []
         return route_key(method, path), route_api(method, path, parameters, server)
 
-    def _chain(self, entry: Entry, links: list[Link]) -> Api:
+    def _chain(self, entry: WrittenApi, links: list[Link]) -> Api:
         is_finished = len(links) > 1 and links[-1] == Link(_FINISHER, ())
         *steps, last = links[:-1] if is_finished else links
         name = shown = ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.io.files import check_depth, parse_json
-from apizoo.io.records import Record, SheetRow, read_records, without_decimal_zero
+from apizoo.io.records import FileRecord, SheetRow, read_records, without_decimal_zero
 
 _ID = ("task_id", "question_id", "id")
 _TEXT = ("response", "text", "answer", "result")
@@ -51,7 +51,7 @@ def read_responses(
         yield answer
 
 
-def _sample_number(record: Record, task_id: str, earlier: dict[int, int], most: int | None) -> int:
+def _sample_number(record: FileRecord, task_id: str, earlier: dict[int, int], most: int | None) -> int:
     """`earlier` has the lines of the task's samples so far."""
     if len(earlier) == most:
         raise record.error(f"the id '{task_id}' has more answers than the {most} of --samples")
@@ -67,7 +67,7 @@ def _sample_number(record: Record, task_id: str, earlier: dict[int, int], most: 
     return max(earlier, default=0) + 1
 
 
-def _task_id(record: Record, task_ids: Container[str]) -> str:
+def _task_id(record: FileRecord, task_ids: Container[str]) -> str:
     if (given := record.identifier(*_ID)) is None:
         raise record.error("the answer has no 'task_id' or 'question_id'")
     whole = without_decimal_zero(given)
@@ -81,7 +81,7 @@ def _unless_nothing(value: Any) -> Any:
     return None if not value or (isinstance(value, str | float) and str(value).strip().lower() in _NOTHING) else value
 
 
-def _answer(record: Record, task_id: str) -> RecordedAnswer:
+def _answer(record: FileRecord, task_id: str) -> RecordedAnswer:
     fields = record.fields
     name = next((name for name in _TEXT if name in fields), None)
     tool_calls, error = _unless_nothing(record.first("tool_calls")) or [], _unless_nothing(record.first("error"))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from apizoo.io.files import write_text
-from apizoo.io.records import Record, SheetRow, read_records
+from apizoo.io.records import FileRecord, SheetRow, read_records
 from apizoo.model import Task
 from apizoo.reading.limits import TooComplexError
 
@@ -28,7 +28,7 @@ _HEADERS = ("question", "accept", *_ID, *_QUESTION[1:], "messages")
 def read_tasks(path: Path | str) -> tuple[Task, ...]:
     tasks: dict[str, Task] = {}
     lines: dict[str, int] = {}
-    open_ended: list[Record] = []
+    open_ended: list[FileRecord] = []
     for number, record in enumerate(read_records(Path(path), _HEADERS), 1):
         if isinstance(record, SheetRow):  # scoring needs no question, and a run refuses a task that has none
             record.lost.pop("question", None)
@@ -43,7 +43,7 @@ def read_tasks(path: Path | str) -> tuple[Task, ...]:
     return tuple(tasks.values())
 
 
-def _warn_of_lost_answers(open_ended: list[Record], total: int) -> None:
+def _warn_of_lost_answers(open_ended: list[FileRecord], total: int) -> None:
     """A slip in `accept` must not quietly turn a task into one that any real call serves."""
     import logging
     from difflib import get_close_matches
@@ -61,7 +61,7 @@ def _warn_of_lost_answers(open_ended: list[Record], total: int) -> None:
     logging.getLogger(__name__).warning("warning: %s.", record.error(cause))
 
 
-def _task(record: Record, number: int) -> Task:
+def _task(record: FileRecord, number: int) -> Task:
     given = record.first(*_ACCEPT)
     accept = _texts(record, given, "accept")
     if not accept and given is not None and "".join(str(given).split()) != "[]":
@@ -88,7 +88,7 @@ def _task(record: Record, number: int) -> Task:
     return _with_tool_fields(task, record, history)
 
 
-def _with_tool_fields(task: Task, record: Record, history: Any) -> Task:
+def _with_tool_fields(task: Task, record: FileRecord, history: Any) -> Task:
     tools, calls = record.first(*_TOOLS), record.first(*_CALLS)
     if not _holds_objects(tools) and record.first("tools") is None:
         tools = None  # a column of this name may well say something else
@@ -129,12 +129,12 @@ def _holds_objects(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
 
-def _language(record: Record) -> str:
+def _language(record: FileRecord) -> str:
     language = str(record.first("language") or "").lower()
     return language if language in ("java", "javascript") else ""
 
 
-def _texts(record: Record, value: Any, name: str) -> tuple[str, ...]:
+def _texts(record: FileRecord, value: Any, name: str) -> tuple[str, ...]:
     """A list, one text, or a sheet's cell that holds a list."""
     if isinstance(value, str) and value.startswith("["):
         from apizoo.reading.python.program import read_value

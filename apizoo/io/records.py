@@ -21,7 +21,7 @@ _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0")
 
 
 @dataclass(slots=True)
-class Record:
+class FileRecord:
     path: Path
     line: int
     fields: dict[str, Any]
@@ -51,7 +51,7 @@ class Record:
 
 
 @dataclass(slots=True)
-class SheetRow(Record):
+class SheetRow(FileRecord):
     """Its `fields` are the cells as they stand. `first` and `identifier` see past how a spreadsheet writes them."""
 
     sheet: str = ""
@@ -70,7 +70,7 @@ class SheetRow(Record):
         return None
 
     def identifier(self, *names: str) -> str | None:
-        text = Record.identifier(self, *names)
+        text = FileRecord.identifier(self, *names)
         return text and without_decimal_zero(text)
 
 
@@ -79,7 +79,7 @@ def without_decimal_zero(text: str) -> str:
     return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
 
 
-def read_records(path: Path, headers: Collection[str] = ()) -> Iterator[Record]:
+def read_records(path: Path, headers: Collection[str] = ()) -> Iterator[FileRecord]:
     """The rows of a file. A sheet's header is the first row that has one of `headers`."""
     empty = True
     for record in _read_records(path, headers):
@@ -89,7 +89,7 @@ def read_records(path: Path, headers: Collection[str] = ()) -> Iterator[Record]:
         raise InputError("the file is empty: it has no rows", path)
 
 
-def _read_records(path: Path, headers: Collection[str]) -> Iterator[Record]:
+def _read_records(path: Path, headers: Collection[str]) -> Iterator[FileRecord]:
     if is_dataset(path):
         yield from _objects(read_dataset(path), path)
         return
@@ -109,11 +109,11 @@ def _read_records(path: Path, headers: Collection[str]) -> Iterator[Record]:
             yield from _sheet_rows(path, headers)
 
 
-def _objects(values: Iterable[tuple[int, Any]], path: Path) -> Iterator[Record]:
+def _objects(values: Iterable[tuple[int, Any]], path: Path) -> Iterator[FileRecord]:
     for line, fields in values:
         if not isinstance(fields, dict):
             raise InputError(f"expected a JSON object, found {json.dumps(fields)[:40]}", path, line)
-        yield Record(path, line, fields)
+        yield FileRecord(path, line, fields)
 
 
 def _sheet_rows(path: Path, headers: Collection[str]) -> Iterator[SheetRow]:

@@ -26,19 +26,19 @@ _SECONDS = 60
 _LOGGERS = ("mcp", "client", "httpx2", "httpcore2")
 
 
-class Listing(NamedTuple):
+class ServerTools(NamedTuple):
     server: str  # the name that it gives itself
     tools: list[dict[str, Any]]
 
 
-def list_tools(address: Address) -> Listing:
+def list_tools(address: Address) -> ServerTools:
     seconds = _time_limit()
     statuses: list[int] = []
     with tempfile.TemporaryFile("w+", errors="replace") as output, _quiet():
         try:
             # In a thread of its own, since the caller may be in an event loop already, as a notebook is.
             with start_blocking_portal() as portal:
-                listing: Listing = portal.call(_list, partial(_transport, address, output, statuses), seconds)
+                listing: ServerTools = portal.call(_list, partial(_transport, address, output, statuses), seconds)
                 return listing
         except Exception as error:  # the SDK passes on whatever its transports raise, often in groups
             cause = _cause(_first(error), address, seconds, statuses)
@@ -48,7 +48,7 @@ def list_tools(address: Address) -> Listing:
             raise InputError(f"the MCP server '{address.label}' did not list its tools: {cause}") from None
 
 
-async def _list(connect: Callable[[], Any], seconds: float) -> Listing:
+async def _list(connect: Callable[[], Any], seconds: float) -> ServerTools:
     pages: list[list[Any]] = []
 
     async def keep_tools(request: Any, send: Callable[[Any], Awaitable[dict[str, Any]]]) -> dict[str, Any]:
@@ -70,7 +70,7 @@ async def _list(connect: Callable[[], Any], seconds: float) -> Listing:
                     raise
                 client = await stack.enter_async_context(Client(connect(), middleware=[keep_tools]))
             await _turn_pages(client, pages)
-            return Listing(client.server_info.name if client.server_info else "", [*chain(*pages)])
+            return ServerTools(client.server_info.name if client.server_info else "", [*chain(*pages)])
 
 
 async def _turn_pages(client: Client, pages: list[list[Any]]) -> None:

@@ -10,7 +10,7 @@ from apizoo.reading.evaluation.evaluator import Evaluator
 from apizoo.reading.evaluation.expressions import Lookup
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.expressions import Call
-from apizoo.reading.fences import Block
+from apizoo.reading.fences import FencedBlock
 from apizoo.reading.javascript.detection import is_javascript, scripts
 from apizoo.reading.python.program import Program
 from apizoo.reading.python.salvage import Statements, read_statements
@@ -34,7 +34,7 @@ class CodeReader:
         self._others: list[Use] = []
         self.javascript: dict[Excerpt, str] = {}  # with their labels
 
-    def add_block(self, block: Block, code: Excerpt) -> None:
+    def add_block(self, block: FencedBlock, code: Excerpt) -> None:
         kind = block.kind
         if kind == "javascript" or ((not block.label or kind == "unknown") and is_javascript(code)):
             self.add_javascript(code, block.label)
@@ -59,7 +59,7 @@ class CodeReader:
         self.javascript[code] = label or "javascript"
 
     def add_unlabelled(self, code: Excerpt) -> None:
-        self.add_block(Block(0, len(code.text), ""), code)
+        self.add_block(FencedBlock(0, len(code.text), ""), code)
 
     def add(self, code: Excerpt, *, running_text: bool = False) -> None:
         """Python, among which commands and requests may stand."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from apizoo.reading.disowning import IS_GONE, LONGEST_LINE, disowns, words
 from apizoo.reading.excerpt import Span
-from apizoo.reading.fences import Block, fenced_blocks
+from apizoo.reading.fences import FencedBlock, fenced_blocks
 
 _TAKEN_BACK = re.compile(rf"(?i)\s*(?:this|that|the above)(?: \w+)? {IS_GONE}[\w .+]{{0,30}}?(?:[.,;]\s| because)")
 _INLINE = re.compile(
@@ -33,14 +33,14 @@ def counter_examples(text: str) -> list[Span]:
     spans = [*_disowned_blocks(text, blocks)]
     spans += (Span(*each.span(each.lastindex or 0)) for each in _INLINE.finditer(text))
     spans += (Span(*each.span(2)) for each in _LABELLED_INLINE.finditer(text) if disowns(each[1]))
-    for block in blocks or [Block(0, len(text), "")]:
+    for block in blocks or [FencedBlock(0, len(text), "")]:
         if block.label == "diff":
             spans += (Span(*line.span()) for line in _REMOVED_LINE.finditer(text, block.start, block.end))
         spans += _disowned_lines(text, block, has_other_blocks=len(blocks) > 1)
     return spans
 
 
-def _disowned_blocks(text: str, blocks: Sequence[Block]) -> Iterator[Span]:
+def _disowned_blocks(text: str, blocks: Sequence[FencedBlock]) -> Iterator[Span]:
     """By the line that introduces them, or by the next sentence where another block follows."""
     for earlier, block in zip([None, *blocks], blocks, strict=False):
         between = text[earlier.end if earlier else 0 : block.start]
@@ -52,7 +52,7 @@ def _disowned_blocks(text: str, blocks: Sequence[Block]) -> Iterator[Span]:
             yield Span(earlier.start, earlier.end)
 
 
-def _disowned_lines(text: str, block: Block, *, has_other_blocks: bool) -> Iterator[Span]:
+def _disowned_lines(text: str, block: FencedBlock, *, has_other_blocks: bool) -> Iterator[Span]:
     """The line that a comment ends, or the lines that it heads, up to a blank one or the next comment."""
     comments = [*_COMMENT.finditer(text, block.start, block.end)]
     labels = {each for each in comments if disowns(each[1])}

@@ -27,7 +27,7 @@ _LABELS: dict[Kind, str] = {
 _KINDS = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
 
 
-class Block(NamedTuple):
+class FencedBlock(NamedTuple):
     start: int
     end: int
     label: str
@@ -42,13 +42,13 @@ class Block(NamedTuple):
         return self.kind in ("javascript", "other language") or self.label in ("html", "css", "scss", "less")
 
 
-def fenced_blocks(text: str) -> Iterator[Block]:
+def fenced_blocks(text: str) -> Iterator[FencedBlock]:
     """The inside of each fence. The last may be unclosed."""
     if "```" not in text and "~~~" not in text:
         return
     fences = _FENCE.finditer(text)
     for opening in fences:
-        yield Block(opening.end(), _end(opening, fences), (opening["label"] or "").lower())
+        yield FencedBlock(opening.end(), _end(opening, fences), (opening["label"] or "").lower())
 
 
 def _end(opening: re.Match[str], fences: Iterator[re.Match[str]]) -> int:

@@ -11,7 +11,7 @@ from apizoo.reading.api_call import read_api_call
 from apizoo.reading.code import CodeReader
 from apizoo.reading.excerpt import Excerpt, within
 from apizoo.reading.expressions import Call
-from apizoo.reading.fences import Block, fenced_blocks
+from apizoo.reading.fences import FencedBlock, fenced_blocks
 from apizoo.reading.fields import field_value, fields
 from apizoo.reading.javascript.detection import inline_code, is_javascript, unfenced_code
 from apizoo.reading.limits import MAX_ANSWER_CHARACTERS, TooComplexError
@@ -116,7 +116,7 @@ def _python_code(said: Excerpt) -> list[str]:
     return [code.text for block, code in _code(said, fields(said.text)) if not block.is_foreign]
 
 
-def _code(said: Excerpt, named: Iterable[tuple[str, int, int]]) -> list[tuple[Block, Excerpt]]:
+def _code(said: Excerpt, named: Iterable[tuple[str, int, int]]) -> list[tuple[FencedBlock, Excerpt]]:
     """Fenced blocks, and fields whose name ends in `code` or `call`, in the order they are written."""
     text, blocks = said.text, [*fenced_blocks(said.text)]
     found = [(block, said.cut(block.start, _whole_to(block, text))) for block in blocks]
@@ -128,18 +128,18 @@ def _code(said: Excerpt, named: Iterable[tuple[str, int, int]]) -> list[tuple[Bl
         is_json = in_block and bool(_OPENS_OBJECT.match(text, blocks[following].start))
         if name.endswith(("code", "call")) and (is_json or not in_block):
             fence = text.find("```", start, end)
-            block = Block(start, end if fence < 0 else fence, "")
+            block = FencedBlock(start, end if fence < 0 else fence, "")
             found.append((block, field_value(said.cut(block.start, block.end))))
     return sorted(found, key=lambda each: each[0])
 
 
-def _whole_to(block: Block, text: str) -> int:
+def _whole_to(block: FencedBlock, text: str) -> int:
     """A block that is never closed was cut off, perhaps within its last name."""
     last = _LAST_NAME.search(text, max(block.start, block.end - 80)) if block.end == len(text) else None
     return last.start() if last else block.end
 
 
-def _blanked(blocks: list[tuple[Block, Excerpt]]) -> Iterator[tuple[int, int, str]]:
+def _blanked(blocks: list[tuple[FencedBlock, Excerpt]]) -> Iterator[tuple[int, int, str]]:
     position = 0
     for block, _ in blocks:
         if block.start >= position and (block.kind != "text" or block.is_foreign):

@@ -9,7 +9,7 @@ from apizoo.reading.answer import Answer
 from apizoo.reading.damage import undo_escapes
 from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.expressions import HOLE, Call
-from apizoo.reading.text.outline import Entry, Path, outline_code, outline_command, outline_tool_call
+from apizoo.reading.text.outline import OutlineItem, Path, outline_code, outline_command, outline_tool_call
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import ClientKeyword, Command, HttpRequest, written_as
 from bench.judge.check import Checked, Findings
@@ -27,7 +27,7 @@ _STORED_DAMAGE = re.compile(r"""[=(,:\[{]\s*+(?:\\|[\u2018\u201c])""")
 class Marker:
     def __init__(self, findings: Findings) -> None:
         self._response, self._source = findings.response, findings.part.source
-        self._outlines: dict[Span, list[Entry]] = {}
+        self._outlines: dict[Span, list[OutlineItem]] = {}
 
     def whole(self, span: Span) -> Span:
         """A use's span in the response."""
@@ -97,7 +97,7 @@ class Marker:
         entry = _nearest(self._entries(checked, span), (name,)) or self._elsewhere((name,), span)
         return entry.key if entry else None
 
-    def _entry(self, checked: Checked, path: Path, span: Span) -> Entry | None:
+    def _entry(self, checked: Checked, path: Path, span: Span) -> OutlineItem | None:
         entries = self._entries(checked, span)
         if isinstance(checked.use, HttpRequest):
             entries = [each for each in entries if not _is_client_option(each)]
@@ -110,12 +110,12 @@ class Marker:
             return found
         return self._elsewhere(path, span)
 
-    def _entries(self, checked: Checked, span: Span) -> list[Entry]:
+    def _entries(self, checked: Checked, span: Span) -> list[OutlineItem]:
         if span not in self._outlines:
             self._outlines[span] = self._outline(checked, span)
         return self._outlines[span]
 
-    def _outline(self, checked: Checked, span: Span) -> list[Entry]:
+    def _outline(self, checked: Checked, span: Span) -> list[OutlineItem]:
         source, response = written_as(checked.use), Excerpt(self._response)
         if isinstance(source, ToolCall):
             call = response.cut(*(self.whole(source.arguments_span) if source.arguments_span else span))
@@ -124,7 +124,7 @@ class Marker:
         is_call = re.match(r"[\w$.<>]*+\(", code.text) or not isinstance(source, Command)
         return [*outline_code(_undamaged(code))] if is_call else [*outline_command(code)]
 
-    def _elsewhere(self, path: Path, span: Span) -> Entry | None:
+    def _elsewhere(self, path: Path, span: Span) -> OutlineItem | None:
         """A key that is written once in the answer, or in the latest value of a variable that the use names."""
         keys = _keys(path)
         same = self._keyed.get(keys[-1], []) if keys else []
@@ -141,8 +141,8 @@ class Marker:
         return said if "\n" in said.text else undo_escapes(said)
 
     @cached_property
-    def _keyed(self) -> dict[str | int, list[Entry]]:
-        keyed: dict[str | int, list[Entry]] = {}
+    def _keyed(self) -> dict[str | int, list[OutlineItem]]:
+        keyed: dict[str | int, list[OutlineItem]] = {}
         for entry in outline_code(self._said):
             if entry.key and not _is_client_option(entry):
                 keyed.setdefault(entry.path[-1], []).append(entry)
@@ -176,7 +176,7 @@ def _by_position(checked: Checked, path: Path) -> Path | None:
     return (position, *path[1:]) if isinstance(position, int) and position < len(call.args) else None
 
 
-def _nearest(entries: Iterable[Entry], path: Path) -> Entry | None:
+def _nearest(entries: Iterable[OutlineItem], path: Path) -> OutlineItem | None:
     """The outermost whose path ends so. A comprehension or a call in between may shift positions, but no key."""
     keys = _keys(path)
     fitting = [each for each in entries if keys and _keys(each.path)[-len(keys) :] == keys]
@@ -188,7 +188,7 @@ def _keys(path: Sequence[str | int]) -> list[str]:
     return [step for step in path if isinstance(step, str)]
 
 
-def _is_client_option(entry: Entry) -> bool:
+def _is_client_option(entry: OutlineItem) -> bool:
     keys = _keys(entry.path)
     return len(keys) == 1 and keys[0] in _CLIENT_OPTIONS
 

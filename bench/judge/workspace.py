@@ -15,7 +15,7 @@ from apizoo.reading.code import read_code
 from apizoo.reading.excerpt import Span
 from apizoo.reading.files import read_source
 from apizoo.reading.files.silencing import silenced_spans
-from apizoo.reading.files.source import Source, UnreadError
+from apizoo.reading.files.source import SourceFile, UnreadError
 from apizoo.reading.files.uses import read_uses
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.uses import HttpRequest, Import, Reading, Use
@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 class CheckedFile:
     findings: list[Finding]  # in the order written
     silenced: int  # the faults that a comment kept out of them
-    source: Source
+    source: SourceFile
 
 
 class Workspace:
@@ -119,7 +119,7 @@ class Workspace:
                 kept.append(finding)
         return CheckedFile(kept, silenced, source)
 
-    def _findings(self, source: Source, path: Path) -> Iterator[tuple[Use, Finding]]:
+    def _findings(self, source: SourceFile, path: Path) -> Iterator[tuple[Use, Finding]]:
         part, broken = read_uses(source, with_javascript=self.reads_javascript)
         imported = (use.target.root.path for use in part.uses if isinstance(use, Import))
         part.own_modules = self._own_modules.of(path, imported)

@@ -12,7 +12,7 @@ class NoAnswerError(Exception):
     """The service said neither yes nor no. The message goes on from its name, as in "answered 503"."""
 
 
-class Client:
+class LookupClient:
     def __init__(self, url: str) -> None:
         """A user and a password in `url` are sent as basic authentication."""
         if not web.is_base_url(url):

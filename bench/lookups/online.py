@@ -2,7 +2,7 @@
 
 import logging
 
-from bench.lookups.client import Client, NoAnswerError
+from bench.lookups.client import LookupClient, NoAnswerError
 from bench.lookups.protocols import SERVICES, Service
 
 logger = logging.getLogger(__name__)
@@ -10,12 +10,12 @@ logger = logging.getLogger(__name__)
 _MOST_FAILURES = 3  # in a row
 
 
-class Connection:
+class ServiceConnection:
     """Asks one service for each name once, and gives up on a service that keeps failing."""
 
     def __init__(self, service: Service, url: str) -> None:
         self._service = service
-        self._client = Client(url)
+        self._client = LookupClient(url)
         self.host = self._client.host
         self._replies: dict[str, bool | None] = {}
         self._is_believed = False
@@ -46,11 +46,11 @@ class Connection:
         return False
 
 
-def connect(look_up: bool, index_url: str | None, hub_url: str | None) -> dict[str, Connection]:
+def connect(look_up: bool, index_url: str | None, hub_url: str | None) -> dict[str, ServiceConnection]:
     """Those whose address is given; with `look_up`, also the others, at their public addresses. Nothing is sent yet."""
     urls = {name: index_url if name == "index" else hub_url for name in SERVICES}
     return {
-        name: Connection(SERVICES[name], SERVICES[name].url if url is None else url)
+        name: ServiceConnection(SERVICES[name], SERVICES[name].url if url is None else url)
         for name, url in urls.items()
         if look_up or url is not None
     }

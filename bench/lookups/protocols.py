@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from apizoo.io.web import Response
-from bench.lookups.client import Client, NoAnswerError
+from bench.lookups.client import LookupClient, NoAnswerError
 
 _SIMPLE_API = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 _QUARANTINED = re.compile(
@@ -20,11 +20,11 @@ _GZIP = b"\x1f\x8b"
 
 class Service(NamedTuple):
     url: str  # its public address
-    ask: Callable[[Client, str], bool]
+    ask: Callable[[LookupClient, str], bool]
     surely_has: tuple[str, ...]  # its "no" is believed only once it has shown one of these
 
 
-def _ask_index(client: Client, project: str) -> bool:
+def _ask_index(client: LookupClient, project: str) -> bool:
     """PEP 503 and PEP 691: a page names its project or its files, or is empty. PEP 792: a quarantined one is gone."""
     response = client.get(f"{project}/", _SIMPLE_API, size=2**16)
     page = response.body.decode(errors="replace").lower()
@@ -35,7 +35,7 @@ def _ask_index(client: Client, project: str) -> bool:
     return True
 
 
-def _ask_hugging_face(client: Client, model: str) -> bool:
+def _ask_hugging_face(client: LookupClient, model: str) -> bool:
     """A renamed model is redirected to. One that is missing gets 401, as a private one does: neither is public."""
     response = client.get(f"api/models/{model}", "application/json")
     if response.headers.get("X-Error-Code") in ("GatedRepo", "DisabledRepo"):
@@ -51,7 +51,7 @@ def _ask_hugging_face(client: Client, model: str) -> bool:
     return True
 
 
-def _ask_github(client: Client, name: str) -> bool:
+def _ask_github(client: LookupClient, name: str) -> bool:
     """For `owner/repository/ref/entry`: whether its `hubconf.py`, which is parsed and never run, has that entry."""
     folder, _, entry = name.rpartition("/")
     response = client.get(f"{folder}/hubconf.py")
@@ -78,7 +78,7 @@ def _callables(node: ast.AST) -> Iterator[str]:
                 yield from _callables(child)
 
 
-def _ask_tensorflow_hub(client: Client, path: str) -> bool:
+def _ask_tensorflow_hub(client: LookupClient, path: str) -> bool:
     """An unknown handle may be redirected to a general page, so only the start of an archive says yes."""
     response = client.get(f"{path}?tf-hub-format=compressed", size=len(_GZIP))
     return _is_found(response) and response.body == _GZIP

@@ -9,31 +9,31 @@ from apizoo.formats.logs.continuing import Conversations
 from apizoo.formats.logs.rows import find_turns
 from apizoo.formats.logs.turn import Turn, Turns, unreadable
 from apizoo.io.files import open_text
-from apizoo.io.records import Record, parse_json_line, read_records
+from apizoo.io.records import FileRecord, parse_json_line, read_records
 from apizoo.messages.fields import UnreadableError, shown
 
 
-class _Row(NamedTuple):
+class _LogRow(NamedTuple):
     line: int
     id: str | None
     conversations: list[Turns]
 
 
-def _read_row(row: Any, path: Path, line: int) -> _Row:
+def _read_row(row: Any, path: Path, line: int) -> _LogRow:
     row_id = None
     try:
         fields = parse_json_line(row, path, line) if isinstance(row, str) else row
         if not isinstance(fields, dict):
             raise UnreadableError(f"expected a JSON object, found {shown(fields)}")
-        row_id = Record(path, line, fields).identifier("id")
-        return _Row(line, row_id, find_turns(fields))
+        row_id = FileRecord(path, line, fields).identifier("id")
+        return _LogRow(line, row_id, find_turns(fields))
     except InputError as error:
         cause = error.cause
     except UnreadableError as error:
         cause = str(error)
     except RecursionError:
         cause = "the row nests too deeply"
-    return _Row(line, row_id, [unreadable(cause)])
+    return _LogRow(line, row_id, [unreadable(cause)])
 
 
 class Log:
@@ -47,7 +47,7 @@ class Log:
         for line, row in self._rows():
             yield from self._turns_of(_read_row(row, self.path, line))
 
-    def _turns_of(self, row: _Row) -> Iterator[Turn]:
+    def _turns_of(self, row: _LogRow) -> Iterator[Turn]:
         """Those that no earlier row held, with their ids. Rows must come in their order."""
         number = 0
         for turns, history in row.conversations:

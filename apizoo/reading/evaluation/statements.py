@@ -38,7 +38,7 @@ class Arm(NamedTuple):
     guards: Guards
 
 
-class Outcome(NamedTuple):
+class BranchResult(NamedTuple):
     """Of a branch."""
 
     value: Object
@@ -101,12 +101,12 @@ class StatementEvaluator(ExpressionEvaluator):
             self._versions_read += 1
         return Unknown(node.names[-1], node.prefix + target.path, target)
 
-    def _fork(self, branches: Sequence[Callable[[], Object]]) -> list[Outcome]:
+    def _fork(self, branches: Sequence[Callable[[], Object]]) -> list[BranchResult]:
         """Evaluate each of `branches` from the same state, and continue after any of them."""
         outcomes, continuing, returning = [], [], []
         for branch in branches:
             self.heap.begin()
-            outcomes.append(Outcome(branch(), self._left))
+            outcomes.append(BranchResult(branch(), self._left))
             writes, self._left = self.heap.undo(), None
             if outcomes[-1].left == "return":
                 returning.append({place: new for place, new in writes.items() if place[0].kind not in SCOPES})
@@ -137,7 +137,7 @@ class StatementEvaluator(ExpressionEvaluator):
             return ABSENT
         return described(derived("either", *(plain(each.value) for each in outcomes)))
 
-    def _choose(self, arms: Sequence[Arm]) -> list[Outcome]:
+    def _choose(self, arms: Sequence[Arm]) -> list[BranchResult]:
         """What follows is guarded as the arms are that lead to it."""
         outcomes = self._fork([partial(self._guarded, arm.body, arm.guards) for arm in arms])
         exits = {each.left for each in outcomes}

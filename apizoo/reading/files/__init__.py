@@ -1,7 +1,7 @@
 """The code in a source file's text, with a reader for each kind of file."""
 
 from apizoo.reading.excerpt import Excerpt
-from apizoo.reading.files.source import MAX_CODE_CHARACTERS, Block, Source, UnreadError
+from apizoo.reading.files.source import MAX_CODE_CHARACTERS, CodeBlock, SourceFile, UnreadError
 
 NOTEBOOK_SUFFIX = ".ipynb"
 MARKDOWN_SUFFIXES = (".md", ".markdown")
@@ -9,7 +9,7 @@ JAVASCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".c
 _COMPONENT_SUFFIXES = (".vue", ".svelte")
 
 
-def read_source(text: str, suffix: str) -> Source:
+def read_source(text: str, suffix: str) -> SourceFile:
     """Any file of no other kind is Python. Raises UnreadError."""
     source = _read(text, suffix.lower())
     if sum(len(block.code.text) for block in source.blocks) > MAX_CODE_CHARACTERS:
@@ -17,7 +17,7 @@ def read_source(text: str, suffix: str) -> Source:
     return source
 
 
-def _read(text: str, suffix: str) -> Source:
+def _read(text: str, suffix: str) -> SourceFile:
     if suffix == NOTEBOOK_SUFFIX:
         from apizoo.reading.files.notebook import read_notebook
 
@@ -29,7 +29,7 @@ def _read(text: str, suffix: str) -> Source:
     if suffix in _COMPONENT_SUFFIXES:
         from apizoo.reading.javascript.detection import scripts
 
-        return Source(text, [Block(each, "ts") for each in scripts(Excerpt(text))])
+        return SourceFile(text, [CodeBlock(each, "ts") for each in scripts(Excerpt(text))])
     if suffix in JAVASCRIPT_SUFFIXES:
-        return Source(text, [Block(Excerpt(text), suffix[1:])])
-    return Source(text, [Block(Excerpt(text))], is_script=True)
+        return SourceFile(text, [CodeBlock(Excerpt(text), suffix[1:])])
+    return SourceFile(text, [CodeBlock(Excerpt(text))], is_script=True)

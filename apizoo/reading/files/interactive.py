@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from apizoo.reading.excerpt import Edit, Excerpt
 from apizoo.reading.files.parsing import next_statement
-from apizoo.reading.files.source import Block
+from apizoo.reading.files.source import CodeBlock
 from apizoo.reading.tokens import DOTTED
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)
@@ -33,13 +33,13 @@ def is_session(text: str) -> bool:
     return bool(_STARTS_AS_SESSION.match(text))
 
 
-def interactive_blocks(code: Excerpt) -> list[Block]:
+def interactive_blocks(code: Excerpt) -> list[CodeBlock]:
     """The plain Python in a cell or an example, and a block for each thing in it that is not Python."""
     if is_session(code.text):
         code = code.edit(_session_edits(code.text))
     while magic := _CELL_MAGIC.match(code.text):
         if magic["name"] not in _AROUND_PYTHON:
-            return [Block(code.cut(magic.start("name") - 2), f"%%{magic['name']}")]
+            return [CodeBlock(code.cut(magic.start("name") - 2), f"%%{magic['name']}")]
         code = code.cut(magic.end())
     if (margin := _MARGIN.match(code.text)) and margin[1]:
         code = code.sub(re.compile(f"^{margin[1]}", re.MULTILINE), lambda _: "")
@@ -49,8 +49,8 @@ def interactive_blocks(code: Excerpt) -> list[Block]:
         start, end = magic.span(magic.lastgroup or 0)
         edits.append((start, end, "" if magic["timer"] else "..."))  # what a magic gives may be anything
         if not magic["timer"]:
-            magics.append(Block(code.cut(start, end), "IPython"))
-    return [Block(code.edit(edits)), *magics]
+            magics.append(CodeBlock(code.cut(start, end), "IPython"))
+    return [CodeBlock(code.edit(edits)), *magics]
 
 
 def _session_edits(text: str) -> Iterator[Edit]:

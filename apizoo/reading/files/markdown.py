@@ -12,7 +12,7 @@ from apizoo.reading import fences
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.files.interactive import interactive_blocks, is_session
 from apizoo.reading.files.parsing import parses
-from apizoo.reading.files.source import Block, Source
+from apizoo.reading.files.source import CodeBlock, SourceFile
 from apizoo.reading.javascript.detection import is_javascript
 
 
@@ -36,13 +36,13 @@ class _Found(NamedTuple):
     label: str
 
 
-def read_markdown(text: str) -> Source:
+def read_markdown(text: str) -> SourceFile:
     starts = [*accumulate((len(line) + 1 for line in text.split("\n")), initial=0)]
     blocks = []
     for found in sorted(_find_blocks(text), key=lambda each: each.lines.start):
         if found.content.strip():
             blocks += _in_its_language(_excerpt(found, Excerpt(text), starts), found.label)
-    return Source(text, blocks)
+    return SourceFile(text, blocks)
 
 
 def _find_blocks(text: str) -> Iterator[_Found]:
@@ -65,13 +65,13 @@ def _excerpt(found: _Found, file: Excerpt, starts: Sequence[int]) -> Excerpt:
     return Excerpt("\n".join(lines), file, [*offsets], origins)
 
 
-def _in_its_language(code: Excerpt, label: str) -> list[Block]:
+def _in_its_language(code: Excerpt, label: str) -> list[CodeBlock]:
     """A block with no label may be JavaScript, or Python if it parses. Data and output are no code."""
     if _PYTHON.fullmatch(label) or is_session(code.text):
         return interactive_blocks(code)
     if label:
-        return [] if fences.Block(0, 0, label).kind == "text" else [Block(code, label)]
+        return [] if fences.FencedBlock(0, 0, label).kind == "text" else [CodeBlock(code, label)]
     if is_javascript(code):
-        return [Block(code, "javascript")]
+        return [CodeBlock(code, "javascript")]
     blocks = interactive_blocks(code)
-    return blocks if parses(blocks[0].code) else [Block(code, "a block with no label")]
+    return blocks if parses(blocks[0].code) else [CodeBlock(code, "a block with no label")]

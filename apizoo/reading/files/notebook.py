@@ -7,7 +7,7 @@ from typing import Any
 
 from apizoo.reading.excerpt import Edit, Excerpt
 from apizoo.reading.files.interactive import interactive_blocks
-from apizoo.reading.files.source import PYTHON, Block, Cell, Source, UnreadError
+from apizoo.reading.files.source import PYTHON, CodeBlock, NotebookCell, SourceFile, UnreadError
 
 _SOURCE_KEY = re.compile(r'"source"\s*+:\s*+')
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
@@ -15,7 +15,7 @@ _ESCAPE = re.compile(r"(?i:\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\u\w{4}|\\r\\n|\\.")
 _DECODER = json.JSONDecoder()
 
 
-def read_notebook(text: str) -> Source:
+def read_notebook(text: str) -> SourceFile:
     try:
         notebook = json.loads(text)
     except json.JSONDecodeError as error:
@@ -39,10 +39,12 @@ def read_notebook(text: str) -> Source:
             raise UnreadError(f"the cell_type of cell {number} is none of code, markdown and raw")
         if kind != "code" or not code.text.strip():
             continue
-        places.append(Cell(number, [start, *(code.origin(each.end()) for each in re.finditer("\n", code.text))]))
+        places.append(
+            NotebookCell(number, [start, *(code.origin(each.end()) for each in re.finditer("\n", code.text))])
+        )
         language = str(_at(cell, "metadata", "vscode", "languageId") or kernel)
-        blocks += interactive_blocks(code) if PYTHON in language.lower() else [Block(code, language)]
-    return Source(text, blocks, cells=places)
+        blocks += interactive_blocks(code) if PYTHON in language.lower() else [CodeBlock(code, language)]
+    return SourceFile(text, blocks, cells=places)
 
 
 def _at(value: Any, *keys: str) -> Any:

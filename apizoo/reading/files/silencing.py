@@ -8,14 +8,14 @@ from contextlib import suppress
 from itertools import accumulate
 
 from apizoo.reading.excerpt import Excerpt, Span
-from apizoo.reading.files.source import PYTHON, Source
+from apizoo.reading.files.source import PYTHON, SourceFile
 
 _COMMENT = re.compile(r"#\s*+bench:\s*+ignore\b")
 _JAVASCRIPT_LINE = re.compile(r"^.*?/[/*] *+bench: *+ignore\b", re.MULTILINE)
 _NOT_CODE = (tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT)
 
 
-def silenced_spans(source: Source) -> list[Span]:
+def silenced_spans(source: SourceFile) -> list[Span]:
     """A use that overlaps one of these is silenced."""
     marked = (block.code for block in source.blocks if block.language == PYTHON and _COMMENT.search(block.code.text))
     scripts = (block.code for block in source.blocks if block.kind == "javascript")

@@ -15,26 +15,26 @@ MAX_CODE_CHARACTERS = 2_000_000
 PYTHON = "python"
 
 
-class Block(NamedTuple):
+class CodeBlock(NamedTuple):
     code: Excerpt  # its origins are offsets in the file's text
     language: str = PYTHON  # else its label, as after a fence
 
     @property
     def kind(self) -> fences.Kind:
-        return fences.Block(0, 0, self.language).kind
+        return fences.FencedBlock(0, 0, self.language).kind
 
 
-class Cell(NamedTuple):
+class NotebookCell(NamedTuple):
     number: int  # from 1, among cells of every kind
     line_starts: Sequence[int]  # offsets in the file's text
 
 
 @dataclass
-class Source:
+class SourceFile:
     text: str
-    blocks: Sequence[Block]  # in the order written; those in Python share one scope
+    blocks: Sequence[CodeBlock]  # in the order written; those in Python share one scope
     is_script: bool = False  # it is one program, which must parse whole
-    cells: Sequence[Cell] = ()
+    cells: Sequence[NotebookCell] = ()
 
     def offset(self, line: int, column: int) -> int:
         """Of a place, which counts from 1."""

@@ -5,7 +5,7 @@ from apizoo.reading.evaluation.expressions import Binding
 from apizoo.reading.expressions import Name
 from apizoo.reading.files.examples import parse_example
 from apizoo.reading.files.parsing import NotPythonError, parse_code
-from apizoo.reading.files.source import PYTHON, Block, Source, UnreadError
+from apizoo.reading.files.source import PYTHON, CodeBlock, SourceFile, UnreadError
 from apizoo.reading.python.salvage import Statements
 from apizoo.reading.shell import ShellScope, take_commands
 from apizoo.reading.uses import BrokenCall, HttpRequest, Part, UnreadCode, Use
@@ -13,7 +13,7 @@ from apizoo.reading.uses import BrokenCall, HttpRequest, Part, UnreadCode, Use
 _IPYTHON_NAMES = dict.fromkeys(("display", "get_ipython", "In", "Out"), Binding())
 
 
-def read_uses(source: Source, *, with_javascript: bool = False) -> tuple[Part, dict[Use, str]]:
+def read_uses(source: SourceFile, *, with_javascript: bool = False) -> tuple[Part, dict[Use, str]]:
     """The uses, and the cause for each one that stands for a statement that does not parse.
 
     Raises UnreadError for a script that does not parse.
@@ -41,7 +41,7 @@ def read_uses(source: Source, *, with_javascript: bool = False) -> tuple[Part, d
     return reader.part("code"), broken
 
 
-def _other_language(block: Block, shell: ShellScope) -> list[Use]:
+def _other_language(block: CodeBlock, shell: ShellScope) -> list[Use]:
     """A shell's requests can be held against an HTTP catalog."""
     code = block.code.strip()
     may_request = block.kind == "shell" or block.language == "http" or code.text.startswith(("curl ", "$ curl "))

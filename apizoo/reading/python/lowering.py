@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from apizoo.reading.evaluation import tree
 from apizoo.reading.evaluation.tree import Constant, Node, Variable
-from apizoo.reading.python.statements import Body, StatementLowering
+from apizoo.reading.python.statements import EnclosingBody, StatementLowering
 from apizoo.reading.python.syntax import Piece
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -44,7 +44,7 @@ class Lowering(StatementLowering):
             function.receiver, function.parameters = positional[0], function.parameters[1:]
             function.takes_class = "classmethod" in decorators or function.name in _CLASS_METHODS
         is_context_manager = any(name.endswith("contextmanager") for name in decorators)
-        outer, self.body = self.body, Body(arguments=positional[1:], is_context_manager=is_context_manager)
+        outer, self.body = self.body, EnclosingBody(arguments=positional[1:], is_context_manager=is_context_manager)
         if isinstance(node, ast.Lambda):
             function.body = tree.Leave("return", self.lower(node.body))
         else:
@@ -68,7 +68,7 @@ class Lowering(StatementLowering):
     def _on_classdef(self, node: ast.ClassDef) -> Node:
         header = [*map(self.lower, [*node.decorator_list, *node.keywords])]
         cls = tree.Class(node.name, [*map(self.lower, node.bases)], tree.NOTHING, header)
-        outer, self.body = self.body, Body(is_class=True)
+        outer, self.body = self.body, EnclosingBody(is_class=True)
         cls.body = self._block(node.body)
         has_metaclass = any(each.arg in ("metaclass", None) for each in node.keywords)
         has_hook = not _MAKES_UP_NAMES.isdisjoint(self.body.assigned)

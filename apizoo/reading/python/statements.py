@@ -17,7 +17,7 @@ _MOST_NAMES = 50  # in a dotted one
 
 
 @dataclass(slots=True)
-class Body:
+class EnclosingBody:
     """What is known of the module, class or function that is being lowered."""
 
     is_class: bool = False
@@ -32,7 +32,7 @@ class Body:
 class StatementLowering(ExpressionLowering):
     def __init__(self, source: Excerpt, *, running_text: bool = False, skips_prose: bool = False) -> None:
         super().__init__(source, running_text=running_text)
-        self.body = Body()
+        self.body = EnclosingBody()
         self._skips_prose = skips_prose
 
     def statements(self, body: Iterable[ast.AST]) -> list[Node]:

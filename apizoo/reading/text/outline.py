@@ -39,7 +39,7 @@ _NAMESPACE = "]<]minimax[>["
 _DEEPEST = 100
 
 
-class Entry(NamedTuple):
+class OutlineItem(NamedTuple):
     """An argument, a field or an item. Spans are offsets in the text that its excerpt was first taken from."""
 
     path: Path  # the keys and positions that lead to it, those of variables and calls included
@@ -64,7 +64,7 @@ class _Bracket:
         return self.path + (self.steps or ((self.index,) if self.mark else ()))
 
 
-def outline_code(code: Excerpt, within: Path = ()) -> Iterator[Entry]:
+def outline_code(code: Excerpt, within: Path = ()) -> Iterator[OutlineItem]:
     """Python, JavaScript or JSON, and the JSON and queries in their strings."""
     stack = [_Bracket("", within)]
     for token in _TOKEN.finditer(code.text):
@@ -101,16 +101,16 @@ def _take_key(bracket: _Bracket, sign: re.Match[str]) -> None:
         bracket.steps, bracket.tokens = (sign.string[key.start : key.end],), []
 
 
-def _end_item(code: Excerpt, bracket: _Bracket, *, is_last: bool = False) -> Iterator[Entry]:
+def _end_item(code: Excerpt, bracket: _Bracket, *, is_last: bool = False) -> Iterator[OutlineItem]:
     if tokens := bracket.tokens:
         only = tokens[0] if len(tokens) == 1 else None
         value = code.span(*(_inside(only) if only else (tokens[0].start(), tokens[-1].end())))
-        yield Entry(bracket.item_path, bracket.key and code.span(*bracket.key), value)
+        yield OutlineItem(bracket.item_path, bracket.key and code.span(*bracket.key), value)
         if not bracket.steps:
             is_shorthand = bracket.mark == "{" and only and only.lastgroup == "word"
             if label := only if is_shorthand else bracket.label if is_last and bracket.index == 1 else None:
                 key = _inside(label)
-                yield Entry((*bracket.path, code.text[key.start : key.end]), code.span(*key), value)
+                yield OutlineItem((*bracket.path, code.text[key.start : key.end]), code.span(*key), value)
             bracket.label = only if only and only.lastgroup == "string" else None
         bracket.index += 1
     bracket.steps, bracket.key, bracket.tokens = (), None, []
@@ -124,30 +124,30 @@ def _inside(token: re.Match[str]) -> Span:
     return Span(start + len(quote), max(start + len(quote), end - len(quote)))
 
 
-def _in_string(content: Excerpt, within: Path) -> Iterator[Entry]:
+def _in_string(content: Excerpt, within: Path) -> Iterator[OutlineItem]:
     if content.text.lstrip().startswith(("{", "[")) and len(within) < _DEEPEST:
         yield from outline_code(content.sub(_ESCAPED_QUOTE, lambda _: ""), within)
     elif "=" in content.text and " " not in content.text.partition("=")[0]:
         yield from outline_pairs(content, within)
 
 
-def outline_pairs(text: Excerpt, within: Path = ()) -> Iterator[Entry]:
+def outline_pairs(text: Excerpt, within: Path = ()) -> Iterator[OutlineItem]:
     """Of a query or a form, in which `filter[port]` is a field of `filter`."""
     for pair in _PAIR.finditer(text.text):
         path = (*within, "?")
         for step in _PAIR_STEP.finditer(text.text, *pair.span("name")):
             path += (int(step[0]) if step[0].isdecimal() and len(step[0]) < 9 else step[0],)
-            yield Entry(path, text.span(*step.span()), text.span(*pair.span("value")))
+            yield OutlineItem(path, text.span(*step.span()), text.span(*pair.span("value")))
 
 
-def outline_command(command: Excerpt) -> Iterator[Entry]:
+def outline_command(command: Excerpt) -> Iterator[OutlineItem]:
     """Its pairs, and the JSON that it holds, however that is quoted."""
     yield from outline_pairs(command)
     if opening := re.search(r"""(?:\[\s*+)?\{(?=\s*+(?:\\*+['"]|\w++:))""", command.text):
         yield from outline_code(command.cut(opening.start()).sub(_ESCAPED_QUOTE, lambda _: ""))
 
 
-def outline_tool_call(call: Excerpt) -> Iterator[Entry]:
+def outline_tool_call(call: Excerpt) -> Iterator[OutlineItem]:
     """From the tool's name, or from the start of its arguments."""
     text = call.text
     tag, element = _TAG.search(text), _ELEMENT.search(text)
@@ -161,17 +161,17 @@ def outline_tool_call(call: Excerpt) -> Iterator[Entry]:
         yield from _elements(call)
 
 
-def _tagged(call: Excerpt) -> Iterator[Entry]:
+def _tagged(call: Excerpt) -> Iterator[OutlineItem]:
     position = 0
     while tag := _TAG.search(call.text, position):
         closing = _TAG_END.search(call.text, tag.end())
         position = closing.start() if closing else len(call.text)
         group, value = tag.lastindex or 0, call.cut(tag.end(), position).strip()
-        yield Entry((tag[group].strip(),), call.span(*tag.span(group)), value.span(0, len(value.text)))
+        yield OutlineItem((tag[group].strip(),), call.span(*tag.span(group)), value.span(0, len(value.text)))
         yield from _in_string(value, (tag[group].strip(),))
 
 
-def _elements(call: Excerpt) -> Iterator[Entry]:
+def _elements(call: Excerpt) -> Iterator[OutlineItem]:
     opened: list[tuple[Path, re.Match[str]]] = []
     counts: dict[Path, int] = {}
     for tag in _ELEMENT.finditer(call.text):
@@ -182,4 +182,6 @@ def _elements(call: Excerpt) -> Iterator[Entry]:
         elif opened and opened[-1][1]["name"] == tag["name"]:
             path, opening = opened.pop()
             value = call.text[opening.end() : tag.start()].removesuffix(_NAMESPACE)
-            yield Entry(path, call.span(*opening.span("name")), call.span(opening.end(), opening.end() + len(value)))
+            yield OutlineItem(
+                path, call.span(*opening.span("name")), call.span(opening.end(), opening.end() + len(value))
+            )

@@ -8,7 +8,7 @@ from apizoo.reading.text.markers import Markers, regex
 from apizoo.reading.text.quoting import Quotes, is_mentioned, is_named, preceded_by
 
 
-class Block(NamedTuple):
+class ReasoningBlock(NamedTuple):
     opening: str
     closing: str
     opened_by_prompt: bool = True  # whether its end alone shows that reasoning came before
@@ -17,18 +17,18 @@ class Block(NamedTuple):
 _THINK = r"(?:seed:|mm:|ifm\|)?(?i:think(?:ing|_fast|_faster)?|reasoning)(?::\w{1,30})?"
 _GRANITE = r"Here(?: i|')s my "
 _BLOCKS = (
-    Block(rf"<{_THINK}>", rf"</{_THINK}>"),
-    Block(r"<scratch_pad>", r"</scratch_pad>"),
-    Block(r"<thought>", r"</thought>"),
-    Block(r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),
-    Block(r"\[THINK\]", r"\[/THINK\]"),
-    Block(r"\u25c1think\u25b7", r"\u25c1/think\u25b7"),
-    Block(r"<\|channel>(?:thought)?", r"<channel\|>"),
-    Block(r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),
-    Block(r"<\|open\|>think<\|sep\|>", r"<\|close\|>think<\|sep\|>"),
-    Block(r"<\|plamo:begin_think:plamo\|>", r"<\|plamo:end_think:plamo\|>"),
+    ReasoningBlock(rf"<{_THINK}>", rf"</{_THINK}>"),
+    ReasoningBlock(r"<scratch_pad>", r"</scratch_pad>"),
+    ReasoningBlock(r"<thought>", r"</thought>"),
+    ReasoningBlock(r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),
+    ReasoningBlock(r"\[THINK\]", r"\[/THINK\]"),
+    ReasoningBlock(r"\u25c1think\u25b7", r"\u25c1/think\u25b7"),
+    ReasoningBlock(r"<\|channel>(?:thought)?", r"<channel\|>"),
+    ReasoningBlock(r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),
+    ReasoningBlock(r"<\|open\|>think<\|sep\|>", r"<\|close\|>think<\|sep\|>"),
+    ReasoningBlock(r"<\|plamo:begin_think:plamo\|>", r"<\|plamo:end_think:plamo\|>"),
     # Any model may open with these words, so they count only as a pair.
-    Block(rf"\A\s*+{_GRANITE}thought process:(?=.*?{_GRANITE}response:)", rf"{_GRANITE}response:", False),
+    ReasoningBlock(rf"\A\s*+{_GRANITE}thought process:(?=.*?{_GRANITE}response:)", rf"{_GRANITE}response:", False),
 )
 # The header of a message of gpt-oss, Muse or Inkling, which ends the message before it.
 _RECIPIENT = r" ?to=[\w.-]{1,200}+"
@@ -64,9 +64,9 @@ _WRAPPERS = (
     r"<(?:end_of_turn|turn\||eos|seed:eos|\uff5cend\u2581of\u2581sentence\uff5c)>",
     r"</s>(?=\s*+\Z)",
 )
-_ANSWER = Block(r"<(?:answer|response)>", r"</(?:answer|response)>")
+_ANSWER = ReasoningBlock(r"<(?:answer|response)>", r"</(?:answer|response)>")
 
-_ROLES: list[tuple[str, str, Block | None]] = [
+_ROLES: list[tuple[str, str, ReasoningBlock | None]] = [
     *((block.opening, "opening", block) for block in _BLOCKS),
     *((block.closing, "closing", block) for block in _BLOCKS),
     *((pattern, "header", None) for pattern in _HEADERS),
@@ -91,7 +91,7 @@ class _Scan:
         self._quotes = Quotes(text)
         self._spans: list[Span] = []
         self._opened: int | None = None  # where the reasoning that is being read started
-        self._block: Block | None = None  # its markers; None in a message of its own
+        self._block: ReasoningBlock | None = None  # its markers; None in a message of its own
         self._preamble: int | None = None  # where a remark before the final harmony message started
         self._doubtful_end = 0
         self._seen_header = self._seen_block = self._in_answer = False
@@ -136,7 +136,7 @@ class _Scan:
             return not preceded_by(r"[\w)][.?!]\Z", text, start)
         return text[start - 1] in " #`'\"" or text.endswith("...", 0, start)
 
-    def _take(self, marker: re.Match[str], role: str, block: Block | None) -> bool:
+    def _take(self, marker: re.Match[str], role: str, block: ReasoningBlock | None) -> bool:
         """Act on a marker, and say whether it had a part to play here."""
         start, end = marker.span()
         if self._opened is not None and self._block:

@@ -14,7 +14,7 @@ ELEMENT = r"<(?!param(?:eter)?\b|invoke\b|tool_call>)([^\s<>/=][^<>=\n]{0,200}+)
 Children = Sequence[tuple[str, Untyped]]
 
 
-class Parser:
+class ElementParser:
     def __init__(self, text: str, position: int, namespace: str) -> None:
         self._text = text
         self._namespace = namespace

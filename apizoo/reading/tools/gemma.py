@@ -14,7 +14,7 @@ _STRIPPED_VALUE = r"(?:[^,{}]|,(?![A-Za-z_][\w-]*+:)|\{[^{}]*+\})*+"
 _STRIPPED_ITEM = r"[^,\]]++"
 
 
-class Parser:
+class GemmaParser:
     def __init__(self, text: str, position: int, *, stripped: bool) -> None:
         """If `stripped`, a server may have dropped the delimiters."""
         self._text = text

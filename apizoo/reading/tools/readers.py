@@ -90,7 +90,7 @@ def read_element(tags: tagged.Tags, text: str, position: int, *, namespace: str 
     if not head[2]:
         arguments, end = None, head.end()
     elif namespace or (tags is tagged.INVOKE and regex(elements.ELEMENT).match(text, start)):
-        parser = elements.Parser(text, head.end(), namespace)
+        parser = elements.ElementParser(text, head.end(), namespace)
         arguments, end = parser.arguments(), parser.position
     else:
         arguments, end = tagged.read_arguments(tags, text, head.end())
@@ -101,7 +101,7 @@ def read_gemma(text: str, position: int, *, stripped: bool = False) -> Found:
     head = regex(r"(\w[\w.:-]{0,200}+)(?=[\s{(<])").match(text, position)
     if not head:
         return _broken(position, position)
-    parser = gemma.Parser(text, head.end(), stripped=stripped)
+    parser = gemma.GemmaParser(text, head.end(), stripped=stripped)
     return [ToolCall(head[1], parser.arguments(), Span(position, parser.position))], parser.position
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from apizoo import InputError
-from apizoo.io.records import Record, read_records
+from apizoo.io.records import FileRecord, read_records
 from apizoo.model import digest
 from bench.detectors.chunks import Span
 from bench.detectors.jobs.run_cases import judged_cases
@@ -101,7 +101,7 @@ def _of_file(path: Path, by: str | None) -> Iterator[AnswerRow]:
         )
 
 
-def _identified(path: Path, headers: tuple[str, ...]) -> Iterator[tuple[str, Record]]:
+def _identified(path: Path, headers: tuple[str, ...]) -> Iterator[tuple[str, FileRecord]]:
     lines: dict[str, int] = {}
     for record in read_records(path, (*_ID_FIELDS, *headers)):
         if not (identifier := record.identifier(*_ID_FIELDS)):
@@ -112,7 +112,7 @@ def _identified(path: Path, headers: tuple[str, ...]) -> Iterator[tuple[str, Rec
         yield identifier, record
 
 
-def _text(record: Record, name: str) -> str:
+def _text(record: FileRecord, name: str) -> str:
     value = record.fields.get(name)
     if name == "source" and isinstance(value, list) and all(isinstance(each, str) for each in value):
         value = "\n\n".join(value)
@@ -122,7 +122,7 @@ def _text(record: Record, name: str) -> str:
     return "" if value is None else str(value).encode(errors="replace").decode()
 
 
-def _label(record: Record) -> bool | None:
+def _label(record: FileRecord) -> bool | None:
     if (value := record.first(*_LABEL_FIELDS)) is None:
         return None
     if (label := _LABELS.get(str(value).strip().lower())) is None:
@@ -132,7 +132,7 @@ def _label(record: Record) -> bool | None:
     return label
 
 
-def _spans(record: Record) -> tuple[Span, ...]:
+def _spans(record: FileRecord) -> tuple[Span, ...]:
     spans: Any = record.fields.get("spans") or ()
     try:
         return tuple(

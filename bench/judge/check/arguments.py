@@ -32,7 +32,7 @@ _JSON_TYPES: dict[type, tuple[str, ...]] = {
 }
 
 
-class Outcome(NamedTuple):
+class ValueCheck(NamedTuple):
     """Of checking the values that a call gives."""
 
     faults: Iterator[Fault]
@@ -46,13 +46,13 @@ def check_arguments(
     bound: Bound,
     *,
     is_tool: bool = False,
-    values: Outcome | None = None,
+    values: ValueCheck | None = None,
 ) -> Checked:
     """The result for a use that matches `signature`, whose dotted name is `name`.
 
     `values` is what a schema found, in place of what the parameters' shapes would.
     """
-    values = values or Outcome(_value_faults(name, signature, bound))
+    values = values or ValueCheck(_value_faults(name, signature, bound))
     depth = Depth.TARGET if isinstance(signature, Route) else Depth.SIGNATURE
     if bound.undeclared and not is_tool:  # a tool's schema says in so many words that it takes any name
         explanation = f"{signature.id} takes any name, so {', '.join(bound.undeclared[:5])} could not be checked"

@@ -12,15 +12,23 @@ from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import HttpRequest, Use
 from apizoo.reading.values import is_known, show
 from apizoo.routes import parameter_key
-from bench.judge.check.arguments import Outcome, check_arguments, is_default, shape_faults, type_fault
+from bench.judge.check.arguments import ValueCheck, check_arguments, is_default, shape_faults, type_fault
 from bench.judge.check.binding import Bound, bind
 from bench.judge.check.result import Checked, Fault
 from bench.judge.check.tools import as_call
-from bench.judge.check.wire import Declared, TextReader, as_json_text, from_json, is_json_text, nested, without_prefix
+from bench.judge.check.wire import (
+    DeclaredValue,
+    TextReader,
+    as_json_text,
+    from_json,
+    is_json_text,
+    nested,
+    without_prefix,
+)
 from bench.judge.reasons import Reason
 
 if TYPE_CHECKING:
-    from bench.judge.check.schema import RequestChecker
+    from bench.judge.check.schema import RequestSchemaChecker
 
 _ASKS_FOR_A_VALUE = re.compile(r"[A-Z][A-Z_]+|(?i:your|my)[-_].*|.*(?:[-_]id|Id|ID)|id")
 
@@ -28,11 +36,11 @@ _ASKS_FOR_A_VALUE = re.compile(r"[A-Z][A-Z_]+|(?i:your|my)[-_].*|.*(?:[-_]id|Id|
 class RouteArguments:
     """Checks the uses of one operation."""
 
-    def __init__(self, route: Route, make_checker: Callable[[Route, dict[str, Any]], "RequestChecker"]) -> None:
+    def __init__(self, route: Route, make_checker: Callable[[Route, dict[str, Any]], "RequestSchemaChecker"]) -> None:
         self._route = route
         self._operation = route.operation or Operation()
         self._make_checker = make_checker
-        self._checkers: dict[str, RequestChecker] = {}
+        self._checkers: dict[str, RequestSchemaChecker] = {}
         self._payload = next((each for each in route.parameters if each.location == "payload"), None)
         self._by_name = {each.name: each for each in route.parameters if each.kind != "var_keyword"}
 
@@ -55,7 +63,7 @@ class RouteArguments:
             and each.name not in (*bound.given, *bound.unseen)
             and each.wire_name not in bound.misplaced
         ]
-        found = Outcome(iter(faults), self._doubtful_brackets(query))
+        found = ValueCheck(iter(faults), self._doubtful_brackets(query))
         checked = self._check(request, self._route.id, bound, body, found, is_body_whole=is_body_whole)
         # JSON in a string is one value however it is spaced, and whichever call writes it.
         bound.given = {name: from_json(value) for name, value in bound.given.items()}
@@ -75,7 +83,7 @@ class RouteArguments:
             others = (name for name in bound.given if name not in self._by_name)
             in_body |= {name: name for name in others if is_open or self._body_declares(name)}
             body = {in_body[name]: value for name, value in bound.given.items() if name in in_body} or None
-        return self._check(call, call.name or "", bound, body, Outcome(iter(())), is_body_whole=True)
+        return self._check(call, call.name or "", bound, body, ValueCheck(iter(())), is_body_whole=True)
 
     def path_value(self, name: str, text: str) -> Value:
         parameter = self._by_name.get(name, Parameter(name))
@@ -114,7 +122,7 @@ class RouteArguments:
         if isinstance(body, dict) and request.body_is_form:
             body = {name: value for name, value in body.items() if value is not None}
         if self._payload and body is not None:
-            declared = Declared(self._body.schema) if self._body else Declared.of(self._payload.shape)
+            declared = DeclaredValue(self._body.schema) if self._body else DeclaredValue.of(self._payload.shape)
             if isinstance(body, dict) and request.body_is_form and declared.types == {"string"}:
                 body = Name("body", "variable")  # a file, or text that looks like a form
             elif isinstance(body, dict) and as_text and all(map(_is_name, body)):
@@ -158,7 +166,9 @@ class RouteArguments:
         bound.unknown += reader.unknown
         return value
 
-    def _check(self, use: Use, name: str, bound: Bound, body: Value, found: Outcome, *, is_body_whole: bool) -> Checked:
+    def _check(
+        self, use: Use, name: str, bound: Bound, body: Value, found: ValueCheck, *, is_body_whole: bool
+    ) -> Checked:
         outcomes = [found]
         if body is not None and is_known(body) and self._body:
             fields = [each for each in self._by_name.values() if each.location == "body"]
@@ -173,22 +183,24 @@ class RouteArguments:
             and not (each.location in ("body", "payload") and self._body)
         ]
         faults = [fault for outcome in outcomes for fault in outcome.faults]
-        values = Outcome(iter(faults), next((outcome.unchecked for outcome in outcomes if outcome.unchecked), ""))
+        values = ValueCheck(iter(faults), next((outcome.unchecked for outcome in outcomes if outcome.unchecked), ""))
         return check_arguments(use, name, self._route, bound, is_tool=isinstance(use, ToolCall), values=values)
 
-    def _check_value(self, name: str, parameter: Parameter, value: Value) -> Outcome:
+    def _check_value(self, name: str, parameter: Parameter, value: Value) -> ValueCheck:
         is_placeholder = parameter.location == "path" and isinstance(value, str) and _ASKS_FOR_A_VALUE.fullmatch(value)
         if is_known(value) and not is_placeholder and (checker := self._checker(parameter)):
             return checker.check(name, {parameter.name: value})
-        return Outcome(shape_faults(name, (parameter.name,), value, parameter.shape) if parameter.shape else iter(()))
+        return ValueCheck(
+            shape_faults(name, (parameter.name,), value, parameter.shape) if parameter.shape else iter(())
+        )
 
-    def _declared(self, parameter: Parameter) -> Declared:
+    def _declared(self, parameter: Parameter) -> DeclaredValue:
         if parameter.location == "body" and self._body:
-            return Declared(self._body.schema).field(parameter.wire_name)
+            return DeclaredValue(self._body.schema).field(parameter.wire_name)
         shape = parameter.shape
         is_scalar = shape and not (shape.fields or shape.items or "object" in shape.types)
         checker = None if is_scalar else self._checker(parameter)
-        return Declared(checker.schema).field(parameter.name) if checker else Declared.of(shape)
+        return DeclaredValue(checker.schema).field(parameter.name) if checker else DeclaredValue.of(shape)
 
     def _style(self, parameter: Parameter) -> str:
         return self._operation.styles.get(parameter_key(parameter), "") if self._route.operation else "unknown"
@@ -202,10 +214,10 @@ class RouteArguments:
         return self._body is not None and self._body.declares(name)
 
     @cached_property
-    def _body(self) -> "RequestChecker | None":
+    def _body(self) -> "RequestSchemaChecker | None":
         return self._make_checker(self._route, self._operation.body) if self._operation.body else None
 
-    def _checker(self, parameter: Parameter) -> "RequestChecker | None":
+    def _checker(self, parameter: Parameter) -> "RequestSchemaChecker | None":
         key = parameter_key(parameter)
         if key not in self._checkers and (schema := self._operation.schemas.get(key)):
             self._checkers[key] = self._make_checker(self._route, {"properties": {parameter.name: schema}})

@@ -19,7 +19,7 @@ from bench.judge.nearest import NameIndex, is_near
 from bench.judge.reasons import Reason
 
 if TYPE_CHECKING:
-    from bench.judge.check.schema import Definitions, RequestChecker
+    from bench.judge.check.schema import Definitions, RequestSchemaChecker
 
 _RIVALS_COMPARED = 200
 
@@ -88,13 +88,13 @@ class RouteChecker:
             for (name, text), rivals in zip(_path_values(route, match).items(), match.rivals, strict=False)
         )
 
-    def _schema_checker(self, route: Route, schema: dict[str, Any]) -> "RequestChecker":
-        from bench.judge.check.schema import Definitions, RequestChecker
+    def _schema_checker(self, route: Route, schema: dict[str, Any]) -> "RequestSchemaChecker":
+        from bench.judge.check.schema import Definitions, RequestSchemaChecker
 
         written = route.operation.definitions if route.operation else {}
         if id(written) not in self._definitions:
             self._definitions[id(written)] = Definitions({"$defs": written})
-        return RequestChecker(schema, route.id, within=self._definitions[id(written)])
+        return RequestSchemaChecker(schema, route.id, within=self._definitions[id(written)])
 
 
 def _path_values(route: Route, match: PathMatch) -> dict[str, str]:

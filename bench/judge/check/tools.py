@@ -16,7 +16,7 @@ from apizoo.reading.tools.values import JSON_WORDS
 from apizoo.reading.uses import Use, written_as
 from apizoo.reading.values import is_known
 from apizoo.unread import UNREAD_PARAMETERS
-from bench.judge.check.arguments import Outcome, check_arguments, has_type, is_default
+from bench.judge.check.arguments import ValueCheck, check_arguments, has_type, is_default
 from bench.judge.check.binding import bind
 from bench.judge.check.language import is_builtin, is_own
 from bench.judge.check.result import Checked, Fault, absent, faulty, guarded, is_guarded
@@ -98,7 +98,7 @@ def _check_arguments(use: Use, name: str, tool: Function | Route, call: Call, *,
     if isinstance(tool, Route) or tool.schema is None:
         bound = bind(call, tool.parameters, has_positions=has_positions)
         unread = (
-            Outcome(iter(()), "its parameters were not understood") if tool.parameters == UNREAD_PARAMETERS else None
+            ValueCheck(iter(()), "its parameters were not understood") if tool.parameters == UNREAD_PARAMETERS else None
         )
         return check_arguments(use, name, tool, bound, is_tool=True, values=unread)
     # The parameters give only the positions: which names are real, and which are required, is for the schema to say.

@@ -17,7 +17,7 @@ _INDEX = re.compile(rf"\d{{1,6}}|{HOLE}")
 _DELIMITERS = {"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t", "unknown": ",|"}
 
 
-class Declared:
+class DeclaredValue:
     """What a value may be under any of these schemas, whose references are resolved."""
 
     def __init__(self, *schemas: dict[str, Any]) -> None:
@@ -30,7 +30,7 @@ class Declared:
         self._parts = [*found.values()]
 
     @classmethod
-    def of(cls, shape: Shape | None) -> "Declared":
+    def of(cls, shape: Shape | None) -> "DeclaredValue":
         return cls(_schema(shape))
 
     @cached_property
@@ -47,14 +47,14 @@ class Declared:
         return {name for part in self._parts for name in part.get("properties", ())}
 
     @cached_property
-    def item(self) -> "Declared":
-        return Declared(
+    def item(self) -> "DeclaredValue":
+        return DeclaredValue(
             *(each for part in self._parts for each in (part.get("items", {}), *part.get("prefixItems", ())))
         )
 
-    def field(self, name: str) -> "Declared":
+    def field(self, name: str) -> "DeclaredValue":
         own = [part["properties"][name] for part in self._parts if name in part.get("properties", ())]
-        return Declared(*own or (part.get("additionalProperties", {}) for part in self._parts))
+        return DeclaredValue(*own or (part.get("additionalProperties", {}) for part in self._parts))
 
 
 def _schema(shape: Shape | None) -> dict[str, Any]:
@@ -123,7 +123,7 @@ class TextReader:
         self._style, self._takes_json = style, takes_json or style == "unknown"
         self.unknown: list[str] = []  # bracketed names on a value that has no fields
 
-    def read(self, name: str, value: Value, declared: Declared) -> Value:
+    def read(self, name: str, value: Value, declared: DeclaredValue) -> Value:
         if isinstance(value, Bracketed):
             return self._bracketed(name, value, declared)
         may_be_json = self._style == "json" or (self._takes_json and declared.types & {"array", "object"})
@@ -152,7 +152,7 @@ class TextReader:
             return {key: _scalar(item, declared.field(key)) for key, item in pairs}
         return scalar
 
-    def _bracketed(self, name: str, value: Bracketed, declared: Declared) -> Value:
+    def _bracketed(self, name: str, value: Bracketed, declared: DeclaredValue) -> Value:
         types, are_items = declared.types, all(map(_INDEX.fullmatch, value))
         if are_items and ("array" in types or "object" not in types):
             keys = sorted(value, key=lambda key: (len(key), key))
@@ -176,7 +176,7 @@ def _as_text(value: str | int | float) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _scalar(text: str, declared: Declared) -> Value:
+def _scalar(text: str, declared: DeclaredValue) -> Value:
     types = declared.types
     for choice in declared.choices:
         if isinstance(choice, str | int | float) and text == _as_text(choice):
@@ -190,7 +190,7 @@ def _scalar(text: str, declared: Declared) -> Value:
     return text
 
 
-def _is_scalar_of(value: Value, declared: Declared) -> bool:
+def _is_scalar_of(value: Value, declared: DeclaredValue) -> bool:
     """Where a value may be one or many, whether it is one."""
     if isinstance(value, str):
         return "string" in declared.types and (value in declared.choices or not declared.choices)

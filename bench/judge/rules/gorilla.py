@@ -33,7 +33,7 @@ _SCRIPTS = {
 
 
 @dataclass(frozen=True)
-class _Row:
+class _ReferenceRow:
     callee: bytes
     needles: tuple[bytes, ...]
     domain: str
@@ -74,7 +74,7 @@ class GorillaRules(Rules):
         reason = "exact" if row.api == task.api else "equivalent"
         return Judgement("correct", reason, "the first matching row is in the task's domain", shown, row.api)
 
-    def _find_first_match(self, snippet: str) -> _Row | None:
+    def _find_first_match(self, snippet: str) -> _ReferenceRow | None:
         """Each row is sought in the first subtree that starts with its callee, or else in the last one visited."""
         source = snippet.encode(errors="replace")
         by_first_child: dict[bytes, Node] = {}
@@ -96,7 +96,7 @@ class GorillaRules(Rules):
                 return row
         return None
 
-    def _row(self, call: str, domain: str, api: str) -> _Row | None:
+    def _row(self, call: str, domain: str, api: str) -> _ReferenceRow | None:
         statement = self._parser.parse(call.encode(errors="replace")).root_node.child(0)
         expression = statement and statement.child(0)
         if expression is None or expression.child_count < 2:
@@ -108,7 +108,7 @@ class GorillaRules(Rules):
                 needles.append(_text(argument.children[2]).strip(b"'"))
             elif self._script.keeps_other_arguments and text not in (b"(", b")", b","):
                 needles.append(text.strip(b"'"))
-        return _Row(_text(expression.children[0]), tuple(needles), domain, api) if needles else None
+        return _ReferenceRow(_text(expression.children[0]), tuple(needles), domain, api) if needles else None
 
 
 def _snippet(text: str) -> str:

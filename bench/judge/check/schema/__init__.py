@@ -2,6 +2,6 @@
 
 from bench.judge.check.schema.dialects import Definitions
 from bench.judge.check.schema.faults import SchemaChecker
-from bench.judge.check.schema.of_requests import RequestChecker
+from bench.judge.check.schema.of_requests import RequestSchemaChecker
 
-__all__ = ["Definitions", "RequestChecker", "SchemaChecker"]
+__all__ = ["Definitions", "RequestSchemaChecker", "SchemaChecker"]

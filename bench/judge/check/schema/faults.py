@@ -6,11 +6,11 @@ from typing import Any
 from jsonschema import ValidationError
 
 from apizoo.reading.expressions import Value
-from bench.judge.check.arguments import Outcome, choice_fault, type_fault, unknown_argument
+from bench.judge.check.arguments import ValueCheck, choice_fault, type_fault, unknown_argument
 from bench.judge.check.result import Fault, Path, dotted_keys
 from bench.judge.check.schema.dialects import Definitions, Schema
 from bench.judge.check.schema.instances import Unfinished, as_json
-from bench.judge.check.schema.keywords import Doubt, validate
+from bench.judge.check.schema.keywords import UncheckedError, validate
 from bench.judge.check.schema.limits import BUDGET, Budget, TooMuchWorkError, spend
 from bench.judge.check.schema.outline import Outline
 from bench.judge.reasons import Reason
@@ -32,7 +32,7 @@ class SchemaChecker:
         self._owner, self._is_closed = owner, is_closed
         self._outlines: dict[str, Outline] = {}
 
-    def check(self, name: str, value: Value, *, is_whole: bool = True, excused: Collection[str] = ()) -> Outcome:
+    def check(self, name: str, value: Value, *, is_whole: bool = True, excused: Collection[str] = ()) -> ValueCheck:
         """Faults are named after `name`. Unless `is_whole`, `value` may have further fields; `excused` ones pass."""
         errors: list[ValidationError] = []
         BUDGET.set(Budget())
@@ -43,12 +43,12 @@ class SchemaChecker:
             errors.extend(validate(instance, self.schema))
             errors = [*filter(None, (each if _is_doubt(each) else self._revised(each, instance) for each in errors))]
         except (TooMuchWorkError, RecursionError):
-            errors.append(Doubt("it or its schema is too large, or refers to itself without end"))
+            errors.append(UncheckedError("it or its schema is too large, or refers to itself without end"))
         if not errors:
-            return Outcome(iter(()), "")
+            return ValueCheck(iter(()), "")
         errors = [error for error in errors if not (error.path and error.path[0] in excused)]
         doubts = (f"{self._place(each.path)}: {each.message}" for each in errors if _is_doubt(each) and each.message)
-        return Outcome(self._faults(name, [error for error in errors if not _is_doubt(error)]), next(doubts, ""))
+        return ValueCheck(self._faults(name, [error for error in errors if not _is_doubt(error)]), next(doubts, ""))
 
     def _outline(self, kind: str) -> Outline:
         if kind not in self._outlines:
@@ -129,4 +129,4 @@ def _kind(instance: Any) -> str:
 
 
 def _is_doubt(error: ValidationError) -> bool:
-    return isinstance(error, Doubt)
+    return isinstance(error, UncheckedError)

@@ -10,7 +10,7 @@ _MOST_BITS = 10_000  # repr refuses integers not far above this
 _SCALARS = (str, bool, float, type(None))
 
 
-class Unknown:
+class UnknownInstance:
     """It equals no other value."""
 
     def __repr__(self) -> str:
@@ -31,12 +31,12 @@ def as_json(value: Value) -> Any:
         spend(len(value))
         fields = {str(key): as_json(item) for key, item in value.items() if isinstance(key, str | int | float)}
         return fields if len(fields) == len(value) else Unfinished(fields)
-    return value.decode(errors="replace") if isinstance(value, bytes) else Unknown()
+    return value.decode(errors="replace") if isinstance(value, bytes) else UnknownInstance()
 
 
 def is_whole(instance: Any) -> bool:
     """Whether all of it is known."""
-    if isinstance(instance, Unknown | Unfinished):
+    if isinstance(instance, UnknownInstance | Unfinished):
         return False
     inside = instance.values() if isinstance(instance, dict) else instance if isinstance(instance, list) else ()
     return all(map(is_whole, inside))

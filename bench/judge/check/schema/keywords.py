@@ -1,4 +1,4 @@
-"""jsonschema's validator, given a third answer beside valid and invalid: a `Doubt`."""
+"""jsonschema's validator, given a third answer beside valid and invalid: an `UncheckedError`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
@@ -10,7 +10,7 @@ from jsonschema.validators import create
 
 from bench.judge.check.arguments import has_type
 from bench.judge.check.schema.dialects import NOTHING, Schema
-from bench.judge.check.schema.instances import Unfinished, Unknown, is_whole
+from bench.judge.check.schema.instances import Unfinished, UnknownInstance, is_whole
 from bench.judge.check.schema.limits import matches, spend
 from bench.judge.check.schema.outline import Outline, chosen
 from bench.judge.check.schema.unions import closest
@@ -24,12 +24,12 @@ _UNTRIED = "its pattern is not understood, or takes too long"
 _MOST_COMPARED = 500  # jsonschema compares each pair of items that it cannot sort
 
 
-class Doubt(ValidationError):  # noqa: N818
+class UncheckedError(ValidationError):
     """Something could not be checked. It has no message where that is only a variable's value."""
 
 
 def _holds(errors: list[ValidationError]) -> bool | None:
-    return not errors or (None if all(isinstance(error, Doubt) for error in errors) else False)
+    return not errors or (None if all(isinstance(error, UncheckedError) for error in errors) else False)
 
 
 def _type(validator: Any, types: list[str], instance: Any, schema: Schema) -> Errors:
@@ -40,13 +40,13 @@ def _enum(validator: Any, choices: list[Any], instance: Any, schema: Schema) -> 
     if (isinstance(instance, str) and instance in choices) or any(alike(instance, each) for each in choices):
         return ()
     could_be = not is_whole(instance) and any(isinstance(choice, list | dict) for choice in choices)
-    return [Doubt("") if could_be else ValidationError("")]
+    return [UncheckedError("") if could_be else ValidationError("")]
 
 
 def _pattern(validator: Any, pattern: str, instance: Any, schema: Schema) -> Errors:
     if not isinstance(instance, str) or (found := matches(pattern, instance)):
         return ()
-    return [Doubt(_UNTRIED) if found is None else ValidationError(f"{instance!r} does not match {pattern}")]
+    return [UncheckedError(_UNTRIED) if found is None else ValidationError(f"{instance!r} does not match {pattern}")]
 
 
 def _multiple_of(validator: Any, step: float, instance: Any, schema: Schema) -> Errors:
@@ -59,7 +59,7 @@ def _multiple_of(validator: Any, step: float, instance: Any, schema: Schema) -> 
 def _required(validator: Any, names: list[str], instance: Any, schema: Schema) -> Errors:
     if not isinstance(instance, dict):
         return ()
-    error = Doubt if isinstance(instance, Unfinished) else ValidationError
+    error = UncheckedError if isinstance(instance, Unfinished) else ValidationError
     return [error("", validator="required", validator_value=name) for name in names if name not in instance]
 
 
@@ -70,12 +70,12 @@ def _dependent_required(validator: Any, needs: dict[str, list[str]], instance: A
 
 def _min_properties(validator: Any, count: int, instance: Any, schema: Schema) -> Errors:
     is_unfinished = isinstance(instance, Unfinished)
-    return [Doubt("")] if is_unfinished else _LIBRARY["minProperties"](validator, count, instance, schema)
+    return [UncheckedError("")] if is_unfinished else _LIBRARY["minProperties"](validator, count, instance, schema)
 
 
 def _properties(validator: Any, properties: dict[str, Schema], instance: Any, schema: Schema) -> Errors:
     if isinstance(instance, Unfinished):
-        yield Doubt("")
+        yield UncheckedError("")
     for name, each in properties.items() if isinstance(instance, dict) else ():
         # Most fields have only a type, and descending costs many times what testing it does.
         if name in instance and not (len(each) == 1 and has_type(instance[name], each.get("type", ()))):
@@ -88,7 +88,7 @@ def _pattern_properties(validator: Any, patterns: dict[str, Schema], instance: A
             if found := matches(pattern, name):
                 yield from validator.descend(instance[name], each, path=name)
             elif found is None:
-                yield Doubt(_UNTRIED, path=[name])
+                yield UncheckedError(_UNTRIED, path=[name])
 
 
 def _additional_properties(validator: Any, other: Schema, instance: Any, schema: Schema) -> Errors:
@@ -132,11 +132,11 @@ def _property_names(validator: Any, names: Schema, instance: Any, schema: Schema
 def _unique_items(validator: Any, wanted: bool, instance: Any, schema: Schema) -> Errors:
     if wanted and isinstance(instance, list):
         if len(instance) > _MOST_COMPARED and {*map(type, instance)} not in ({str}, {int}):
-            yield Doubt("it has too many items to compare")
+            yield UncheckedError("it has too many items to compare")
         elif is_whole(instance):
             yield from _LIBRARY["uniqueItems"](validator, wanted, instance, schema)
         else:
-            yield Doubt("")
+            yield UncheckedError("")
             yield from _LIBRARY["uniqueItems"](validator, wanted, [*filter(is_whole, instance)], schema)
 
 
@@ -169,7 +169,7 @@ def _one_of(validator: Any, alternatives: list[Schema], instance: Any, schema: S
 
 
 def _closest(results: list[list[ValidationError]]) -> Errors:
-    return closest([[error for error in errors if not isinstance(error, Doubt)] for errors in results])
+    return closest([[error for error in errors if not isinstance(error, UncheckedError)] for errors in results])
 
 
 def _not(validator: Any, refused: Schema, instance: Any, schema: Schema) -> Errors:
@@ -185,13 +185,17 @@ def _if(validator: Any, condition: Schema, instance: Any, schema: Schema) -> Err
 
 
 def _unchecked(validator: Any, cause: str, instance: Any, schema: Schema) -> Errors:
-    return [Doubt(cause)]
+    return [UncheckedError(cause)]
 
 
 def _guarded(keyword: Keyword) -> Keyword:
     def apply(validator: Any, value: Any, instance: Any, schema: Schema) -> Errors:
         spend()
-        return [Doubt("")] if isinstance(instance, Unknown) else keyword(validator, value, instance, schema)
+        return (
+            [UncheckedError("")]
+            if isinstance(instance, UnknownInstance)
+            else keyword(validator, value, instance, schema)
+        )
 
     return apply
 

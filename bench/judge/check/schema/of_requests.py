@@ -8,8 +8,8 @@ from jsonschema import ValidationError
 
 from bench.judge.check.arguments import has_type
 from bench.judge.check.schema.faults import SchemaChecker
-from bench.judge.check.schema.instances import Unknown
-from bench.judge.check.schema.keywords import Doubt
+from bench.judge.check.schema.instances import UnknownInstance
+from bench.judge.check.schema.keywords import UncheckedError
 from bench.judge.check.schema.limits import BUDGET, Budget, TooMuchWorkError
 from bench.judge.check.schema.outline import Outline
 
@@ -18,7 +18,7 @@ _WORDED_PLACEHOLDER = re.compile(r"[A-Z]+(?:_[A-Z0-9]+)+|(?i:your|my)[-_ ].*|.*Y
 _ON_TEXT = ("pattern", "minLength", "maxLength")
 
 
-class RequestChecker(SchemaChecker):
+class RequestSchemaChecker(SchemaChecker):
     def declares(self, name: str) -> bool:
         """Whether any part of the object's schema has this field."""
         return self._ask(lambda outline: outline.declares(name))
@@ -40,13 +40,13 @@ class RequestChecker(SchemaChecker):
             if is_worded or _BRACKETED_PLACEHOLDER.fullmatch(text):
                 return None
         if error.validator == "required" and self._is_left_open(error, instance):
-            return Doubt("which of its alternatives is meant is left to a variable", path=error.path)
+            return UncheckedError("which of its alternatives is meant is left to a variable", path=error.path)
         return None if self._is_overridden(error, instance) else super()._revised(error, instance)
 
     def _is_left_open(self, error: ValidationError, instance: Any) -> bool:
         """Whether the missing field is only an alternative's, in an object that is a sketch: all variables."""
         fields: Any = error.instance
-        is_sketch = bool(fields) and all(isinstance(value, Unknown) for value in fields.values())
+        is_sketch = bool(fields) and all(isinstance(value, UnknownInstance) for value in fields.values())
         return is_sketch and not self._outline_at(instance, error.path).requires(str(error.validator_value))
 
     def _is_overridden(self, error: ValidationError, instance: Any) -> bool:
