@@ -132,7 +132,8 @@ def _key(model: str, request: Request, left_out: str) -> str:
 
 def _as_written(stored: Reply, request: Request) -> Reply:
     """With the keys that the model repeated from its prompt, of which the journal holds only stand-ins."""
-    return Reply(**restored(asdict(stored), [request.messages, request.tools, request.started]) | {"key": request.key})
+    fields = restored(asdict(stored), [request.messages, request.tools, request.started])
+    return replace(Reply(**fields), key=request.key)
 
 
 def _read_entries(path: Path) -> Iterator[tuple[str, _Entry]]:

@@ -10,7 +10,8 @@ from support.data import ROOT
 
 FROZEN = ROOT / "tests/frozen/judge_source.json"
 # Reading, checking and grading; and what decides which answers they get.
-SOURCES = ("apizoo", "bench/judge", "bench/lookups", "bench/runs/logs", "bench/runs/pool.py", "bench/runs/suite.py")
+_IN_RUNS = ("logs", "pool.py", "recorded.py", "scorer.py", "suite.py")
+SOURCES = ("apizoo", "bench/judge", "bench/lookups", *(f"bench/runs/{name}" for name in _IN_RUNS))
 LIBRARIES = ("chardet", "jsonschema", "referencing", "regex", "pyyaml", "tree-sitter", "typeshed-client")
 _PARSERS = {
     ".py": lambda text: _meaning(ast.parse(text)),

@@ -9,6 +9,7 @@ import transformers
 from bench import ModelSpec, load_model
 from bench.models.protocol import MOST_TOKENS
 from support.conversations import user_request
+from support.texts import BRIDGE
 from support.tiny_models import SIZES, TEMPLATE, saved, saved_llama
 
 pytestmark = pytest.mark.slow
@@ -80,8 +81,8 @@ def test_reasoning_is_never_stopped_and_is_counted(writing, opening, start):
 
 
 def test_a_long_answer_is_whole_and_one_that_loops_is_stopped(writing):
-    varied = " ".join(map(str, range(100, 150)))
-    assert writing(varied).text == varied
+    for honest in (BRIDGE, "[0, 0, 0], " * 20):
+        assert writing(honest).text == honest
     looping = writing("#" * 200)
     assert (looping.completion_tokens, looping.finish_reason) == (16, "length")
     assert writing("#" * 200, max_tokens=100).completion_tokens == 100

@@ -1,6 +1,8 @@
 """A result can be cited and made again."""
 
+import platform
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,8 +10,9 @@ import yaml
 
 from bench.judge import JUDGE_VERSION
 from bench.runs.provenance import commit
+from bench.store.folder import RunFolder
 from bench.version import __version__
-from support.data import ROOT, write_json
+from support.data import ROOT, write_json, write_lines
 
 
 def test_version_names_the_release_and_the_judge(cli):
@@ -45,3 +48,16 @@ def test_an_installed_copy_has_the_commit_that_pip_recorded(commit_here):
     (record := Path("api_hallucination_bench-0.1.0.dist-info")).mkdir()
     write_json(record / "direct_url.json", {"vcs_info": {"vcs": "git", "commit_id": "abc123"}})
     assert commit_here() == "abc123"
+
+
+def test_a_manifest_says_what_its_answers_were_last_judged_with(cli, monkeypatch):
+    tasks = write_lines(Path("tasks.jsonl"), [{"id": "1", "question": "Say where you are."}])
+    answers = write_lines(Path("answers.jsonl"), [{"id": "1", "response": "import os\nos.getcwd()"}])
+    cli("score", "--catalog", f"env:{sys.executable}", "--tasks", tasks, "--responses", answers, "--out", "out")
+    manifest = RunFolder(Path("out")).manifest()
+    assert (manifest["commit"], manifest["versions"]["judge"]) == (commit(), str(JUDGE_VERSION))
+    [versions] = manifest["environments"].values()
+    assert (versions["python"], versions["pytest"]) == (platform.python_version(), pytest.__version__)
+    monkeypatch.setattr("bench.runs.provenance.commit", lambda: "later")
+    cli("rejudge", "out")
+    assert RunFolder(Path("out")).manifest()["commit"] == "later"
