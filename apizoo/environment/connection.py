@@ -10,15 +10,11 @@ from typing import Any
 
 from apizoo.environment.cache import AnswerCache
 from apizoo.environment.process import WORKER, Worker, typeshed_folder
-from apizoo.environment.worker.questions import Setup, Words, readers
+from apizoo.environment.worker.questions import LibraryError, Setup, Words, readers
 from apizoo.io.home import cache_folder
 from apizoo.model import Installation, digest
 
 logger = logging.getLogger(__name__)
-
-
-class LibraryError(Exception):
-    """A library is installed, but crashes, hangs or acts when it is imported."""
 
 
 class Connection:

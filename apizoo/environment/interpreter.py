@@ -8,13 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from apizoo.environment.connection import Connection, LibraryError
-from apizoo.environment.worker.questions import Questions, Setup, Words
+from apizoo.environment.connection import Connection
+from apizoo.environment.worker.questions import LibraryError, Questions, Setup, Words
 from apizoo.environment.worker.types import Type
 from apizoo.errors import InputError
 from apizoo.model import Installation
-
-__all__ = ["Interpreter", "LibraryError", "View", "find_python"]
 
 Given = ParamSpec("Given")
 Answer = TypeVar("Answer")
@@ -40,13 +38,14 @@ class View:
         self._connection, self._root = connection, root or self
         self._views: dict[Words, View] = root._views if root else {}
         self._shared: dict[Words, dict[object, Any]] = root._shared if root else {}
+        self._next: dict[str, View] = {}
         self._by_package: dict[str | None, tuple[Words, dict[object, Any]]] = {}
 
-    def after(self, *modules: str) -> "View":
-        imports = tuple(sorted({*self.imports, *modules}))
-        if imports not in self._views:
-            self._views[imports] = View(self._connection, imports, self._root)
-        return self._views[imports]
+    def after(self, module: str) -> "View":
+        if module not in self._next:
+            imports = tuple(sorted({*self.imports, module}))
+            self._next[module] = self._views.setdefault(imports, View(self._connection, imports, self._root))
+        return self._next[module]
 
     def ask(
         self, question: Callable[Concatenate[Questions, Given], Answer], /, *args: Given.args, **_: Given.kwargs

@@ -7,27 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from apizoo.environment.interpreter import Interpreter, LibraryError, find_python
-from apizoo.environment.worker.questions import Presence, Questions
+from apizoo.environment.interpreter import Interpreter, find_python
+from apizoo.environment.worker.libraries.facts import CUSTOMARY_ALIASES
+from apizoo.environment.worker.questions import LibraryError, Presence, Questions
 from apizoo.errors import InputError
 from apizoo.model import Api, Catalog, Installation, Note, Parameter, Shape, digest
 from apizoo.signature import own_call
 
 logger = logging.getLogger(__name__)
-
-CUSTOMARY_ALIASES = {
-    "np": "numpy",
-    "pd": "pandas",
-    "pl": "polars",
-    "nx": "networkx",
-    "sns": "seaborn",
-    "tf": "tensorflow",
-    "plt": "matplotlib.pyplot",
-    "xr": "xarray",
-    "pa": "pyarrow",
-    "st": "streamlit",
-    "sa": "sqlalchemy",
-}
 
 
 def installed_versions(installation: Installation) -> dict[str, str]:

@@ -18,7 +18,7 @@ Bindings = Mapping[str, Types]  # of type variables
 OBJECT = instance("builtins:object")
 CALLABLE = "collections.abc:Callable"
 
-_SELF = (Type("variable", "", (ANYTHING,), "Self"),)
+_SELF = (Type("variable", "", (ANYTHING,), label="Self"),)
 _PLAIN_FORMS = {"Any": OBJECT, "Self": _SELF, "NoReturn": (), "Never": (), "LiteralString": exact("builtins:str")}
 _WRAPPERS = frozenset("Annotated ClassVar Final Required NotRequired ReadOnly".split())
 _TESTS = frozenset(["TypeGuard", "TypeIs"])
@@ -85,7 +85,7 @@ def evaluate(node: ast.expr | None, source: Source, may_import: bool = True, dep
     definition = definition_of(head, source)
     if not definition or not definition.nodes:
         # A type parameter, or a class nested beside the annotation: either may be bound later.
-        return (Type("variable", "", (ANYTHING,), head.id),) if isinstance(head, ast.Name) else ANYTHING
+        return (Type("variable", "", (ANYTHING,), label=head.id),) if isinstance(head, ast.Name) else ANYTHING
     if definition.source.name == "typing":
         form = definition.name
         if form == "Literal":
@@ -101,7 +101,7 @@ def evaluate(node: ast.expr | None, source: Source, may_import: bool = True, dep
     if isinstance(value, ast.Call) and _last_name(value.func) == "TypeVar":
         limits = [*value.args[1:], *(each.value for each in value.keywords if each.arg == "bound")]
         bound = whole_union(evaluate(each, definition.source, may_import, depth + 1) for each in limits)
-        return (Type("variable", "", (bound or OBJECT,), definition.name),)
+        return (Type("variable", "", (bound or OBJECT,), label=definition.name),)
     if value is None or isinstance(value, ast.Call) or definition.source.name == "typing":
         cls = real_class(definition) if may_import or is_used_by(definition.source.name, source.name) else None
         return _instance(cls, arguments, [*map(inner, arguments)]) if cls else ANYTHING
@@ -139,7 +139,7 @@ def variables(types: Types) -> Iterator[str]:
 
 
 def _variables_in(value: Type) -> list[str]:
-    return [value.detail] if value.kind == "variable" else [name for arg in value.args for name in variables(arg)]
+    return [value.label] if value.kind == "variable" else [name for arg in value.args for name in variables(arg)]
 
 
 def substitute(types: Types, bindings: Bindings) -> Types:
@@ -147,7 +147,7 @@ def substitute(types: Types, bindings: Bindings) -> Types:
     options = []
     for each in types:
         if each.kind == "variable":
-            options.append(bindings.get(each.detail) or substitute(each.args[0], {}))
+            options.append(bindings.get(each.label) or substitute(each.args[0], {}))
         else:
             options.append((each._replace(args=tuple(substitute(arg, bindings) for arg in each.args)),))
     return whole_union(options)

@@ -12,7 +12,7 @@ from .annotations import as_value, evaluate
 from .classes import as_instance
 from .objects import MISSING, class_of, class_path, innermost_function, instance_of, named_class, type_of
 from .sources import FUNCTION_NODES, FunctionNode, Source, decorator_names, function_definition, walked
-from .types import ANYTHING, Arguments, Type, Types, exact, items, literal, union, widened, without_none
+from .types import ANYTHING, Arguments, Kind, Type, Types, exact, items, literal, union, widened, without_none
 
 _DISPLAYS = {ast.List: "list", ast.ListComp: "list", ast.Dict: "dict", ast.DictComp: "dict", ast.JoinedStr: "str"}
 
@@ -138,7 +138,7 @@ class Body:
     def _made(self, cls: ast.expr) -> Types:
         """By `__new__(cls)`."""
         name = self.receiver_name
-        kind = "exact" if getattr(cls, "id", "") == name and name not in assignments(self._node) else "instance"
+        kind: Kind = "exact" if getattr(cls, "id", "") == name and name not in assignments(self._node) else "instance"
         return tuple(Type(kind, each.path) for each in self.type_of(cls) if named_class(each)) or ANYTHING
 
     def _next_class(self, name: str) -> Type | None:

@@ -110,7 +110,7 @@ def function_of(callee: Type) -> Any:
     """The real function, class or other object, as it is stored."""
     if callee.kind != "method":
         return load(callee.path) if callee.kind == "object" else MISSING
-    return in_class(named_class(callee.receiver) or class_of(callee.receiver) or object, callee.detail)
+    return in_class(named_class(callee.receiver) or class_of(callee.receiver) or object, callee.label)
 
 
 def implementation(callee: Type) -> Any:
@@ -138,8 +138,8 @@ def overriding(callee: Type, children: list[type] | None = None) -> list[Type]:
     """The method, and those that may run in its place."""
     if callee.kind != "method":
         return [callee]
-    own = [each for each in children or family(callee.receiver) if callee.detail in vars(each)]
-    return [callee, *(method(instance_of(each, "exact")[0], callee.detail) for each in own if class_path(each))]
+    own = [each for each in children or family(callee.receiver) if callee.label in vars(each)]
+    return [callee, *(method(instance_of(each, "exact")[0], callee.label) for each in own if class_path(each))]
 
 
 def bound_to(callee: Type) -> Type | None:
@@ -164,7 +164,7 @@ def declaration(callee: Type) -> Member | None:
     value = function_of(callee)
     function = innermost_function(value)
     if callee.kind == "method":
-        found = declared_member(callee.receiver, callee.detail)
+        found = declared_member(callee.receiver, callee.label)
         is_alias = found and not declarations(found)  # as after `with_options = copy`
         return declared_member(callee.receiver, function.__name__) if is_alias and function else found
     if is_a(value, type):

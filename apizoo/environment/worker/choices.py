@@ -26,7 +26,7 @@ def choices(callee: Type, parameter: str) -> list[Any] | None:
         for each in evaluate(annotation, source, False):
             if each.kind != "literal" and each.name != "bool":
                 return None
-            values += [None] if each == NONE else [each.detail] if each.kind == "literal" else [True, False]
+            values += [None] if each == NONE else [each.value] if each.kind == "literal" else [True, False]
     return [*dict.fromkeys(values)] if any(isinstance(each, str) for each in values) else None
 
 

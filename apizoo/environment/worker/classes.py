@@ -34,7 +34,7 @@ class Field(NamedTuple):
 
 def as_instance(receiver: Type) -> Type:
     """An instance of it, if it is a class."""
-    return Type("instance", receiver.path, (), receiver.detail) if named_class(receiver) else receiver
+    return Type("instance", receiver.path, own=receiver.own) if named_class(receiver) else receiver
 
 
 @remembered_in_view

@@ -4,31 +4,21 @@ from __future__ import annotations
 
 import inspect
 import re
-import sys
 import typing
 from contextlib import suppress
 from types import FunctionType
 from typing import Any
 
 from .importing import ImportFailedError, is_used_by
-from .objects import MISSING, innermost_function, instance_of, is_a, is_proxy, load
-from .types import ANYTHING, NONE, Types, instance, items, union
+from .libraries.numpy import documented_array
+from .objects import MISSING, innermost_function, instance_of, is_a, is_proxy, load, text_of
+from .types import ANYTHING, NONE, Types, items, union
 
 _NUMPY_SECTION = r"^{} *\n-{{3,}} *\n(.*?)(?=^\S[^\n]*\n-{{3,}}|\Z)"
 _ONE_TYPE = re.compile(r"^:rtype: *(.+)|^Returns:\n +([\w.`]+):", re.MULTILINE)
 _SHAPE = re.compile(r",? *(?:of|with)? *\bshape\b.*|\([^()]*\)|, optional|:\w+:|[`~{}]|\b\d-?[dD]\b|\.$")
 _DOTTED = re.compile(r"\w+(?:\.\w+)+")
 _ALTERNATIVES = re.compile(r",| or |\|")
-_ARRAY = re.compile(r"(?:np\.|numpy[. ])?(?:nd)?array(?: of [\w ]+)?")
-
-
-def text_of(value: Any) -> str:
-    text = (
-        inspect.getattr_static(value, "__doc__", None)
-        if is_a(value, type) or is_proxy(value)
-        else getattr(value, "__doc__", None)
-    )
-    return inspect.cleandoc(text) if isinstance(text, str) else ""
 
 
 def summary(value: Any) -> str:
@@ -82,12 +72,8 @@ def _named(text: str, module: str) -> Types:
     if text == "None":
         return (NONE,)
     package = module.partition(".")[0]
-    # A library that has arrays of its own means those.
-    has_own = package != "numpy" and not {"Array", "ndarray"}.isdisjoint(
-        getattr(sys.modules.get(package), "__dict__", ())
-    )
-    if _ARRAY.fullmatch(text.lower()) and is_used_by("numpy", module) and not has_own:
-        return instance("numpy:ndarray")
+    if array := documented_array(text, module):
+        return array
     *owners, name = text.split(".")
     for owner in [".".join(owners)] if owners else [module, package]:
         with suppress(ImportFailedError):

@@ -29,7 +29,7 @@ from .classes import Member, ancestry, as_instance, declared_member
 from .compiled import setters
 from .docstrings import documented_attribute, documented_result
 from .importing import ImportFailedError, import_module
-from .libraries import library_of
+from .libraries import facts, library_of
 from .memory import remembered_in_view
 from .objects import (
     MISSING,
@@ -52,7 +52,7 @@ from .sources import FUNCTION_NODES, FunctionNode, find, function_definition, so
 from .types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, method, shallow, union, without_none
 
 # Any other object that wraps a function, as a dispatcher does, may call another in its place.
-_CALLING_WRAPPERS = ("function", "_lru_cache_wrapper", "_ArrayFunctionDispatcher", "_AvailableIfDescriptor")
+_CALLING_WRAPPERS = ("function", "_lru_cache_wrapper", *facts.CALLING_WRAPPERS)
 _CHOOSE_A_RESULT = ("return_", "output_", "convert_to_")
 _DEEPEST = 3  # functions read, one within another
 
@@ -182,7 +182,7 @@ def _general_result(callee: Type, arguments: Arguments, depth: int) -> Types:
         return union([_narrowed(types, receiver) if receiver else types, ANYTHING if is_chosen else ()])
     types = _undeclared_result(function_of(callee), receiver, arguments, depth)
     children = family(callee.receiver) if callee.kind == "method" and types != (receiver,) else []
-    return union([types, ANYTHING]) if any(callee.detail in vars(each) for each in children) else types
+    return union([types, ANYTHING]) if any(callee.label in vars(each) for each in children) else types
 
 
 def _narrowed(types: Types, receiver: Type) -> Types:
@@ -202,9 +202,7 @@ def _undeclared_result(value: Any, receiver: Type | None, arguments: Arguments, 
     if UNKNOWN not in types and types != (NONE,):
         return types
     documented = documented_result(function or value, (as_instance(receiver),) if receiver else ())
-    # What takes a table or a tensor in place of an array often gives one back.
-    given = arguments.positional[0] if arguments.positional and documented[0].name == "numpy.ndarray" else ()
-    in_kind = tuple(each for each in given if each.package not in ("builtins", "numpy", ""))
+    in_kind = library_of(documented[0].package).beside_documented(documented[0], arguments)
     return union([documented, tuple(each for each in types if each not in (UNKNOWN, NONE)), in_kind])
 
 

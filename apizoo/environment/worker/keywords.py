@@ -12,10 +12,9 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from .callables import as_function, family, first_argument, function_of, implementation, library_for, overriding
-from .docstrings import text_of
 from .inference import body_of, result
 from .memory import remembered_in_view
-from .objects import class_of, in_class, innermost_function, is_a, named_class, subclasses, wrapped_functions
+from .objects import class_of, in_class, innermost_function, is_a, named_class, subclasses, text_of, wrapped_functions
 from .questions import Acceptance, Keyword, Words
 from .signatures import is_open, parameters, unpacked_fields
 from .sources import FunctionNode, function_definition, strings_in, walked

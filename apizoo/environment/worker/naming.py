@@ -22,7 +22,7 @@ def ids(callee: Type) -> list[str]:
         return [*dict.fromkeys([public.name if is_known_so else callee.name, callee.name])]
     if callee.kind != "method":
         return ids(method(callee, "__call__"))
-    receiver, name = callee.receiver, callee.detail
+    receiver, name = callee.receiver, callee.label
     if declared := library_for(receiver).name_of(receiver):
         return [f"{declared}.{name}"]
     cls = named_class(receiver) or class_of(receiver) or object

@@ -12,11 +12,20 @@ from types import ModuleType
 from typing import Any
 
 from .callables import getter, is_descriptor, is_method, removal_text
-from .docstrings import text_of
 from .importing import import_module
 from .libraries import library_of
 from .mentions import module_text
-from .objects import MISSING, attribute, in_class, innermost_function, is_a, on_demand, package_of, wrapped_functions
+from .objects import (
+    MISSING,
+    attribute,
+    in_class,
+    innermost_function,
+    is_a,
+    on_demand,
+    package_of,
+    text_of,
+    wrapped_functions,
+)
 from .questions import Notice, Words
 from .sources import FunctionNode, function_definition, is_standard, walked
 from .wording import is_about, read_notice

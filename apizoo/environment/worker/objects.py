@@ -11,7 +11,7 @@ from typing import Any
 from .importing import ImportFailedError, describe, failures, import_module, watched
 from .memory import remembered_in_view
 from .sources import is_standard
-from .types import ANYTHING, NONE, Type, Types, exact
+from .types import ANYTHING, NONE, Kind, Type, Types, exact
 from .views import in_view
 
 MISSING: Any = object()
@@ -50,6 +50,15 @@ def on_demand(module: Any, name: str) -> Any:
     if not is_a(value, ModuleType) and ("__getattr__" in vars(module) or hasattr(type(module), "__getattr__")):
         vars(module).pop(name, None)
     return value
+
+
+def text_of(value: Any) -> str:
+    text = (
+        inspect.getattr_static(value, "__doc__", None)
+        if is_a(value, type) or is_proxy(value)
+        else getattr(value, "__doc__", None)
+    )
+    return inspect.cleandoc(text) if isinstance(text, str) else ""
 
 
 def in_class(cls: type, name: str) -> Any:
@@ -113,7 +122,7 @@ def public_path(value: Any) -> str:
 class_path = remembered_in_view(public_path)
 
 
-def instance_of(cls: type, kind: str = "instance", *args: Types) -> Types:
+def instance_of(cls: type, kind: Kind = "instance", *args: Types) -> Types:
     if cls is type(None):
         return (NONE,)
     path = class_path(cls)

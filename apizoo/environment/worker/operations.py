@@ -27,10 +27,9 @@ def _nothing(owner: Type) -> Types:
 
 def item(owner: Type, key: Types) -> Types:
     if owner.kind == "items" and all(each.name in ("int", "bool") for each in key):
-        indexes = [each.detail for each in key]
-        is_fixed = owner.name == "tuple" and all(
-            at is not None and -len(owner.args) <= at < len(owner.args) for at in indexes
-        )
+        count = len(owner.args)
+        indexes = [each.value for each in key if isinstance(each.value, int) and -count <= each.value < count]
+        is_fixed = owner.name == "tuple" and len(indexes) == len(key)
         return union(owner.args[at] for at in indexes) if is_fixed else union(owner.args) or ANYTHING
     return _special(owner, "getitem", key) or _nothing(owner)
 
@@ -71,9 +70,7 @@ def operation(name: str, left: Types, right: Types) -> Types:
 def _binary(name: str, left: Type, right: Type) -> Types:
     sides = [(left, name, right), (right, _REFLECTED.get(name, f"r{name}"), left)]
     # A library's object decides, whichever side it is on; tables come before arrays, and arrays before the rest.
-    rank = [
-        (hasattr(class_of(each), "__pandas_priority__"), each.package not in ("builtins", "")) for each in (left, right)
-    ]
+    rank = [(library_for(each).outranks_arrays(each), each.package not in ("builtins", "")) for each in (left, right)]
     if rank[0] != rank[1] or left.path == right.path:
         sides = [sides[rank[1] > rank[0]]]
     found = union(_special(owner, special, (other,)) for owner, special, other in sides if owner != UNKNOWN)

@@ -108,7 +108,7 @@ def _solve(expected: Types, given: Types, solved: dict[str, Types]) -> None:
         for each in given if len(generic) == 1 else ANYTHING:
             inner = [widened((each,))] if wanted.kind == "variable" else _arguments_as(each, wanted)
             if wanted.kind == "variable":
-                solved[wanted.detail] = union([solved.get(wanted.detail, ()), *inner])
+                solved[wanted.label] = union([solved.get(wanted.label, ()), *inner])
             elif wanted.path != CALLABLE:
                 for argument, types in zip(wanted.args, [*inner, *[ANYTHING] * len(wanted.args)]):
                     _solve(argument, types, solved)

@@ -14,6 +14,10 @@ Words = tuple[str, ...]
 OWN_CODE = "is the project's own code"  # in the reason why a module is not imported
 
 
+class LibraryError(Exception):
+    """A library is installed, but crashes, hangs or acts when it is imported."""
+
+
 class Presence(IntEnum):
     """Of a module."""
 

@@ -56,7 +56,9 @@ def serve() -> None:
         """Most commands find all their answers in the cache, and never need it."""
         path, sys.path[:] = [*sys.path], refusing.STANDARD_PATH
         from .answers import Answerer
+        from .libraries import declared_libraries
 
+        declared_libraries()
         sys.path[:] = path
         return Answerer(settings, _send)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from .questions import Setup, Words
-from .refusing import STANDARD_PATH, is_refused, is_within, judged
+from .refusing import STANDARD_PATH, is_refused, judged
 
 PLUGINS = "entry_points.txt"  # stands for all that distributions register, in place of a package's name
 
@@ -90,7 +90,8 @@ def _stamp(package: str) -> str:
         if spec.has_location and not spec.submodule_search_locations:
             places.append(f"{places[0].rpartition(os.sep)[0]}{os.sep}{package}.pyi")
         lines = [line for each in places for line in (each, str(is_refused(each)), *_files(Path(each)))]
-        lines += sorted(each for each in judged if is_within(each, map(os.path.realpath, places)))
+        folders = tuple(os.path.realpath(each) + os.sep for each in places)
+        lines += sorted(each for each in judged if each.startswith(folders))
     else:
         return "not installed"
     return hashlib.sha256("\n".join(filter(None, lines)).encode(errors="replace")).hexdigest()[:16]

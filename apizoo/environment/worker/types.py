@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from functools import cache
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
 _WIDEST_UNION = 12
 _DEEPEST = 4
+
+
+Kind = Literal["object", "exact", "instance", "literal", "items", "method", "variable", "function", "unknown"]
 
 
 class Type(NamedTuple):
@@ -14,28 +19,41 @@ class Type(NamedTuple):
 
     - "object": the very module, class, function or constant at `path`;
     - "exact": an instance of the class at `path`; "instance": of it or of a subclass;
-    - "literal": the constant `detail`; "items": a tuple or list whose items are `args`;
-    - "method": the method `detail` of `args[0][0]`;
-    - "variable": the type variable `detail`, bounded by `args[0]`;
-    - "unknown".
+    - "literal": the constant `value`; "items": a tuple or list whose items are `args`;
+    - "method": the method `label` of its `receiver`;
+    - "variable": the type variable `label`, bounded by `args[0]`;
+    - "function": the program's own; "unknown".
     """
 
-    kind: str
+    kind: Kind
     path: str = ""  # `module` or `module:Class.attribute`
     args: tuple[tuple[Type, ...], ...] = ()  # of a generic class
-    detail: Any = None
+    value: str | int | None = None
+    label: str = ""
+    trait: str = ""  # what its library knows of it beyond its class, such as a client's service
+    own: int = 0  # the number of the program's own function or class, which then has the base at `path`
 
     @property
     def name(self) -> str:
-        return self.path.removeprefix("builtins:").replace(":", ".")
+        return _name(self.path)
 
     @property
     def package(self) -> str:
-        return self.path.partition(":")[0].partition(".")[0]
+        return _package(self.path)
 
     @property
     def receiver(self) -> Type:
         return self.args[0][0]
+
+
+@cache
+def _name(path: str) -> str:
+    return path.removeprefix("builtins:").replace(":", ".")
+
+
+@cache
+def _package(path: str) -> str:
+    return path.partition(":")[0].partition(".")[0]
 
 
 Types = tuple[Type, ...]  # any one of them
@@ -43,7 +61,6 @@ Types = tuple[Type, ...]  # any one of them
 UNKNOWN = Type("unknown")
 ANYTHING: Types = (UNKNOWN,)
 NONE = Type("literal", "builtins:None")
-FLAT = "flat"  # the detail of a table whose columns have one level, so that a name selects one column
 
 
 class Arguments(NamedTuple):
@@ -59,7 +76,7 @@ class Arguments(NamedTuple):
 
 
 def whole_union(options: Iterable[Types]) -> Types:
-    return tuple(dict.fromkeys(each for option in options for each in option))
+    return tuple(dict.fromkeys(chain.from_iterable(options)))
 
 
 def union(options: Iterable[Types]) -> Types:
@@ -91,7 +108,7 @@ def literal(value: Any) -> Types:
 
 
 def method(receiver: Type, name: str) -> Type:
-    return Type("method", receiver.path, ((receiver,),), name)
+    return Type("method", receiver.path, ((receiver,),), label=name)
 
 
 def widened(types: Types) -> Types:
@@ -115,14 +132,6 @@ def without_none(types: Types) -> Types:
 
 
 def read_type(row: list[Any]) -> Type:
-    """From JSON, as are the next two."""
-    return Type(row[0], row[1], tuple(map(read_types, row[2])), row[3])
-
-
-def read_types(rows: list[Any]) -> Types:
-    return tuple(map(read_type, rows))
-
-
-def read_arguments(row: list[Any]) -> Arguments:
-    keywords = tuple((name, read_types(types)) for name, types in row[1])
-    return Arguments(tuple(map(read_types, row[0])), keywords, row[2])
+    """From JSON."""
+    kind, path, args, *rest = row
+    return Type(kind, path, tuple(tuple(map(read_type, each)) for each in args) if args else (), *rest)

@@ -1,12 +1,11 @@
 """Checking a reading against several catalogs at once."""
 
-from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from apizoo.entries import Function, Route, entry_of
 from apizoo.model import Catalog
-from apizoo.reading.excerpt import Span
 from apizoo.reading.expressions import Call, Member, dotted_name
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import BrokenCall, Command, Following, Import, Part, Reading, Use, is_tentative, written_as
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from bench.judge.check.installed.checker import InstalledChecker
 
 _FEW = 3
+_MOST_KEPT = 8192
 
 
 class Environment:
@@ -33,20 +33,24 @@ class Environment:
             from bench.judge.check.in_files import opened
 
             self.listed = [opened(each, catalog) for each in self.listed]
-        self.checkers: list[Checker | InstalledChecker] = [*self.listed, *self.installed]
+        self.checkers: list[Checker] = [*self.listed, *self.installed]
         self.is_closed = catalog.closed and not of_files
         self.is_partial = any(part.partial for part in catalog.members)
         self.is_whole = any(part.installed and not part.installed.package for part in catalog.members)
         self.has_routes = any(api.method for part in catalog.members if not part.installed for api in part.apis)
         self.has_shapes = not all(isinstance(each, HubChecker) for each in self.listed)
-        self._check_few = lru_cache(maxsize=8192)(partial(_check_uses, environment=self))
+        self._of_few: dict[tuple[Use, ...], list[Checked]] = {}
 
     def check(self, part: Part) -> Sequence[Checked]:
         uses = part.uses
-        if self.installed or part.counter_examples:
-            return _check_uses(uses, self, [each.check(part) for each in self.installed], part.counter_examples)
+        if self.installed or part.counter_examples or len(uses) > _FEW:
+            return _check_uses(part, self)
         # The reader gives the very same uses for a short call that many answers repeat.
-        return self._check_few(uses) if len(uses) <= _FEW else _check_uses(uses, self)
+        if uses not in self._of_few:
+            if len(self._of_few) == _MOST_KEPT:
+                self._of_few.clear()
+            self._of_few[uses] = _check_uses(part, self)
+        return self._of_few[uses]
 
     def knows(self, use: Use) -> bool:
         source = written_as(use)
@@ -73,7 +77,7 @@ def _checkers(catalog: Catalog) -> Iterator[Checker]:
 
         yield RequestChecker(RouteChecker(routes, catalog.servers), routes)
     if functions or not routes:
-        from bench.judge.check.functions import FunctionChecker
+        from bench.judge.check.names.functions import FunctionChecker
 
         yield ToolChecker(functions) if catalog.closed else FunctionChecker(catalog)
 
@@ -116,21 +120,16 @@ def is_catalog_call(checked: Checked) -> bool:
     return is_call and (checked.depth > Depth.NOTHING or checked.reason == Reason.MISSING_ARGUMENT)
 
 
-def _check_uses(
-    uses: Sequence[Use],
-    environment: Environment,
-    of_installed: Sequence[list[Checked | None]] = (),
-    counter_examples: Collection[Span] = (),
-) -> list[Checked]:
-    results = []
-    opinions = [*(checker.check(uses) for checker in environment.listed), *of_installed]
+def _check_uses(part: Part, environment: Environment) -> list[Checked]:
+    uses, results = part.uses, []
+    opinions = [checker.check(part) for checker in environment.checkers]
     best = opinions[0] if len(opinions) == 1 else [_best([*filter(None, each)]) for each in zip(*opinions, strict=True)]
     for use, opinion in zip(uses, best, strict=True):
         if is_tentative(use) and not _is_meant(use, opinion, environment):
             continue
         if not (checked := as_certain(_with_odd_names(opinion or check_without_catalog(use)))):
             continue
-        if use.span in counter_examples:
+        if use.span in part.counter_examples:
             explanation = "the answer presents it as wrong or outdated"
             checked = Checked(use, "unchecked", Reason.COUNTER_EXAMPLE, checked.name, explanation)
         results.append(checked)

@@ -2,7 +2,6 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 
 from apizoo.entries import HubEntry, entry_of
@@ -10,7 +9,7 @@ from apizoo.hub_rules import HubRules, Load, is_placeholder, read_hub_calls
 from apizoo.model import Catalog, Hub, Resource
 from apizoo.reading.expressions import Call, Expression
 from apizoo.reading.tools.call import ToolCall
-from apizoo.reading.uses import Command, Import, Use, written_as
+from apizoo.reading.uses import Command, Import, Part, Use, written_as
 from apizoo.reading.values import show_call
 from apizoo.row_mending import mend_call
 from bench.judge.check.language import is_builtin, is_own
@@ -44,7 +43,8 @@ class HubChecker:
         self._callees = NameIndex([*self.rules.loaders, *(f"{name}.{method}" for name in hub.classes if method)])
         self._loader_names = tuple(loader.callee for loader in hub.loaders if loader.variant)
 
-    def check(self, uses: Sequence[Use]) -> list[Checked | None]:
+    def check(self, part: Part) -> list[Checked | None]:
+        uses = part.uses
         calls = [_as_call(use) for use in uses]
         loads = [self.rules.load(call) if call else None for call in calls]
         results = [self._check(*each) for each in zip(uses, calls, loads, strict=True)]

@@ -1,12 +1,12 @@
 """A catalog speaks for less of a source file than of an answer."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from apizoo.environment.worker.questions import OWN_CODE
 from apizoo.model import Catalog
 from apizoo.reading.expressions import Expression, dotted_name
-from apizoo.reading.uses import HttpRequest, Import, Use, written_as
+from apizoo.reading.uses import HttpRequest, Import, Part, Use, written_as
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import is_builtin
 from bench.judge.check.result import Checked, Checker, Findings
@@ -30,8 +30,8 @@ class _Opened:
         self._closed = closed
         self._listed = tuple(f"{module}." for module in listed)  # modules of which it knows every member
 
-    def check(self, uses: Sequence[Use]) -> list[Checked | None]:
-        return [None if each and self._may_be_foreign(each) else each for each in self._closed.check(uses)]
+    def check(self, part: Part) -> list[Checked | None]:
+        return [None if each and self._may_be_foreign(each) else each for each in self._closed.check(part)]
 
     def knows(self, callee: Expression) -> bool:
         return self._closed.knows(callee)

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from apizoo.entries import Route
 from apizoo.reading.expressions import HOLE, Expression
-from apizoo.reading.uses import HttpRequest, Use
+from apizoo.reading.uses import HttpRequest, Part
 from bench.judge.check.client_keywords import keyword_faults
-from bench.judge.check.result import Checked, Checker, Fault, with_faults
+from bench.judge.check.result import Checked, Fault, with_faults
+from bench.judge.check.routes import RouteChecker
 from bench.judge.reasons import INVENTIONS, Reason
 
 _VERSION_PREFIX = re.compile(r"(?:/(?:api|rest|v?\d[\w.]*+)(?=/))++")
@@ -17,13 +18,13 @@ _PARAMETER_FOR_A_PATH = re.compile(r"(?i)\{[^{}]*(?:path|ur[li]|endpoint|route|r
 
 
 class RequestChecker:
-    def __init__(self, checker: Checker, routes: Sequence[Route]) -> None:
+    def __init__(self, checker: RouteChecker, routes: Sequence[Route]) -> None:
         self._routes = checker
         versions = (_VERSION_PREFIX.match(route.path) for route in routes)
         self._versions = [*dict.fromkeys(each.group() for each in versions if each)][:_MOST_VERSIONS]
 
-    def check(self, uses: Sequence[Use]) -> list[Checked | None]:
-        results = zip(uses, self._routes.check(uses), strict=True)
+    def check(self, part: Part) -> list[Checked | None]:
+        results = zip(part.uses, self._routes.check(part.uses), strict=True)
         return [self._revise(use, each) if each and isinstance(use, HttpRequest) else each for use, each in results]
 
     def knows(self, callee: Expression) -> bool:

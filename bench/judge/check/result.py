@@ -100,7 +100,7 @@ class Findings:
 class Checker(Protocol):
     """Knows one kind of catalog."""
 
-    def check(self, uses: Sequence[Use]) -> list[Checked | None]:
+    def check(self, part: Part) -> list[Checked | None]:
         """A result for each use; None where the catalog has nothing to say."""
 
     def knows(self, callee: Expression) -> bool:

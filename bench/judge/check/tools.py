@@ -13,7 +13,7 @@ from apizoo.reading.python.program import read_value
 from apizoo.reading.tools.call import ToolCall, Untyped
 from apizoo.reading.tools.elements import are_items, fields_of
 from apizoo.reading.tools.values import JSON_WORDS
-from apizoo.reading.uses import Use, written_as
+from apizoo.reading.uses import Part, Use, written_as
 from apizoo.reading.values import is_known
 from apizoo.unread import UNREAD_PARAMETERS
 from bench.judge.check.arguments import ValueCheck, check_arguments, has_type, is_default
@@ -38,8 +38,8 @@ class ToolChecker:
         self._has_bare_names = any("." not in name for name in self._tools)
         self._names = NameIndex([tool.id for tool in tools])
 
-    def check(self, uses: Sequence[Use]) -> list[Checked | None]:
-        return [self._check(use) for use in uses]
+    def check(self, part: Part) -> list[Checked | None]:
+        return [self._check(use) for use in part.uses]
 
     def knows(self, callee: Expression) -> bool:
         return callee.root.path in self._roots or callee.root.path in _TOOL_MODULES

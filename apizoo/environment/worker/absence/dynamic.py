@@ -10,9 +10,8 @@ from typing import Any
 
 from ..bodies import own_nodes
 from ..compiled import functions_of, own_attributes
-from ..docstrings import text_of
 from ..memory import remembered_in_view
-from ..objects import innermost_function, package_of
+from ..objects import innermost_function, package_of, text_of
 from ..questions import Doubt
 from ..sources import class_definition, class_names, function_definition, is_standard
 

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from . import aws, django, numpy, others, pandas, plotting, polars, scipy, sympy
+from functools import cache
+from importlib import import_module
+
 from .library import Library
 
-__all__ = [
-    "Library",
-    "aws",
-    "django",
-    "library_of",
-    "numpy",
-    "others",
-    "pandas",
-    "plotting",
-    "polars",
-    "scipy",
-    "sympy",
-]
+__all__ = ["Library", "declared_libraries", "library_of"]
 
+_MODULES = ("aws", "django", "numpy", "others", "pandas", "plotting", "polars", "scipy", "sympy")
 _NOTHING = Library()
-_BY_PACKAGE = {package: library() for library in Library.__subclasses__() for package in library.packages}
+
+
+@cache
+def declared_libraries() -> dict[str, Library]:
+    """By package. They are imported here, since the judge needs only `facts`."""
+    for module in _MODULES:
+        import_module(f"{__name__}.{module}")
+    return {package: library() for library in Library.__subclasses__() for package in library.packages}
 
 
 def library_of(package: str) -> Library:
-    return _BY_PACKAGE.get(package, _NOTHING)
+    return declared_libraries().get(package, _NOTHING)

@@ -64,9 +64,9 @@ def _resources(service: str) -> dict[str, Any]:
 
 
 @remembered
-def _resource_members(detail: str) -> dict[str, str | None]:
+def _resource_members(trait: str) -> dict[str, str | None]:
     """For each name, the resource that calling it gives, if any."""
-    service, _, name = detail.partition("/")
+    service, _, name = trait.partition("/")
     model = _resources(service)[name]
     shape = _session().get_service_model(service).shape_for(model.shape) if model.shape else None
     model.load_rename_map(shape)
@@ -77,8 +77,8 @@ def _resource_members(detail: str) -> dict[str, str | None]:
 
 
 def _operation(callee: Type) -> Any:
-    service = callee.receiver.detail if callee.kind == "method" and callee.path == _CLIENT else None
-    return _operations(service).get(callee.detail) if service else None
+    service = callee.receiver.trait if callee.kind == "method" and callee.path == _CLIENT else None
+    return _operations(service).get(callee.label) if service else None
 
 
 def _makes_client(callee: Type) -> bool:
@@ -90,13 +90,13 @@ class Aws(Library):
     subclassed_in = ("boto3", "botocore")
 
     def member(self, owner: Type, name: str) -> Types | None:
-        if owner.path == _RESOURCE and owner.detail and name in (members := _resource_members(owner.detail)):
+        if owner.path == _RESOURCE and owner.trait and name in (members := _resource_members(owner.trait)):
             return (method(owner, name),) if members[name] else ANYTHING
-        if owner.path != _CLIENT or not owner.detail:
+        if owner.path != _CLIENT or not owner.trait:
             return None
-        if name in _operations(owner.detail):
+        if name in _operations(owner.trait):
             return (method(owner, name),)
-        transfer = load("boto3.s3.inject") if owner.detail == "s3" and import_module("boto3") else None
+        transfer = load("boto3.s3.inject") if owner.trait == "s3" and import_module("boto3") else None
         return (
             (method(owner, name),)
             if hasattr(transfer, name) and name in _injected()
@@ -107,31 +107,31 @@ class Aws(Library):
 
     def name_of(self, owner: Type) -> str | None:
         maker = {_CLIENT: "client", _RESOURCE: "resource"}.get(owner.path)
-        return f"boto3.{maker}({owner.detail.rstrip('/')!r})" if maker and owner.detail else None
+        return f"boto3.{maker}({owner.trait.rstrip('/')!r})" if maker and owner.trait else None
 
     def names(self, owner: Type) -> list[str]:
-        if owner.path == _RESOURCE and owner.detail:
-            return [*_resource_members(owner.detail)]
-        return [*_operations(owner.detail), *_injected()] if owner.path == _CLIENT and owner.detail else []
+        if owner.path == _RESOURCE and owner.trait:
+            return [*_resource_members(owner.trait)]
+        return [*_operations(owner.trait), *_injected()] if owner.path == _CLIENT and owner.trait else []
 
     def fallback(self, owner: Type, cls: type) -> Doubt | None:
-        return (Doubt.ABSENT if owner.detail else Doubt.POSSIBLE) if owner.path in (_CLIENT, _RESOURCE) else None
+        return (Doubt.ABSENT if owner.trait else Doubt.POSSIBLE) if owner.path in (_CLIENT, _RESOURCE) else None
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
-        if callee.kind == "method" and callee.path == _RESOURCE and callee.receiver.detail:
+        if callee.kind == "method" and callee.path == _RESOURCE and callee.receiver.trait:
             service, made = (
-                callee.receiver.detail.partition("/")[0],
-                _resource_members(callee.receiver.detail).get(callee.detail),
+                callee.receiver.trait.partition("/")[0],
+                _resource_members(callee.receiver.trait).get(callee.label),
             )
-            return (Type("exact", _RESOURCE, (), f"{service}/{made}"),) if made else ANYTHING
+            return (Type("exact", _RESOURCE, trait=f"{service}/{made}"),) if made else ANYTHING
         if callee_name(callee) == "resource":
             first, *others = arguments.get(0, "service_name") or ANYTHING
-            is_known = first.kind == "literal" and not others and bool(_resources(first.detail))
-            return (Type("exact", _RESOURCE, (), f"{first.detail}/"),) if is_known else ANYTHING
+            is_known = first.kind == "literal" and not others and bool(_resources(str(first.value)))
+            return (Type("exact", _RESOURCE, trait=f"{first.value}/"),) if is_known else ANYTHING
         if _makes_client(callee):
             named = arguments.get(0, "service_name") or ANYTHING
-            is_known = all(each.kind == "literal" and each.detail in _services() for each in named)
-            return tuple(Type("exact", _CLIENT, (), each.detail) for each in named) if is_known else ANYTHING
+            is_known = all(each.kind == "literal" and each.value in _services() for each in named)
+            return tuple(Type("exact", _CLIENT, trait=str(each.value)) for each in named) if is_known else ANYTHING
         return exact("builtins:dict") if _operation(callee) else general()
 
     def parameters(self, callee: Type) -> list[Parameter] | None:

@@ -29,4 +29,4 @@ class Django(Library):
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
         is_plain = callee.kind == "method" and callee.receiver in (*_QUERY_SET, *exact("django.db.models:Manager"))
-        return _QUERY_SET if is_plain and callee.detail in _REFINE else general()
+        return _QUERY_SET if is_plain and callee.label in _REFINE else general()

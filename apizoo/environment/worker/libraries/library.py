@@ -8,7 +8,7 @@ from typing import Any
 from ..questions import Acceptance, Doubt, Parameter
 from ..types import ANYTHING, Arguments, Type, Types
 
-# Details of a type that a program can change by spelling that word: scikit-learn's output, and pandas' plots.
+# Traits of a type that a program can change by spelling that word: scikit-learn's output, and pandas' plots.
 TRANSFORMED, PLOTTED = "output", "backend"
 
 
@@ -38,13 +38,21 @@ class Library:
         """The type of a column that is read as an attribute."""
         return ANYTHING
 
+    def outranks_arrays(self, owner: Type) -> bool:
+        """Whether it decides an operation with another library's object, whichever side it is on."""
+        return False
+
+    def beside_documented(self, documented: Type, arguments: Arguments) -> Types:
+        """What else a function may give, where its docstring names one of this library's classes."""
+        return ()
+
     def is_self_contained(self, cls: type) -> bool:
         """Whether its instances have only attributes that it, or its docstring, mentions."""
         return False
 
     def condition(self, owner: Type, name: str) -> str | None:
         """A word without which no program has this name, though some that spell it do."""
-        return owner.detail if owner.detail in (TRANSFORMED, PLOTTED) else None
+        return owner.trait if owner.trait in (TRANSFORMED, PLOTTED) else None
 
     def is_removed(self, value: Any) -> bool:
         """Whether an object only stands in for a name, to say that it is gone."""
@@ -79,4 +87,4 @@ class Library:
 
 def callee_name(callee: Type) -> str:
     """A function's or method's own name."""
-    return str(callee.detail) if callee.kind == "method" else callee.name.rpartition(".")[2]
+    return callee.label if callee.kind == "method" else callee.name.rpartition(".")[2]

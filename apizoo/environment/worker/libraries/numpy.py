@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from types import GetSetDescriptorType
 from typing import Any
 
+from ..importing import is_used_by
 from ..mentions import has_word
 from ..objects import class_of, load
 from ..questions import Acceptance, Doubt
@@ -13,7 +15,7 @@ from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance, 
 from .library import Library, callee_name
 
 ARRAY = exact("numpy:ndarray")
-NUMBERS = (Type("exact", "numpy:ndarray", (), "numbers"),)  # an array that holds no Python objects
+NUMBERS = (Type("exact", "numpy:ndarray", trait="numbers"),)  # an array that holds no Python objects
 SCALAR = instance("numpy:generic")
 
 _REDUCTIONS = frozenset(
@@ -24,7 +26,17 @@ _GIVE_ANYTHING = frozenset("item tolist view load vectorize frompyfunc asanyarra
 _TAKE_A_SHAPE = frozenset("zeros ones empty eye identity arange linspace logspace".split())
 _CONVERT = frozenset("array asarray".split())
 _DRAW_FROM_AN_ARGUMENT = ("choice", "permutation", "permuted")
+_ARRAY_IN_WORDS = re.compile(r"(?:np\.|numpy[. ])?(?:nd)?array(?: of [\w ]+)?")
 _DISPATCHERS = ("_ArrayFunctionDispatcher", "function")
+
+
+def documented_array(text: str, module: str) -> Types | None:
+    """For a docstring's word for an array. A library that has arrays of its own means those."""
+    package = module.partition(".")[0]
+    if not _ARRAY_IN_WORDS.fullmatch(text.lower()) or not is_used_by("numpy", module):
+        return None
+    has_own = package != "numpy" and not {"Array", "ndarray"}.isdisjoint(getattr(load(package), "__dict__", ()))
+    return None if has_own else instance("numpy:ndarray")
 
 
 class NumPy(Library):
@@ -37,6 +49,11 @@ class NumPy(Library):
                 "numpy:flatiter", owner.args[2] if owner.args[2:] else SCALAR if (owner,) == NUMBERS else ANYTHING
             )
         return (owner,) if is_view else None
+
+    def beside_documented(self, documented: Type, arguments: Arguments) -> Types:
+        """What takes a table or a tensor in place of an array often gives one back."""
+        given = arguments.positional[0] if arguments.positional and documented.name == "numpy.ndarray" else ()
+        return tuple(each for each in given if each.package not in ("builtins", "numpy", ""))
 
     def is_removed(self, value: Any) -> bool:
         """NumPy 2 left a property that raises in place of each method that it removed."""
@@ -113,11 +130,11 @@ def _holds_numbers(value: Type) -> bool:
     if value.name in ("list", "tuple"):
         return bool(value.args) and all(map(_hold_numbers, value.args))
     if value.kind == "literal" and value.name == "str":
-        return value.detail not in ("O", "object")
+        return value.value not in ("O", "object")
     if value.package == "numpy":
         cls = load(value.path) if value.kind == "object" else class_of(value)
         is_container = isinstance(cls, type) and issubclass(cls, (load("numpy:ndarray"), load("numpy:dtype")))
-        return value.detail == "numbers" or not (is_container or value.name.endswith("object_"))
+        return value.trait == "numbers" or not (is_container or value.name.endswith("object_"))
     return value.name in ("int", "float", "bool", "complex", "range", "slice", "None")
 
 

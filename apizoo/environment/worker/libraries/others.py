@@ -86,15 +86,15 @@ class SciKitLearn(Library):
         return hasattr(cls, "get_params")
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
-        if callee.kind != "method" or callee.detail not in ("transform", "fit_transform", "inverse_transform"):
+        if callee.kind != "method" or callee.label not in ("transform", "fit_transform", "inverse_transform"):
             return general()
-        if not callee.name.endswith(_PLAIN_TRANSFORMERS) or callee.receiver.detail is not None:
+        if not callee.name.endswith(_PLAIN_TRANSFORMERS) or callee.receiver.own:
             return union([general(), ANYTHING])
-        sparse = tuple(each._replace(detail=TRANSFORMED) for each in any_sparse())
+        sparse = tuple(each._replace(trait=TRANSFORMED) for each in any_sparse())
         is_dense = all(each.package in ("numpy", "pandas", "builtins") for each in arguments.get(0, "X") or ANYTHING)
-        dense = (ARRAY[0]._replace(detail=TRANSFORMED),)
+        dense = (ARRAY[0]._replace(trait=TRANSFORMED),)
         if callee.name.endswith(_OF_TEXT):
-            return sparse if callee.detail != "inverse_transform" else ANYTHING
+            return sparse if callee.label != "inverse_transform" else ANYTHING
         return dense if is_dense and not callee.name.endswith(("Encoder", "Binarizer")) else dense + sparse
 
 

@@ -55,6 +55,9 @@ class Pandas(Library):
     def column(self, owner: Type) -> Types:
         return {"frame": TABLE, "frame groups": SERIES_GROUPS}.get(kind_of(owner), ANYTHING)
 
+    def outranks_arrays(self, owner: Type) -> bool:
+        return hasattr(class_of(owner), "__pandas_priority__")
+
     def member(self, owner: Type, name: str) -> Types | None:
         kind = kind_of(owner)
         if kind == "dates" and isinstance(getattr(class_of(owner), name, None), property):
@@ -70,7 +73,7 @@ class Pandas(Library):
                 f"{_ACCESSORS}:TimedeltaProperties", SERIES
             )
         if kind == "frame" and name in ("values", "T"):
-            return ARRAY if name == "values" else (owner._replace(detail=None),)
+            return ARRAY if name == "values" else (owner._replace(trait="", own=0),)
         return VALUES if name == "values" else ARRAY if name in ("date", "time") else _PLAIN_MEMBERS.get(name)
 
     def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
@@ -78,7 +81,7 @@ class Pandas(Library):
             return of_method(callee, "__call__", arguments, general)
         if callee.kind != "method" or callee.receiver.kind == "object":
             return of_function(callee_name(callee), arguments, general)
-        return of_method(callee.receiver, callee.detail, arguments, general)
+        return of_method(callee.receiver, callee.label, arguments, general)
 
     def callback(self, callee: Type, arguments: Arguments) -> Types | None:
         name, owner = callee_name(callee), callee.receiver if callee.kind == "method" else UNKNOWN

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..memory import remembered_in_view
 from ..objects import class_of, load
-from ..types import ANYTHING, FLAT, Type, Types, instance, union
+from ..types import ANYTHING, Type, Types, instance, union
+from .facts import FLAT
 from .numpy import ARRAY
 
 FRAME, SERIES, INDEX = instance("pandas:DataFrame"), instance("pandas:Series"), instance("pandas:Index")
@@ -53,7 +54,7 @@ def item(owner: Type, key: Types) -> Types | None:
     if kind == "indexer" and owner.args:
         return _located(owner.args[0][0], key, by_position=owner.name.endswith("_iLocIndexer"))
     if kind == "frame" and not _selects_many(key):
-        return SERIES if owner.detail == FLAT and is_any(key, "str") else union([SERIES, (owner,)])
+        return SERIES if owner.trait == FLAT and is_any(key, "str") else union([SERIES, (owner,)])
     if kind in ("frame", "series", "index", "array"):
         return (owner,) if _selects_many(key) else ANYTHING
     if kind == "frame groups":
@@ -61,7 +62,7 @@ def item(owner: Type, key: Types) -> Types | None:
             SERIES_GROUPS if not _selects_many(key) else (),
             FRAME_GROUPS if not is_any(key, "str", "int") else (),
         ]
-        return tuple(each._replace(detail=owner.detail) for each in union(options))
+        return tuple(each._replace(trait=owner.trait) for each in union(options))
     return owner.args[0] if kind == "text" and owner.args else None
 
 
@@ -77,7 +78,7 @@ def _located(table: Type, key: Types, *, by_position: bool) -> Types:
         single = [index for index in indexes if not _selects_many(index)]
         if len(single) == len(indexes):
             return ANYTHING
-        is_one = is_any(union(single), "int") if by_position else table.detail == FLAT and single == [indexes[1]]
+        is_one = is_any(union(single), "int") if by_position else table.trait == FLAT and single == [indexes[1]]
         is_one = is_one and (by_position or is_any(single[0], "str"))
         options.append((table,) if not single else SERIES if is_one else union([SERIES, (table,)]))
     return union(options)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..types import ANYTHING, FLAT, NONE, UNKNOWN, Arguments, Type, Types, exact, instance, items, union
+from ..types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, exact, instance, items, union
+from .facts import FLAT
 from .numpy import ARRAY
 from .pandas_kinds import FRAME, INDEX, SERIES, TABLE, VALUES, is_any, item, kind_of, tables_in
 from .plotting import DRAWN_BY_A_BACKEND
@@ -27,7 +28,7 @@ _INDEXED = "indexed"  # of groups whose keys become the index, so that one colum
 def of_function(name: str, arguments: Arguments, general: General) -> Types:
     first = arguments.get(0, "arg") or ANYTHING
     if name in ("DataFrame", "read_csv") and _has_plain_columns(name, arguments):
-        return tuple(each._replace(detail=FLAT) if kind_of(each) == "frame" else each for each in general())
+        return tuple(each._replace(trait=FLAT) if kind_of(each) == "frame" else each for each in general())
     if name == "concat":
         joined = union(
             arg for each in first for arg in (each.args if is_any((each,), "list", "tuple") else ()) or [ANYTHING]
@@ -63,7 +64,7 @@ def of_method(owner: Type, name: str, arguments: Arguments, general: General) ->
         return (
             found
             if name in _KEEP_COLUMNS
-            else tuple(each._replace(detail=None) if each.detail == FLAT else each for each in found)
+            else tuple(each._replace(trait="") if each.trait == FLAT else each for each in found)
         )
     if kind == "index" and _is_operator(name):
         return union([INDEX, ARRAY, tables_in(first)])
@@ -98,7 +99,7 @@ def _of_table(owner: Type, name: str, arguments: Arguments, general: General) ->
         return ARRAY if name == "to_numpy" else VALUES
     found = general()
     if name == "groupby" and not arguments.get(None, "as_index"):
-        return tuple(each._replace(detail=_INDEXED) if each.path else each for each in found)
+        return tuple(each._replace(trait=_INDEXED) if each.path else each for each in found)
     if UNKNOWN in found and (name in _GIVE_TABLES or (is_frame and name in ("agg", "aggregate", "quantile"))):
         return union([TABLE, tuple(each for each in found if each != UNKNOWN)])
     return found
@@ -108,13 +109,13 @@ def _of_groups(owner: Type, name: str, first: Types, general: General) -> Types:
     kind = kind_of(owner)
     if name == "__iter__":
         return instance("collections.abc:Iterator", items(ANYTHING, FRAME if kind == "frame groups" else TABLE))
-    if kind == "series groups" and owner.detail == _INDEXED and name in (*REDUCTIONS, "first", "last", "size"):
+    if kind == "series groups" and owner.trait == _INDEXED and name in (*REDUCTIONS, "first", "last", "size"):
         return SERIES
     if kind == "frame groups" and (
         name in (*REDUCTIONS, "first", "last") or (name == "agg" and is_any(first, "dict", "list"))
     ):
         return FRAME
-    if kind == "frame groups" and name == "size" and owner.detail == _INDEXED:
+    if kind == "frame groups" and name == "size" and owner.trait == _INDEXED:
         return SERIES
     found = ANYTHING if name in ("apply", "agg", "aggregate", "transform") else general()
     is_unknown = UNKNOWN in found and name not in ("pipe", "resample", "rolling", "expanding", "ewm")

@@ -6,10 +6,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..docstrings import text_of
 from ..importing import import_module
 from ..mentions import has_word
-from ..objects import class_of, in_class, innermost_function, load, subclasses
+from ..objects import class_of, in_class, innermost_function, load, subclasses, text_of
 from ..questions import Acceptance
 from ..sources import function_definition, strings_in
 from ..types import ANYTHING, Arguments, Type, Types, exact, instance, items, literal, union
@@ -17,7 +16,7 @@ from .library import PLOTTED, Library, callee_name
 from .numpy import array_of
 
 AXES = instance("matplotlib.axes:Axes")
-DRAWN_BY_A_BACKEND = tuple(each._replace(detail=PLOTTED) for each in AXES + array_of(AXES))
+DRAWN_BY_A_BACKEND = tuple(each._replace(trait=PLOTTED) for each in AXES + array_of(AXES))
 
 _PLAIN_AXES = exact("matplotlib.axes:Axes")
 _DOCUMENTED_ARTIST = re.compile(r"(\w+)`? properties")
@@ -49,7 +48,7 @@ class Plotting(Library):
         if is_plumbing or callee_name(callee) in _HANDS_ON_TO_THE_USER or not import_module("matplotlib.pyplot"):
             return Acceptance.POSSIBLE, []
         function = (
-            in_class(class_of(callee.receiver) or object, callee.detail)
+            in_class(class_of(callee.receiver) or object, callee.label)
             if callee.kind == "method"
             else load(callee.path)
         )
@@ -91,7 +90,7 @@ def _may_be_3d(callee: Type) -> bool:
     """Three-dimensional axes make other artists, but for lines and markers."""
     is_declared = callee.kind == "method" and callee.receiver.kind == "instance"
     axes = load("mpl_toolkits.mplot3d:Axes3D")
-    return is_declared and callee.detail in getattr(axes, "__dict__", ()) and callee.detail not in ("plot", "scatter")
+    return is_declared and callee.label in getattr(axes, "__dict__", ()) and callee.label not in ("plot", "scatter")
 
 
 def _artists(callee: Type, text: str, returned: Callable[[], Types]) -> list[type]:

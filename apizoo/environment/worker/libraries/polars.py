@@ -27,7 +27,7 @@ class Polars(Library):
 
     def keyword(self, callee: Type, name: str, returned: Callable[[], Types]) -> tuple[Acceptance, list[str]]:
         is_method = callee.kind == "method"
-        value = in_class(class_of(callee.receiver) or object, callee.detail) if is_method else load(callee.path)
+        value = in_class(class_of(callee.receiver) or object, callee.label) if is_method else load(callee.path)
         return Acceptance.REFUSED if _removed_keyword(value, name) else Acceptance.POSSIBLE, []
 
     def removal(self, owner: Any, name: str) -> str:

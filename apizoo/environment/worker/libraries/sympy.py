@@ -49,4 +49,4 @@ def _symbols(arguments: Arguments) -> Types:
     if others or names.kind != "literal" or arguments.get(None, "cls") or arguments.get(None, "seq"):
         return ANYTHING
     symbol = instance("sympy:Symbol")
-    return symbol if str(names.detail).isidentifier() else instance("builtins:tuple", symbol)
+    return symbol if str(names.value).isidentifier() else instance("builtins:tuple", symbol)

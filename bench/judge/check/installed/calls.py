@@ -22,7 +22,7 @@ _LONGEST_CHOICE = 60
 
 
 def name_of(callee: Type) -> str:
-    return f"{callee.name}.{callee.detail}" if callee.kind == "method" else callee.name
+    return f"{callee.name}.{callee.label}" if callee.kind == "method" else callee.name
 
 
 def without_alias(value: Value, aliases: Mapping[str, str]) -> Value:

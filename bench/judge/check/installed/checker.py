@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from apizoo.entries import Function
-from apizoo.environment.interpreter import Interpreter, LibraryError, View
-from apizoo.environment.worker.questions import Presence
+from apizoo.environment.interpreter import Interpreter, View
+from apizoo.environment.worker.questions import LibraryError, Presence
 from apizoo.environment.worker.types import UNKNOWN, Type, Types, without_none
 from apizoo.model import Api, Catalog
 from apizoo.reading.expressions import Call, Expression, Member, Name, dotted, dotted_name
@@ -16,9 +16,9 @@ from bench.judge.check.arguments import check_arguments
 from bench.judge.check.binding import Bound
 from bench.judge.check.installed.absence import Absences, not_installed
 from bench.judge.check.installed.calls import Signatures, name_of
-from bench.judge.check.installed.following import Follower
-from bench.judge.check.installed.libraries import Libraries
-from bench.judge.check.installed.own import with_bases
+from bench.judge.check.installed.namespace import InstalledNamespace, may_import
+from bench.judge.check.names.following import Follower
+from bench.judge.check.names.own import with_bases
 from bench.judge.check.result import FAVOUR, Checked, Depth, guarded
 from bench.judge.check.tools import check_tool_call
 from bench.judge.nearest import NameIndex
@@ -29,15 +29,12 @@ class InstalledChecker:
     def __init__(self, catalog: Catalog) -> None:
         assert catalog.installed
         self._catalog, self._interpreter = catalog, Interpreter(catalog.installed)
+        self._package = catalog.installed.package
         self._signatures = Signatures(catalog)
 
-    @property
-    def _libraries(self) -> Libraries:
-        """As they are before a program has imported any."""
-        return Libraries(self._catalog, self._interpreter.view)
-
     def check(self, part: Part) -> list[Checked | None]:
-        return [*map(_Program(self._libraries, self._signatures, part).check, part.uses)]
+        namespace = InstalledNamespace(self._catalog, self._interpreter.view, part)
+        return [*map(_Program(namespace, self._signatures, part).check, part.uses)]
 
     def refresh(self) -> bool:
         if has_changed := self._interpreter.refresh():
@@ -50,8 +47,8 @@ class InstalledChecker:
     def knows(self, callee: Expression) -> bool:
         root = callee.root
         if root.origin == "import":
-            return self._libraries.may_import(root.path)
-        return root.origin == "unbound" and root.path in (self._libraries.package, *self._libraries.aliases)
+            return may_import(self._package, root.path)
+        return root.origin == "unbound" and root.path in (self._package, *self._catalog.aliases)
 
     def nearest(self, name: str) -> tuple[str, ...]:
         return ()
@@ -61,14 +58,14 @@ class InstalledChecker:
 
     def view_for(self, name: str) -> View | None:
         """Where to ask about a dotted name. None for a name of another library."""
-        return self._interpreter.view if self._libraries.may_import(name) else None
+        return self._interpreter.view if may_import(self._package, name) else None
 
 
 class _Program:
-    def __init__(self, libraries: Libraries, signatures: Signatures, part: Part) -> None:
-        self._libraries, self._signatures = libraries, signatures
-        self._follower = Follower(libraries, part)
-        self._absences = Absences(libraries, signatures, self._follower, part)
+    def __init__(self, namespace: InstalledNamespace, signatures: Signatures, part: Part) -> None:
+        self._namespace, self._signatures = namespace, signatures
+        self._follower = Follower(namespace, part)
+        self._absences = Absences(namespace, signatures, self._follower)
 
     def check(self, use: Use) -> Checked | None:
         match written_as(use):
@@ -84,7 +81,7 @@ class _Program:
 
     def _check_import(self, use: Use, target: Expression) -> Checked | None:
         try:
-            if self._follower.names.presence(target.root.path) == Presence.NOT_INSTALLED:
+            if self._namespace.presence(target.root.path) == Presence.NOT_INSTALLED:
                 return not_installed(use, target.root.path)
         except LibraryError as error:
             return Checked(use, "unchecked", Reason.IMPORT_FAILED, target.path, str(error))
@@ -94,15 +91,11 @@ class _Program:
 
     def _broken_link(self, use: Use, end: Expression, *, is_called: bool = False) -> Checked | None:
         """What is to be said of the first attribute that is not found, since the last call in the chain."""
-        chain: list[Member] = []
-        while isinstance(link := chain[0].owner if chain else end, Member):
-            chain.insert(0, link)
         doubt = None
-        for link in chain:
-            found = self._follower.look_up(link)
+        for link, found in self._follower.look_up_chain(end):
             if found.failure:
                 return Checked(use, "unchecked", Reason.IMPORT_FAILED, dotted_name(end), found.failure)
-            if found.lacking and not found.found_on and not found.is_own:
+            if found.is_lacking:
                 said = self._absences.of_member(use, link, found, is_called=is_called and link is end)
                 if UNKNOWN in found.types or (said and said.faults):  # past a table's column, there is more to say
                     return said if said and said.faults else doubt or said
@@ -113,7 +106,7 @@ class _Program:
         found = self._follower.look_up(read)
         if found.is_own:
             return _own(use, read)
-        if not (owners := [*filter(self._libraries.covers, found.found_on)]):
+        if not (owners := [*filter(self._namespace.covers, found.found_on)]):
             return None
         name = f"{owners[0].name}.{read.name}"
         if owners[0].kind == "object" or owners[0].package == "builtins":
@@ -128,14 +121,14 @@ class _Program:
         if (
             checked.status == "real"
             and owners
-            and all(self._libraries.is_of_a_subclass(each, link.name) for each in owners)
+            and all(self._namespace.is_of_a_subclass(each, link.name) for each in owners)
         ):
             checked.status, checked.reason = "unchecked", Reason.OFF_CATALOG
             checked.explanation = f"only some kinds of {owners[0].name} have {link.name}"
         return checked
 
     def _exists(self, use: Use, name: str, types: Types) -> Checked | None:
-        if not any(map(self._libraries.covers, types)):
+        if not any(map(self._namespace.covers, types)):
             return None
         if types[0].package == "builtins":
             return Checked(use, "real", Reason.BUILTIN, name, f"{name} is part of Python")
@@ -152,9 +145,9 @@ class _Program:
             return _own(use, callee)
         if (cls := follower.own.class_of(callees[0])) and callees[0].kind == "object":
             return self._check_own_class(use, call, cls, callees)
-        known = [each for each in callees if self._libraries.covers(each) and not follower.own.definition(each)]
+        known = [each for each in callees if self._namespace.covers(each) and not follower.own.definition(each)]
         results = [
-            self._signatures.check(self._libraries.view, use, call, each, follower.names.packages) for each in known
+            self._signatures.check(self._namespace.view, use, call, each, self._namespace.packages) for each in known
         ]
         if not any(results):
             return None
@@ -164,18 +157,18 @@ class _Program:
         if not best.faults:
             return self._unless_of_a_subclass(best, callee) if isinstance(callee, Member) else best
         is_certain = len(known) == len(callees) and all(results)
-        if not is_certain or (isinstance(callee, Member) and self._absences.may_be_a_variables(callee)):
+        if not is_certain or (isinstance(callee, Member) and follower.roots.may_be_a_variables(callee)):
             return None
         return guarded(use, best.name) if call.guarded else best
 
     def _check_own_class(self, use: Use, call: Call, cls: OwnClass, bases: Types) -> Checked | None:
         """With no constructor of its own, it calls its library base's. The base may take its fields in any way."""
         members = {name for each in with_bases(cls) for name in each.members}
-        base = next((each._replace(detail=None) for each in bases if self._libraries.covers(each)), None)
+        base = next((each._replace(own=0) for each in bases if self._namespace.covers(each)), None)
         if not base or "__init__" in members or base.package == "builtins":
             return None
         rest = replace(call, keywords={name: value for name, value in call.keywords.items() if name not in members})
-        results = self._signatures.check(self._libraries.view, use, rest, base, self._follower.names.packages)
+        results = self._signatures.check(self._namespace.view, use, rest, base, self._namespace.packages)
         return next((each for each in results if not each.faults), None)
 
     def _check_tool_call(self, call: ToolCall, name: str) -> Checked | None:
@@ -184,7 +177,7 @@ class _Program:
             return check_tool_call(call, listed, NameIndex(()))
         callee = dotted(name, "import")
         options = (
-            self._signatures.options(self._libraries.view, each) for each in self._follower.type_of(callee) if each.path
+            self._signatures.options(self._namespace.view, each) for each in self._follower.type_of(callee) if each.path
         )
         function = next((each for option in options for each in option), None)
         return (

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from apizoo.environment.interpreter import LibraryError
-from apizoo.environment.worker.questions import Presence, Questions
+from apizoo.environment.worker.libraries import facts
+from apizoo.environment.worker.questions import LibraryError, Questions
 from apizoo.environment.worker.types import (
     ANYTHING,
     NONE,
     UNKNOWN,
     Arguments,
+    Kind,
     Type,
     Types,
     exact,
@@ -21,20 +22,18 @@ from apizoo.environment.worker.types import (
     widened,
     without_none,
 )
-from apizoo.reading.expressions import Call, Derived, Either, Member, Name, Opaque, Partial, Tuple, Value
+from apizoo.reading.expressions import Call, Derived, Either, Expression, Member, Name, Opaque, Partial, Tuple, Value
 from apizoo.reading.flow import Flow, OwnClass, OwnFunction, held
-from apizoo.reading.uses import Part
-from bench.judge.check.installed.libraries import Libraries
-from bench.judge.check.installed.names import Names
-from bench.judge.check.installed.own import OwnTypes, other_bases, relatives
-from bench.judge.check.installed.tables import Tables
+from apizoo.reading.uses import Import, Part, Use
+from bench.judge.check.names.namespace import Namespace
+from bench.judge.check.names.own import OwnTypes, other_bases, relatives
+from bench.judge.check.names.roots import Roots
+from bench.judge.check.names.tables import Tables
 
 _DEEPEST = 60
 _LONGEST_DISPLAY = 8  # of a longer one, the items' positions are forgotten
 _MOST_VALUES = 20  # that are followed, of one attribute or one parameter
 _CONTAINERS = ("list", "dict", "set")
-# What a parameter is often declared as, and given something like.
-_LOOSE = ("builtins", "numpy", "pandas")
 _NO_BASES = ("builtins:object", "abc:ABC", "typing:Generic", "typing:Protocol")
 _SPECIAL_METHODS = {"item": "__getitem__", "element": "__iter__", "entered": "__enter__", "awaited": "__await__"}
 
@@ -49,14 +48,18 @@ class Lookup(NamedTuple):
     is_own: bool = False  # one of the answer's classes has it
     failure: str = ""  # why a library could not be asked
 
+    @property
+    def is_lacking(self) -> bool:
+        return bool(self.lacking) and not self.found_on and not self.is_own
+
 
 class Follower:
-    def __init__(self, libraries: Libraries, part: Part) -> None:
-        self.names = Names(libraries, part)
+    def __init__(self, namespace: Namespace, part: Part) -> None:
+        self.roots = Roots(namespace, part)
         self.own = OwnTypes()
         self.flow = part.flow or Flow()
         self.tables = Tables(part, self.flow)
-        self._libraries = libraries
+        self._namespace = namespace
         self._types: dict[object, Types] = {}
         self._lookups: dict[Member, Lookup] = {}
         self._depth = 0
@@ -100,9 +103,9 @@ class Follower:
             case Either(options=options):
                 return union(map(self.type_of, options))
             case Name(origin="import"):
-                return self.names.imported(node.path)
+                return self.roots.imported(node.path)
             case Name(origin="unbound"):
-                return self.names.unbound(node)
+                return self.roots.unbound(node)
             case Name(origin="literal"):
                 return exact("builtins:str") if node.path == "str" and node.holds is None else self._literal(node.holds)
             case Derived():
@@ -123,6 +126,19 @@ class Follower:
             return shallow(items(*inner[0]))
         return shallow(exact(f"builtins:{kind}", *(widened(union(group)) for group in inner)))
 
+    def allows_for(self, use: Use, link: Member) -> bool:
+        """Whether the program guards against its absence. A fallback for an import that may well fail has no guard."""
+        tried = use.fallback_for if isinstance(use, Import) else ()
+        return link.guarded and not any(UNKNOWN in self.type_of(each.target) for each in tried)
+
+    def look_up_chain(self, end: Expression) -> Iterator[tuple[Member, Lookup]]:
+        """Each attribute since the last call. A fault before that is the call's own."""
+        chain = []
+        while isinstance(end, Member):
+            chain.append(end)
+            end = end.owner
+        return ((link, self.look_up(link)) for link in reversed(chain))
+
     def look_up(self, link: Member) -> Lookup:
         if link not in self._lookups:
             try:
@@ -132,26 +148,27 @@ class Follower:
         return self._lookups[link]
 
     def _imported(self, link: Member) -> Lookup:
-        owners, presence = self.type_of(link.owner), self.names.presence(link.path)
-        if presence == Presence.FOUND:
-            return Lookup((Type("object", link.path),), owners)
-        return Lookup(ANYTHING, (), owners if presence else (), presence == Presence.ABSENT and UNKNOWN not in owners)
+        owners, found = self.type_of(link.owner), self.roots.module(link.path)
+        if not found:
+            return Lookup(ANYTHING, (), owners, UNKNOWN not in owners)
+        return Lookup(found, owners if found != ANYTHING else ())
 
     def _attribute(self, link: Member) -> Lookup:
         # `False`, like None, only holds the place of a module that failed to import.
-        owners = without_none(tuple(each for each in self.type_of(link.owner) if each.detail is not False))
+        owners = without_none(tuple(each for each in self.type_of(link.owner) if each.value is not False))
         owners = union([owners, ANYTHING if link.variable in self.flow.unsteady else ()])
+        owners = self._namespace.client(link) or owners
         own = filter(None, map(self.own.class_of, owners))
         classes = tuple(dict.fromkeys(each for cls in own for each in relatives(cls)))
         defined = self._own_member(classes, link.name, any(each.kind == "object" for each in owners)) if classes else ()
         asked = [each for each in owners if each.path and not (defined and self.own.class_of(each))]
-        answers = {each: self._libraries.member(each, link.name) for each in asked}
+        answers = {each: self._namespace.member(each, link.name) for each in asked}
         found = union([defined, *answers.values()])
-        is_of_table = bool(asked) and all(each.package == "pandas" for each in owners)
+        is_of_table = bool(asked) and all(each.package in facts.TABLE_PACKAGES for each in owners)
         if found and not is_of_table and link.name in self.flow.assigned:  # a table's setters convert their values
             found = union([found, self._any_of(self.flow.assigned[link.name])])
         elif not found and is_of_table and link.name not in self.flow.assigned and self.tables.is_spelled(link.name):
-            found = union(self._libraries.types(Questions.column, each) for each in asked)
+            found = union(self._namespace.derive(Questions.column, each) for each in asked)
         return Lookup(
             union([found, ANYTHING if UNKNOWN in owners and not defined else ()]) or ANYTHING,
             tuple(each for each in asked if answers[each]),
@@ -169,7 +186,7 @@ class Follower:
             types = self._any_of(values)
             if name in cls.fields or (on_class and is_declared):
                 is_turned = cls.is_dynamic or any(other_bases(cls)) or any(map(self.own.definition, types))
-                types = ANYTHING if is_turned else self._libraries.types(Questions.when_read, types)
+                types = ANYTHING if is_turned else self._namespace.derive(Questions.when_read, types)
             options.append(types)
         return union(options)
 
@@ -183,7 +200,7 @@ class Follower:
         types = widened(self.type_of(value))
         return tuple(Type("exact", each.path) for each in types) if isinstance(value, list | dict) else types
 
-    def _own_class(self, cls: OwnClass, kind: str) -> Types:
+    def _own_class(self, cls: OwnClass, kind: Kind) -> Types:
         """`kind` is "object" for the class, and "exact" for an instance."""
         named = (
             base.operands[0] if isinstance(base := held(each), Derived) and base.step == "item" else each
@@ -207,7 +224,7 @@ class Follower:
             return (callee._replace(kind="exact"),) if callee.kind == "object" else ANYTHING
         if callee.name == "typing.cast" and call.args:
             return self._instance(call.args[0])
-        return self._libraries.types(Questions.result, callee, self.arguments(call)) if callee.path else ANYTHING
+        return self._namespace.derive(Questions.result, callee, self.arguments(call)) if callee.path else ANYTHING
 
     def _returned(self, function: OwnFunction) -> Types:
         if function.kind in ("generator", "decorated"):
@@ -239,7 +256,7 @@ class Follower:
                 is_known = any(each.path for each in union([left, *right]))
                 is_own = any(map(self.own.definition, union([left, *right])))
                 return (
-                    self._libraries.types(Questions.operation, str(detail), left, *(right or [()]))
+                    self._namespace.derive(Questions.operation, str(detail), left, *(right or [()]))
                     if is_known and not is_own
                     else ANYTHING
                 )
@@ -270,7 +287,7 @@ class Follower:
             if cls and step is Questions.item and owner.kind == "object":  # a generic class, given its arguments
                 options.append((owner,))
                 continue
-            options.append(self._libraries.types(step, owner, *details) if owner.path and not is_own else ANYTHING)
+            options.append(self._namespace.derive(step, owner, *details) if owner.path and not is_own else ANYTHING)
             options.append(ANYTHING if owner.name in _CONTAINERS and owner.args and self._changes_containers else ())
         return union(options)
 
@@ -286,7 +303,7 @@ class Follower:
     def _parameter(self, function: OwnFunction, name: str, annotation: Value, default: Value) -> Types:
         passed = union([self.type_of(default), *self._passed(function, name)])
         types = self._annotated(annotation, union([passed, ANYTHING if function.is_called_unseen else ()]))
-        is_doubtful = UNKNOWN in passed and any(each.package in _LOOSE for each in types)
+        is_doubtful = UNKNOWN in passed and any(each.package in facts.LOOSELY_DECLARED for each in types)
         return union([types, ANYTHING if is_doubtful else ()])
 
     def _passed(self, function: OwnFunction, name: str) -> Iterator[Types]:
@@ -299,7 +316,7 @@ class Follower:
         for call, key in function.handed_to:
             for callee in without_none(self.type_of(call.callee)):
                 if callee.path and position is not None:
-                    yield self._libraries.types(Questions.callback, callee, self.arguments(call), key, position)
+                    yield self._namespace.derive(Questions.callback, callee, self.arguments(call), key, position)
                 else:
                     yield ANYTHING
 
@@ -333,7 +350,7 @@ class Follower:
             elif self.own.class_of(each):
                 options.append((each._replace(kind="exact"),))
             elif each.kind == "object":
-                options.append(self._libraries.types(Questions.instance, each, tuple(args)))
+                options.append(self._namespace.derive(Questions.instance, each, tuple(args)))
             else:
                 options.append(ANYTHING)
         return shallow(union(options))

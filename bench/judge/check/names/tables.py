@@ -4,26 +4,13 @@ import ast
 import re
 from functools import cached_property
 
-from apizoo.environment.worker.types import FLAT, Types
+from apizoo.environment.worker.libraries import facts
+from apizoo.environment.worker.types import Types
 from apizoo.reading.expressions import Call, Member, Name
 from apizoo.reading.flow import Flow
 from apizoo.reading.uses import Import, Part, written_as
 from bench.judge.check.language import is_builtin
 
-_BRINGS_NO_DATA = frozenset(
-    "pandas numpy scipy matplotlib seaborn sklearn math random datetime time itertools functools collections re string "
-    "operator statistics copy warnings typing io".split()
-)
-_BRINGS_NAMES = re.compile(r"read|load|fetch|open|input|eval|exec|genfromtxt|get_feature_names|chr|Excel|HDF")
-_NAMES_PARTS_OF_TIME = ("isocalendar", "components", "day_name", "month_name", "strftime")
-# The words of the columns that pandas itself names.
-_MADE_WORDS = frozenset(
-    "index level count value variable proportion size merge left right both all total self other top freq unique "
-    "sum mean median min max std var sem first last nunique prod skew kurt open high low close lambda nan true false "
-    "match".split()
-)
-_NO_COLUMNS = ("columns", "ix", "str")  # whatever the data, unless the program spells them
-_KEYWORDS_ARE_COLUMNS = ("assign", "agg", "aggregate", "dict", "OrderedDict")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -33,10 +20,10 @@ class Tables:
 
     def may_have_column(self, name: str) -> bool:
         """It surely has not only if all of the program's data is written in it, and no text there could spell it."""
-        if name in _NO_COLUMNS:
+        if name in facts.NEVER_COLUMNS:
             return name in self._strings
         words = _WORD.findall(name.lower())
-        could_be_spelled = all(len(word) == 1 or word in _MADE_WORDS or word in self._labels for word in words)
+        could_be_spelled = all(len(word) == 1 or word in facts.MADE_WORDS or word in self._labels for word in words)
         return could_be_spelled or not self._is_self_contained
 
     def is_spelled(self, name: str) -> bool:
@@ -50,18 +37,20 @@ class Tables:
 
     def as_changed(self, types: Types) -> Types:
         """Where the program replaces columns, what was known of a table's own no longer holds."""
-        if "columns" not in self._flow.assigned:
+        if facts.COLUMNS not in self._flow.assigned:
             return types
-        return tuple(each._replace(detail=None) if each.detail == FLAT else each for each in types)
+        return tuple(each._replace(trait="") if each.trait == facts.FLAT else each for each in types)
 
     @cached_property
     def _is_self_contained(self) -> bool:
-        if any(use.target.root.path not in _BRINGS_NO_DATA for use in self._part.uses if isinstance(use, Import)):
+        if any(use.target.root.path not in facts.BRING_NO_DATA for use in self._part.uses if isinstance(use, Import)):
             return False
         if any(_brings_names(each) for each in self._expressions):
             return False
         has_inputs = any(each.positional and each.is_called_unseen for each in self._flow.functions)
-        return not has_inputs and all(name in ("pd", "np") or is_builtin(Name(name)) for name in self._flow.unbound)
+        return not has_inputs and all(
+            name in facts.TABLE_ALIASES or is_builtin(Name(name)) for name in self._flow.unbound
+        )
 
     @cached_property
     def _expressions(self) -> list[Call | Member]:
@@ -80,14 +69,14 @@ class Tables:
     def _labels(self) -> str:
         """All that may become a column's name: its strings, some keywords, and its functions' and fields' names."""
         calls = (each for each in self._expressions if isinstance(each, Call))
-        keywords = (name for each in calls if each.name.endswith(_KEYWORDS_ARE_COLUMNS) for name in each.keywords)
+        keywords = (name for each in calls if each.name.endswith(facts.KEYWORDS_ARE_COLUMNS) for name in each.keywords)
         fields = (name for cls in self._flow.classes for name in cls.members)
         return " ".join([*self._strings, *keywords, *fields, *(each.name for each in self._flow.functions)]).lower()
 
 
 def _brings_names(use: Call | Member) -> bool:
     name = use.name.rpartition(".")[2]
-    if not isinstance(use, Call) or name in _NAMES_PARTS_OF_TIME:
-        return name in _NAMES_PARTS_OF_TIME
+    if not isinstance(use, Call) or name in facts.NAME_PARTS_OF_TIME:
+        return name in facts.NAME_PARTS_OF_TIME
     reads_own_text = use.args and isinstance(use.args[0], Call) and use.args[0].name.endswith("StringIO")
-    return bool(_BRINGS_NAMES.match(name)) and not reads_own_text
+    return bool(facts.BRINGS_NAMES.match(name)) and not reads_own_text

@@ -1,12 +1,12 @@
 """The answer's own functions and classes, as types.
 
-A class with a library's base has that base's type, and its own number as the detail. The number comes back in
+A class with a library's base has that base's type, and its own number. The number comes back in
 whatever the library makes of it, such as a method's `Self`.
 """
 
 from collections.abc import Iterator
 
-from apizoo.environment.worker.types import Type
+from apizoo.environment.worker.types import Kind, Type
 from apizoo.reading.expressions import Value
 from apizoo.reading.flow import OwnClass, OwnFunction, held
 
@@ -16,14 +16,14 @@ class OwnTypes:
         self._definitions: list[OwnClass | OwnFunction] = []
         self._numbers: dict[OwnClass | OwnFunction, int] = {}
 
-    def numbered(self, kind: str, path: str, definition: OwnClass | OwnFunction) -> Type:
+    def numbered(self, kind: Kind, path: str, definition: OwnClass | OwnFunction) -> Type:
         if definition not in self._numbers:
-            self._numbers[definition] = len(self._definitions)
             self._definitions.append(definition)
-        return Type(kind, path, (), self._numbers[definition])
+            self._numbers[definition] = len(self._definitions)
+        return Type(kind, path, own=self._numbers[definition])
 
     def definition(self, value: Type) -> OwnClass | OwnFunction | None:
-        return self._definitions[value.detail] if type(value.detail) is int and value.kind != "literal" else None
+        return self._definitions[value.own - 1] if value.own else None
 
     def class_of(self, value: Type) -> OwnClass | None:
         return found if isinstance(found := self.definition(value), OwnClass) else None

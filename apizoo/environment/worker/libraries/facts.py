@@ -1,0 +1,40 @@
+"""Plain facts about single libraries. The judge reads them too, so this imports nothing of the worker."""
+
+import re
+
+CUSTOMARY_ALIASES = {
+    "np": "numpy",
+    "pd": "pandas",
+    "pl": "polars",
+    "nx": "networkx",
+    "sns": "seaborn",
+    "tf": "tensorflow",
+    "plt": "matplotlib.pyplot",
+    "xr": "xarray",
+    "pa": "pyarrow",
+    "st": "streamlit",
+    "sa": "sqlalchemy",
+}
+BUILT_ON = {"boto3": "botocore"}  # whose classes it gives as its own
+LOOSELY_DECLARED = ("builtins", "numpy", "pandas")  # a parameter is often declared as theirs, and given something like
+CALLING_WRAPPERS = ("_ArrayFunctionDispatcher", "_AvailableIfDescriptor")  # they call the function that they wrap
+
+# Tables, whose columns are attributes.
+TABLE_PACKAGES = ("pandas",)
+TABLE_ALIASES = ("pd", "np")
+FLAT = "flat"  # the trait of a table whose columns have one level, so that a name selects one column
+COLUMNS = "columns"  # the attribute that replaces them
+NEVER_COLUMNS = ("columns", "ix", "str")  # whatever the data, unless the program spells them
+KEYWORDS_ARE_COLUMNS = ("assign", "agg", "aggregate", "dict", "OrderedDict")
+BRING_NO_DATA = frozenset(
+    "pandas numpy scipy matplotlib seaborn sklearn math random datetime time itertools functools collections re string "
+    "operator statistics copy warnings typing io".split()
+)
+BRINGS_NAMES = re.compile(r"read|load|fetch|open|input|eval|exec|genfromtxt|get_feature_names|chr|Excel|HDF")
+NAME_PARTS_OF_TIME = ("isocalendar", "components", "day_name", "month_name", "strftime")
+# The words of the columns that pandas itself names.
+MADE_WORDS = frozenset(
+    "index level count value variable proportion size merge left right both all total self other top freq unique "
+    "sum mean median min max std var sem first last nunique prod skew kurt open high low close lambda nan true false "
+    "match".split()
+)
