@@ -7,7 +7,7 @@ from apizoo.reading.text.reasoning import find_reasoning
 
 RAN_OUT = (
     "the reply ran out of tokens before its answer began. "
-    "Raise --max-tokens, or the model's context if that was full, or have the model reason less"
+    "Raise --max-tokens (and the model's context, if that was full), or have the model reason less"
 )
 
 # Where a server's template opens the reasoning, no marker shows until it ends, and only its wording tells.
