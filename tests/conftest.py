@@ -23,6 +23,14 @@ for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
     os.environ.pop(name, None)
 
 
+def pytest_collection_modifyitems(items):
+    """Some fixtures show by themselves that a test is not quick: a browser's tabs, and drift's releases."""
+    for item in items:
+        for fixture, mark in (("tabs", pytest.mark.slow), ("kept_home", pytest.mark.installs)):
+            if fixture in item.fixturenames:
+                item.add_marker(mark)
+
+
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("BENCH_HOME", str(tmp_path / "home"))

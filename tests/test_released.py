@@ -60,6 +60,7 @@ def test_a_catalog_keeps_its_digest(name):
     assert load_catalog(located(name)).digest == DIGESTS["catalogs"][name]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", each_catalog(DIGESTS["tasks"]))
 def test_a_run_stores_the_same_digest_of_its_tasks(name, cli, serve):
     tasks = DIGESTS["tasks"][name]

@@ -73,6 +73,7 @@ def slim(environment):
     return call
 
 
+@pytest.mark.installs
 def test_it_is_small_and_the_hook_installs_all_of_it(environment):
     assert sum(file.lstat().st_size for file in environment.rglob("*")) < 250e6  # bytecode adds a fifth
     [site] = environment.glob("lib/python*/site-packages")
@@ -80,6 +81,7 @@ def test_it_is_small_and_the_hook_installs_all_of_it(environment):
     assert names(each.name for each in distributions(path=[str(site)])) - pinned == {project(ROOT)["name"]}
 
 
+@pytest.mark.installs
 def test_it_checks_scans_scores_runs_and_reports(slim, serve):
     assert json.loads(slim("check", "os.make_dirs('logs')", "--json").stdout)["verdict"] == "hallucinated"
     Path("a.py").write_text("import os\nos.make_dirs('logs')\n")
@@ -95,6 +97,7 @@ def test_it_checks_scans_scores_runs_and_reports(slim, serve):
     assert [row["accuracy"] for row in read_csv("report/leaderboard.csv") if row["rank"]] == ["0.5", "0.5"]
 
 
+@pytest.mark.installs
 @pytest.mark.parametrize(
     ("arguments", "package"),
     [

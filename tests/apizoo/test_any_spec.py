@@ -1,5 +1,6 @@
 """Whatever a spec holds, it is read or refused, and whatever is read can be stored and judged against."""
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -24,6 +25,7 @@ ANSWERS = (
 )
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[*HealthCheck])
 @given(OBJECTS, OBJECTS, OBJECTS, st.sampled_from(["query", "path"]), NODES)
 def test_any_spec(tmp_path, first, second, declared, place, schema):

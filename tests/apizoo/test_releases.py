@@ -12,6 +12,8 @@ from apizoo import InputError
 from apizoo.environment.releases import install_release
 from support.server import Raw
 
+pytestmark = pytest.mark.installs
+
 
 class Index:
     """A package index on loopback."""

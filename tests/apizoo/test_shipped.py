@@ -45,6 +45,7 @@ def test_apibench_has_all_its_questions_joined_by_id():
     assert last.question in rows[int(last.id) - 1]["code"]
 
 
+@pytest.mark.slow
 @needs_shared
 def test_apizoo_loads_and_each_own_call_is_correct():
     catalogs = [load_catalog(name) for name in catalog_names() if name.startswith("apizoo/")]
@@ -119,6 +120,7 @@ def test_a_failed_download_caches_nothing_and_says_how_to_go_on(mirror, reply, c
     assert not [path for path in cache_folder().rglob("*") if path.is_file()]
 
 
+@pytest.mark.slow
 @needs_shared
 def test_the_pinned_hashes_are_those_of_the_files(mirror):
     from urllib.parse import unquote

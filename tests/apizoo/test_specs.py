@@ -27,6 +27,7 @@ def spec_with(schema, **more):
     return {"openapi": "3.1.0", "paths": {"/a": {"post": {"requestBody": body}}}, **more}
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize(("name", "count"), COUNTS.items())
 def test_public_specs(name, count):

@@ -38,6 +38,7 @@ def with_made_up_field(request):
     return request | {"data": request["data"] | {"made_up": 1}}
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize("write", [in_python, in_curl])
 @pytest.mark.parametrize(("api", "count"), COUNTS.items())

@@ -36,17 +36,15 @@ class SourceFile:
     is_script: bool = False  # it is one program, which must parse whole
     cells: Sequence[NotebookCell] = ()
 
-    def offset(self, line: int, column: int) -> int:
-        """Of a place, which counts from 1."""
-        return self._line_starts[line - 1] + column - 1
-
     @cached_property
     def _line_starts(self) -> list[int]:
         return [*accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0)]
 
     def cell_place(self, line: int, column: int) -> tuple[int, int] | None:
         """In a notebook, the cell's number and the line in that cell."""
-        offset = self.offset(line, column) if self.cells else 0
+        if not self.cells:
+            return None
+        offset = self._line_starts[line - 1] + column - 1
         if not (following := bisect_right(self.cells, offset, key=lambda cell: cell.line_starts[0])):
             return None
         cell = self.cells[following - 1]

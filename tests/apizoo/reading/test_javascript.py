@@ -66,6 +66,7 @@ def requests_in(answer):
     ]
 
 
+@pytest.mark.slow
 @given(
     label=st.sampled_from(["js", "ts", "tsx", ""]),
     code=st.text() | st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join),
@@ -76,6 +77,7 @@ def test_no_text_raises_and_every_finding_has_a_place(label, code):
     assert all(0 < each.column <= len(lines[each.line - 1]) + 1 for each in judge_for(LIBRARY).judge(answer).findings)
 
 
+@pytest.mark.slow
 @given(
     style=st.sampled_from(sorted(STYLES)),
     query=st.dictionaries(NAMES, TEXTS, max_size=3),

@@ -264,6 +264,7 @@ FRAGMENTS = st.builds(
 )
 
 
+@pytest.mark.slow
 @seed(0)
 @settings(max_examples=500, deadline=None, database=None)
 @given(st.lists(FRAGMENTS | st.text("'\"`#\\\n {}[]()=a\0", max_size=4), max_size=8).map("".join))

@@ -125,6 +125,7 @@ PIECES = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @given(
     st.lists(PIECES, max_size=12).map("".join),
     st.sampled_from(["", "java", "javascript"]),

@@ -15,6 +15,7 @@ ANSWERS = SHARED / "bfcl_answers"
 FACTORIAL = {"id": "simple_python_1", "result": [{"math_factorial": '{"number": 5}'}]}
 
 
+@pytest.mark.slow
 def test_every_task_is_there_and_its_reference_is_exact():
     judge = judge_for("bfcl")
     tasks = judge.catalog.tasks
@@ -25,6 +26,7 @@ def test_every_task_is_there_and_its_reference_is_exact():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["Llama-3.1-8B-Instruct", "Qwen3-8B-FC", "ToolACE-2-8B"])
 def test_the_recorded_verdicts(cli, model):
     scored = cli("score", "--catalog", "bfcl", "--rules", "bfcl", "--responses", ANSWERS / f"{model}.jsonl", "--json")
@@ -44,6 +46,7 @@ def test_averages_are_weighted_as_on_the_leaderboard():
     )
 
 
+@pytest.mark.slow
 def test_a_models_folder_is_one_row(cli, caplog):
     folder = Path("result/some_model")
     for group, category, rows in (
@@ -79,6 +82,7 @@ def test_an_answer_outside_its_models_form_is_no_call(cli):
         assert read_lines(f"{scored.json['out']}/samples.jsonl")[1]["verdict"] == verdict
 
 
+@pytest.mark.slow
 def test_one_command_runs_it_natively_and_exports_it(cli, serve):
     def respond(body):
         function = {"name": body["tools"][0]["function"]["name"], "arguments": '{"number": 5}'}
@@ -93,6 +97,7 @@ def test_one_command_runs_it_natively_and_exports_it(cli, serve):
     assert cli("rejudge", "out", "--rules", "strict", "--json").json["correct"] == 1
 
 
+@pytest.mark.slow
 def test_java_is_offered_as_source_text(cli, serve):
     server = serve(lambda _: "")
     cli("run", "--catalog", "bfcl/simple_java", "--tools", "--model", "m", "--base-url", server.url)
@@ -129,6 +134,7 @@ def test_an_export_suits_the_decoder_that_its_folder_chooses(cli, serve, model, 
     assert {row["id"]: row["result"] for row in exported}["simple_python_1"] == result
 
 
+@pytest.mark.slow
 def test_an_export_has_the_passwords_that_its_tasks_ask_for(cli):
     tasks = [task for task in judge_for("bfcl").catalog.tasks if task.accept and "password=" in task.accept[0]]
     rows = [{"id": task.id, "result": task.accept[0]} for task in tasks]

@@ -4,6 +4,7 @@ from bench.catalogs.baselines import baselines
 from support.data import judge_for, needs_shared
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize("name", ["apibench/torchhub", "starter"])
 def test_baselines_are_what_the_judge_gives(name):

@@ -42,6 +42,7 @@ def nli(cli, rows, *more):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_the_figures_agree_with_scikit_learn(seed):
     generator = random.Random(seed)
@@ -163,6 +164,7 @@ def test_an_answer_cannot_write_to_the_terminal(cli, capsys, monkeypatch):
     assert capsys.readouterr().out == "fine \x1b[1;4;31mbad\\x1b[0m\x1b[0m\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_spans", [False, True])
 def test_weights_fitted_on_one_half_serve_the_other(cli, with_spans):
     rows = [row | {"spans": [{"start": 28, "end": 31}] * (with_spans and row["hallucinated"])} for row in labelled()]

@@ -115,6 +115,7 @@ def rewritten(draw, arguments):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("extra", "reason"),
     [

@@ -13,6 +13,7 @@ BEFORE = {("a", "outcome"): "c:exact", ("b", "outcome"): "i:no_call"}
 AFTER = BEFORE | {("b", "outcome"): "i:syntax_error"}
 
 
+@pytest.mark.slow
 @each_set
 def test_verdicts_are_the_frozen_ones(answers):
     frozen, now = answers.read()[1], answers.judge()

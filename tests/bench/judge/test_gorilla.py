@@ -19,6 +19,7 @@ def verdicts_by_file():
     return by_file
 
 
+@pytest.mark.slow
 @needs_shared
 def test_it_agrees_with_gorillas_scripts():
     agreed = {file: [ours == theirs for ours, theirs in pairs] for file, pairs in verdicts_by_file().items()}

@@ -94,6 +94,7 @@ def test_every_reference_is_exact(hub, form):
     assert {judge.judge(form.format(task.accept[0]), task).reason for task in judge.catalog.tasks} == {"exact"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hub", HUBS)
 def test_every_reference_with_its_function_renamed_is_hallucinated(hub):
     judge = judge_for(f"apibench/{hub}")

@@ -13,6 +13,7 @@ BASE = "https://library.example/api/v2"
 EVERY = 12  # of the vetted requests, one in this many is written in each style
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize("api", ["asana", "google_calendar_v3", "google_sheet_v4", "slack"])
 def test_vetted_requests_in_every_style(api):

@@ -263,6 +263,7 @@ KEYWORDS = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @given(st.dictionaries(KEYWORDS, json_values(KEYWORDS, "#", "#/x", "object", "(")), json_values(NAMES))
 def test_any_schema_gives_a_verdict(schema, value):
     assert finding(fields(x=schema), {"x": value}).api == finding(schema, {"a": value}).api == "book"
@@ -282,6 +283,7 @@ def around(inner):
 LEAVES = [TEXT, COUNT, True, False, {"minimum": 1}, {"enum": ["a", 2]}, {"required": ["a"]}, {"uniqueItems": True}]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(st.recursive(st.sampled_from(LEAVES), around, max_leaves=8), json_values(NAMES))
 def test_it_agrees_with_jsonschema_but_for_undeclared_names(schema, value):

@@ -291,6 +291,7 @@ ROWS = [in_layout(shape, "pairs")[1] for shape in SHAPES] + [{"attributes": key_
 ODD = [None, 1, True, "", "x", "\ud800", [], [1], [[]], [{}], {}, {"type": []}, {"name": {}}, 10**30]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", ODD, ids=ascii)
 def test_no_value_in_any_place_stops_the_scoring(value):
     rows = [replaced(row, path, value) for row in ROWS for path in places(row) if path]

@@ -29,6 +29,7 @@ def invented(index, code):
     return [each.name for each in findings if each.status == "invented"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [

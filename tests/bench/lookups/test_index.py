@@ -13,6 +13,7 @@ from support.index import hub_of, index_of
 from support.server import HANG_UP, Raw
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "project"),
     [
@@ -152,6 +153,7 @@ def test_only_what_was_asked_for_is_asked(serve):
     assert server.requests == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "is_published"),
     [

@@ -29,6 +29,8 @@ from support.conversations import (
 from support.data import SMALL_MODEL, write_json
 from support.tiny_models import SIZES, TEMPLATE, save_adapter, saved_llama, tiny_tokenizer
 
+pytestmark = pytest.mark.slow
+
 HI = user_request("hi", "Hi")
 
 

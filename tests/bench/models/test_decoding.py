@@ -16,6 +16,8 @@ from support.conversations import user_request
 from support.texts import BRIDGE
 from support.tiny_models import SIZES, saved, saved_llama
 
+pytestmark = pytest.mark.slow
+
 ENDS = list(range(1, 16))  # so many that some replies end early
 SHAPE = SIZES | {"num_key_value_heads": 2, "head_dim": 16, "initializer_range": 0.2, "pad_token_id": 0}
 ARCHITECTURES = {

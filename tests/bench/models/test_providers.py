@@ -53,6 +53,7 @@ def openai_reasoning(body):
     return error(400, f"Unknown parameter: '{unknown[0]}'.") if unknown else "fine"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("provider", "refused"), [(mistral, "seed"), (gemini, "seed"), (vague, "seed"), (openai_reasoning, "temperature")]
 )
@@ -93,6 +94,7 @@ def test_a_model_s_own_sampling_defaults_are_overridden(serve):
 MODERATED = {"code": 403, "message": "Refused", "metadata": {"reasons": ["violence"], "flagged_input": "…"}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [

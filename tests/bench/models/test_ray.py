@@ -14,6 +14,8 @@ from bench import ModelError, ModelSpec, load_model
 from support.data import read_lines
 from support.server import question_of
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_run_on_two_workers_survives_the_death_of_one(serve):
     killed = []

@@ -11,6 +11,8 @@ from bench.models import Failure, Request
 from bench.models.backends import choose_backend
 from support.conversations import user_request
 
+pytestmark = pytest.mark.slow
+
 
 class Engine:
     says = None

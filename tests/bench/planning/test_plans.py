@@ -129,6 +129,7 @@ def planbench(name):
         yield row, verify_plan(SHARED / f"planbench/{row['domain']}.pddl", "p.pddl", "\n".join(row["plan"]))
 
 
+@pytest.mark.slow
 @needs_shared
 def test_planbench():
     checked = list(planbench("plans"))

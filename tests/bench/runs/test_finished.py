@@ -70,6 +70,7 @@ def test_only_the_task_that_failed_goes_to_the_strategy(cli, server):
     assert summary["seconds"] == round(sum(entry["seconds"] for entry in read_lines("out/journal.jsonl")), 1) >= 70
 
 
+@pytest.mark.slow
 def test_a_resume_that_is_killed_keeps_the_finished_answers(cli, serve, server):
     fail_second_task()
     killer = serve(lambda body: process.send_signal(signal.SIGKILL) or "too late")

@@ -119,6 +119,7 @@ def test_runs_that_were_not_judged_show_no_absence_of_regression(cli, scored):
     assert cli("compare", "a", "b", "--fail-on-regression", "--max-unchecked", "1").status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "status"),
     [
@@ -133,6 +134,7 @@ def test_a_regression_is_more_than_noise(cli, scored, before, after, status):
     assert (cli("compare", "a", "b").status, cli("compare", "a", "b", "--fail-on-regression").status) == (0, status)
 
 
+@pytest.mark.slow
 def test_more_runs_are_corrected_for_the_comparisons(cli, scored):
     for name, wrong in (("a", 0), ("b", 6), ("c", 0)):
         scored(name, [WRONG] * wrong + [RIGHT] * (40 - wrong))

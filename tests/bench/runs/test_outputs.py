@@ -38,6 +38,7 @@ def commands(cli, serve):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "name"),
     [

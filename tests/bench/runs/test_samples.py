@@ -39,6 +39,7 @@ def test_the_default_folder_does_not_depend_on_the_samples(cli, serve):
     assert cli(*arguments).json["out"] == cli(*arguments, "--samples", 2).json["out"]
 
 
+@pytest.mark.slow
 def test_repeating_the_same_answers_adds_no_certainty(cli, serve):
     right, wrong = serve(as_scripted), serve(lambda _: "No idea.")
     found = {}

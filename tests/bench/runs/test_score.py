@@ -35,6 +35,7 @@ def test_bad_input_leaves_earlier_results_alone(cli):
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
 
+@pytest.mark.slow
 def test_score_and_check_import_nothing_heavy():
     write_lines(Path("a.jsonl"), ANSWERS)
     for arguments in (("score", *TOOLS, "--responses", "a.jsonl"), ("check", "json.dumps(x)")):
@@ -75,6 +76,7 @@ def test_gorillas_flags_and_rules(cli):
     assert cli("compare", "runs/flags", "runs/gorilla").status == 2
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize("hub", HUBS)
 def test_answers_for_another_hub_get_a_warning(cli, caplog, hub):

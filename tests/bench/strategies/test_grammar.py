@@ -32,6 +32,7 @@ def sentence(matcher, chance):
     return bytes(token for token in written if token < 256).decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "catalog",
     [
