@@ -47,13 +47,15 @@ COMMANDS = {
 @pytest.mark.parametrize("reader", COMMANDS)
 def test_a_users_file(cli, deep, reader):
     outcome = cli(*COMMANDS[reader](deep))
-    assert (outcome.status, outcome.err.startswith("error: ")) == (2, True)
+    assert outcome.status == 2
+    assert outcome.err.startswith("error: ")
 
 
 @pytest.mark.parametrize("cell", ["default", "choices"])
 def test_a_sheets_cell(cli, cell):
     outcome = cli("catalog", "show", table(function="f", parameter="x", **{cell: "[" * 150 + "]" * 150}))
-    assert (outcome.status, "nests too deeply" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "nests too deeply" in outcome.err
 
 
 @pytest.mark.parametrize("name", ["manifest.json", "summary.json", "samples.jsonl"])
@@ -62,7 +64,9 @@ def test_a_runs_file(cli, deep, name):
     path = Path("out", name)
     path.write_text(path.read_text().replace("{", f'{{"engine_options": {deep}, ', 1))
     outcome = cli("rejudge", "out")
-    assert (outcome.status, name in outcome.err, "nests too deeply" in outcome.err) == (2, True, True)
+    assert outcome.status == 2
+    assert name in outcome.err
+    assert "nests too deeply" in outcome.err
 
 
 def test_a_journals_line_is_passed_over(deep):

@@ -22,7 +22,7 @@ def released(name):
 
 def each_catalog(digests):
     shared = ("apibench/", "apizoo/")
-    return [pytest.param(name, marks=[needs_shared] * name.startswith(shared)) for name in digests]
+    return [pytest.param(name, marks=[needs_shared] if name.startswith(shared) else []) for name in digests]
 
 
 def located(name):

@@ -86,7 +86,8 @@ def test_it_checks_scans_scores_runs_and_reports(slim, serve):
     assert json.loads(slim("check", "os.make_dirs('logs')", "--json").stdout)["verdict"] == "hallucinated"
     Path("a.py").write_text("import os\nos.make_dirs('logs')\n")
     scanned = slim("scan", "a.py")
-    assert (scanned.returncode, "os.make_dirs does not exist" in scanned.stdout) == (3, True)
+    assert scanned.returncode == 3
+    assert "os.make_dirs does not exist" in scanned.stdout
     write_lines(Path("a.jsonl"), [{"id": n, "response": text} for n, text in enumerate(SAID.values(), 1)])
     for arguments in (
         ("score", *TOOLS, "--responses", "a.jsonl", "--out", "runs/scored"),
@@ -109,4 +110,6 @@ def test_it_checks_scans_scores_runs_and_reports(slim, serve):
 def test_anything_else_says_what_to_install(slim, arguments, package):
     Path("plan").write_text("(pick-up a)")
     done = slim(*arguments)
-    assert (done.returncode, package in done.stderr, "pip install ." in done.stderr) == (2, True, True), done.stderr
+    assert done.returncode == 2, done.stderr
+    assert package in done.stderr
+    assert "pip install ." in done.stderr

@@ -19,7 +19,9 @@ def test_starter_has_the_true_signatures():
     assert len(catalog.apis) >= 100
     for api in catalog.apis:
         function = pkgutil.resolve_name(api.id.replace("()", "")) if "." in api.id else getattr(builtins, api.id)
-        true = list(inspect.signature(function).parameters.values())["()" in api.id :]
+        true = list(inspect.signature(function).parameters.values())
+        if "()" in api.id:
+            del true[0]  # self
         for ours, real in zip(api.parameters, true, strict=api.id != "pathlib.Path"):
             assert ours.name == real.name, api.id
             assert ours.required == (real.default is real.empty and not ours.kind.startswith("var")), api.id

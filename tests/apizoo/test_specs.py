@@ -42,7 +42,8 @@ def test_public_specs(name, count):
                 re.sub(r"'([,)])", r"/made/up/x'\1", api.call, count=1),
                 re.sub(r"'([,)])", r"?made_up=1'\1", api.call, count=1),
             ]
-            made_up = made_up["/files" in api.path :]  # a file's path may hold any segments
+            if "/files" in api.path:  # a file's path may hold any segments
+                del made_up[0]
         else:
             made_up = [f"made_up_{api.call}", f"{api.id}(made_up=1)"]
         assert {judge.judge(answer, task).verdict for answer in made_up} == {"hallucinated"}, api.id

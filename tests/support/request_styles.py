@@ -56,7 +56,7 @@ def _parts(request):
     base, path = re.fullmatch(r"(https://[^/]+(?:/api/1\.0|/api)?)(/.*)", url).groups()
     listed = [(name, each) for name, value in query.items() for each in (value if isinstance(value, list) else [value])]
     pairs = [(name, each if isinstance(each, str) else json.dumps(each)) for name, each in listed]
-    search, text = "?" * bool(pairs) + urlencode(pairs), json.dumps(body, indent=2)
+    search, text = f"?{urlencode(pairs)}" if pairs else "", json.dumps(body, indent=2)
     js_body, takes_data = "undefined" if body is None else _javascript(body), method in ("post", "put", "patch")
     return {
         "method": method,
@@ -77,9 +77,9 @@ def _parts(request):
         "js_query": _javascript(query),
         "js_body": js_body,
         "js_assignments": "\n".join(f"body[{name!r}] = {_javascript(value)};" for name, value in (body or {}).items()),
-        "axios_data": f"{js_body}, " * takes_data,
-        "axios_config_data": f" data: {js_body}" * (not takes_data),
+        "axios_data": f"{js_body}, " if takes_data else "",
+        "axios_config_data": "" if takes_data else f" data: {js_body}",
         "curl_query": " ".join(f"--url-query {shlex.quote(f'{name}={value}')}" for name, value in pairs),
-        "curl_json": f"--data {shlex.quote(text)}" * bool(body),
-        "curl_here_document": f"--data-binary @- <<'EOF'\n{text}\nEOF" * bool(body),
+        "curl_json": f"--data {shlex.quote(text)}" if body else "",
+        "curl_here_document": f"--data-binary @- <<'EOF'\n{text}\nEOF" if body else "",
     }

@@ -115,7 +115,8 @@ def test_an_answer_is_never_run():
 )
 def test_past_the_limits_the_result_says_so(code):
     judgement = judge_for(LIBRARY).judge(f"```js\n{code}\n```")
-    assert (judgement.reason, "was not read" in judgement.explanation) == ("syntax_error", True)
+    assert judgement.reason == "syntax_error"
+    assert "was not read" in judgement.explanation
 
 
 def test_many_comparisons_are_no_nesting():

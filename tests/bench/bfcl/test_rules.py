@@ -81,10 +81,8 @@ MAP = 'new HashMap<String, Object>() {{ put("n", 1); }}'
 def test_java_and_javascript(language, schema, accepted, written, natively, as_code):
     task = task_with(schema, [accepted], language)
     native = judged(task, None, [{"name": "a_f", "arguments": json.dumps({"x": written})}])
-    assert (native.verdict == "correct", judged(task, f"[a.f(x={written})]").verdict == "correct") == (
-        natively,
-        as_code,
-    )
+    assert (native.verdict == "correct") == natively
+    assert (judged(task, f"[a.f(x={written})]").verdict == "correct") == as_code
 
 
 def test_a_native_value_in_java_must_be_text():

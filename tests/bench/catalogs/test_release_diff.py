@@ -132,6 +132,8 @@ def test_tasks_replace_only_their_own_file_unless_told_to(cli, text):
     Path("mine").write_text(text)
     arguments = ("catalog", "tasks", ROUTES, "--out", "mine")
     refused = cli(*arguments)
-    assert (refused.status, "--replace" in refused.err, Path("mine").read_text()) == (2, True, text)
+    assert refused.status == 2
+    assert "--replace" in refused.err
+    assert Path("mine").read_text() == text
     assert [cli(*arguments, "--replace").status, cli(*arguments).status] == [0, 0]
     assert {task["origin"] for task in read_lines(Path("mine"))} == {"smoke"}

@@ -104,7 +104,7 @@ def test_only_what_is_asserted_is_checked(response, claims):
 )
 def test_what_a_courtesy_or_a_refusal_takes_for_granted_is_checked(response, claim):
     case = Case(response, "Who invented the telephone?", {"document": "Bell invented the telephone in 1876."})
-    assert [each.text.removeprefix(f"{case.question} ") for each in claims_of(case)] == [claim] * bool(claim)
+    assert [each.text.removeprefix(f"{case.question} ") for each in claims_of(case)] == ([claim] if claim else [])
 
 
 def test_a_refusal_may_repeat_its_question():

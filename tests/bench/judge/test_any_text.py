@@ -94,7 +94,7 @@ def rewritten(draw, arguments):
     keywords = [f"{name}={values[name]}" for name in named]
     if draw(st.booleans()):
         keywords = ["**{" + ", ".join(f"{name!r}: {values[name]}" for name in named) + "}"]
-    keywords += ["fade=False"] * draw(st.booleans())
+    keywords += ["fade=False"] if draw(st.booleans()) else []
     imports, callee = draw(
         st.sampled_from([("", "audio.trim"), ("import audio as a", "a.trim"), ("from audio import trim", "trim")])
     )
@@ -164,7 +164,8 @@ def test_folding_is_bounded(growth):
 )
 def test_past_the_limits_the_result_says_so(text):
     judgement = judge_for("starter").judge(text)
-    assert (judgement.reason, "was not read" in judgement.explanation) == ("syntax_error", True)
+    assert judgement.reason == "syntax_error"
+    assert "was not read" in judgement.explanation
 
 
 def test_reasoning_does_not_count_towards_the_limit():

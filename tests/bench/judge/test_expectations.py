@@ -84,7 +84,8 @@ def test_an_accepted_call_that_is_partly_understood_is_refused(cli, accept):
     write_lines(Path("tasks.jsonl"), [{"accept": ["math.sqrt(x)"]}, {"id": "half", "accept": [accept]}])
     write_lines(Path("answers.jsonl"), [{"task_id": "half", "response": accept}])
     refused = cli("score", "--catalog", "starter", "--tasks", "tasks.jsonl", "--responses", "answers.jsonl")
-    assert (refused.status, "tasks.jsonl, line 2" in refused.err) == (2, True)
+    assert refused.status == 2
+    assert "tasks.jsonl, line 2" in refused.err
     listed = cli("catalog", "validate", "starter", "--tasks", "tasks.jsonl", "--json").json["rejected"]
     assert [each["row"] for each in listed] == ["task half"]
 

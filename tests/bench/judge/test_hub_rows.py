@@ -30,7 +30,9 @@ def task_for(call, domain=""):
 def test_rows_get_the_rules_of_the_hub_that_they_call(hub):
     catalog = load_catalog(rows_file(hub))
     library = {"torchhub": "Torch Hub", "huggingface": "Hugging Face", "tensorflowhub": "TensorFlow Hub"}[hub]
-    assert (catalog.kind, catalog.closed, library in catalog.library) == ("hub", True, True)
+    assert catalog.kind == "hub"
+    assert catalog.closed is True
+    assert library in catalog.library
 
 
 @pytest.mark.parametrize(

@@ -249,7 +249,9 @@ def test_a_catalog_without_schemas_is_checked_by_its_parameters():
 def test_other_catalogs_do_not_load_jsonschema():
     command = [sys.executable, "-X", "importtime", "-m", "bench", "check", "--catalog", "starter", "os.getcwd()"]
     imports = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr
-    assert ("judge.check.tools" in imports, "jsonschema" in imports, "regex" in imports) == (True, False, False)
+    assert "judge.check.tools" in imports
+    assert "jsonschema" not in imports
+    assert "regex" not in imports
 
 
 def json_values(keys, *words):

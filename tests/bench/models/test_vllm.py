@@ -71,7 +71,7 @@ class Parser:
 
     def parse(self, text, request, **_):
         reasoning, _, call = text.partition("</think>")
-        return reasoning, None, [SimpleNamespace(name="known", arguments="{}")] * ("known" in call)
+        return reasoning, None, [SimpleNamespace(name="known", arguments="{}")] if "known" in call else []
 
 
 @pytest.fixture

@@ -115,7 +115,8 @@ def test_what_needs_a_listing_is_refused_with_advice(cli, serve, python):
         ("catalog", "diff", catalog, catalog),
     ):
         outcome = cli(*arguments)
-        assert (outcome.status, "env:PYTHON+package:NAME" in outcome.err) == (2, True), arguments
+        assert outcome.status == 2, arguments
+        assert "env:PYTHON+package:NAME" in outcome.err, arguments
     assert "--tasks" in cli(*run).err
     assert server.requests == []
 

@@ -78,7 +78,8 @@ def test_a_damaged_signature_is_bad_input(cli):
     cli(*arguments)
     write_json(path := Path("out/summary.json"), json.loads(path.read_text()) | {"signature": "strict"})
     outcome = cli("compare", "out", "out")
-    assert (outcome.status, "summary.json" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "summary.json" in outcome.err
 
 
 @needs_shared

@@ -64,7 +64,8 @@ def test_only_the_task_that_failed_goes_to_the_strategy(cli, server):
     write_lines(Path("out/journal.jsonl"), entries)
     summary = cli(*repair(server)).json
     [request] = server.requests  # its first round is in the journal
-    assert ("studio" in question_of(request), "That will not do." in request["messages"][-1]["content"]) == (True, True)
+    assert "studio" in question_of(request)
+    assert "That will not do." in request["messages"][-1]["content"]
     assert [len(sample["rounds"]) for sample in read_lines(SAMPLES)] == [1, 2, 1, 2]
     assert (summary["correct"], summary["completion_tokens"]) == (3, 30)
     assert summary["seconds"] == round(sum(entry["seconds"] for entry in read_lines("out/journal.jsonl")), 1) >= 70

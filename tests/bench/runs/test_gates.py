@@ -34,7 +34,9 @@ def test_a_limit_on_hallucination(scored, limit, status):
 
 def test_a_failed_gate_still_writes_and_prints_the_results(cli, serve):
     outcome = cli(*run_arguments(serve(as_scripted), "--max-hallucination", "0.2", "--json"))
-    assert (outcome.status, '"hallucination": 0.25' in outcome.out, "25.0%" in outcome.err) == (3, True, True)
+    assert outcome.status == 3
+    assert '"hallucination": 0.25' in outcome.out
+    assert "25.0%" in outcome.err
 
 
 def test_what_was_not_checked_passes_no_gate(cli, serve, scored):

@@ -32,5 +32,6 @@ def test_an_answer_follows_its_question_to_another_id(cli, stored):
 def test_an_answer_whose_question_is_gone_is_refused(cli, stored, names):
     listing(*names)
     outcome = cli("rejudge", "out")
-    assert (outcome.status, "no task here does" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "no task here does" in outcome.err
     assert Path("out/samples.jsonl").read_bytes() == stored

@@ -48,7 +48,10 @@ def test_it_is_never_called_accuracy(cli):
     printed = score(cli, OPEN).out
     cli("report", "out", "--out", "report")
     header = printed.splitlines()[1]
-    assert ("exists" in header, "/100 uses" in header, "accuracy" in header, "exact" in header) == (1, 1, 0, 0)
+    assert "exists" in header
+    assert "/100 uses" in header
+    assert "accuracy" not in header
+    assert "exact" not in header
     assert "| accuracy" not in Path("report/leaderboard.md").read_text()
     for name in ("leaderboard", "domains"):
         [row] = read_csv(f"report/{name}.csv")  # and so no baseline
@@ -82,7 +85,8 @@ def test_compare_keeps_the_two_kinds_apart(cli, named, accuracy, difference):
     assert (result["accuracy"], result["difference"], result["gained"]) == (accuracy, difference, ["Twice wrong."])
     assert (result["exists"], result["exists_difference"]) == ([0.25, 0.5], 0.25)
     printed = cli("compare", "a", "b").out
-    assert ("Accuracy on 2 tasks" in printed, "name no answer: 25.0% -> 50.0%" in printed) == (bool(named), True)
+    assert ("Accuracy on 2 tasks" in printed) == bool(named)
+    assert "name no answer: 25.0% -> 50.0%" in printed
 
 
 def test_a_task_may_want_no_call(cli):
@@ -124,7 +128,8 @@ def test_what_cannot_work_is_refused_before_a_model_is_asked(cli, serve):
         (run(cli, server, OPEN, "--strategy", "constrained"), "one call, not a program"),
         (cli("retrieve", *given(OPEN), "--retriever", "bm25"), "these tasks have none"),
     ):
-        assert (outcome.status, cause in outcome.err) == (2, True)
+        assert outcome.status == 2
+        assert cause in outcome.err
     assert server.requests == []
 
 

@@ -54,7 +54,9 @@ def test_a_users_file_stays(cli, commands, command, name):
     Path("out", name).write_text('{"mine": true}')
     before = contents("out")
     outcome = cli(*commands[command])
-    assert (outcome.status, "out" in outcome.err, contents("out")) == (2, True, before)
+    assert outcome.status == 2
+    assert "out" in outcome.err
+    assert contents("out") == before
     Path("out", name).unlink()
     assert [cli(*commands[command]).status for _ in range(2)] == [0, 0]
 
@@ -93,7 +95,8 @@ def test_rejudging_takes_a_new_answer_and_no_new_question(cli, commands, change,
     first, *rest = read_lines(FIXTURES / "tasks.jsonl")
     before = contents("first")
     outcome = cli("rejudge", "first", "--tasks", write_lines(Path("tasks.jsonl"), [first | change, *rest]))
-    assert (outcome.status, contents("first") == before) == (status, status == 2)
+    assert outcome.status == status
+    assert (contents("first") == before) == (status == 2)
 
 
 def test_an_export_does_not_replace_its_source(cli):
@@ -157,7 +160,8 @@ def test_a_key_goes_in_the_header_and_no_token_in_the_body(cli, serve, monkeypat
     monkeypatch.setenv("OPENAI_API_KEY", "another")
     server = serve(as_scripted)
     cli(*run_arguments(server, "--engine-option", f"api_key={KEY}", "--engine-option", f"hf_token={KEY}"))
-    assert (server.headers["Authorization"], KEY in json.dumps(server.requests)) == (f"Bearer {KEY}", False)
+    assert server.headers["Authorization"] == f"Bearer {KEY}"
+    assert KEY not in json.dumps(server.requests)
 
 
 @pytest.mark.parametrize("is_of_an_earlier_release", [False, True])

@@ -101,4 +101,5 @@ def test_the_documented_call_is_right_in_each_language(language):
 )
 def test_what_would_be_another_experiment_is_refused(cli, serve, arguments, cause):
     outcome = cli("run", *arguments, "--model", "m", "--base-url", serve(lambda _: "").url)
-    assert (outcome.status, cause in outcome.err) == (2, True), outcome.err
+    assert outcome.status == 2, outcome.err
+    assert cause in outcome.err

@@ -63,7 +63,8 @@ def test_frames_hold_the_answers_of_these_results_alone(catalog, answers):
     assert invented[["model", "task_id", "name", "line"]].to_numpy().tolist() == [["a", "4", "log.note", 1]]
     assert bench.report("out", "report").samples_frame()["model"].nunique() == 3
     nothing = bench.score(catalog, silent).findings_frame()
-    assert (len(nothing), "status" in nothing) == (0, True)
+    assert len(nothing) == 0
+    assert "status" in nothing
 
 
 def test_the_manuals_example_of_data_frames(catalog, answers, capsys):

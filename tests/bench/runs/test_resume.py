@@ -53,7 +53,8 @@ def test_a_run_that_is_stopped_halfway_asks_again_only_what_was_in_flight(cli, s
     )
     process = start(*arguments, "--concurrency", 32, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     log = process.communicate(timeout=200)[1]
-    assert (process.returncode, "Traceback" in log) == (-ending if ending == signal.SIGKILL else 1, False)
+    assert process.returncode == (-ending if ending == signal.SIGKILL else 1)
+    assert "Traceback" not in log
     assert read_csv("out/leaderboard.csv")[0]["status"] == "incomplete"
     assert cli(*arguments).status == 0
     samples = read_lines("out/samples.jsonl")
@@ -81,7 +82,9 @@ def test_a_full_disk_loses_nothing(cli, serve):
         *arguments, "--concurrency", 1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
     )
     log = process.communicate(timeout=100)[1]
-    assert (process.returncode, "Traceback" in log, "same command" in log) == (1, False, True)
+    assert process.returncode == 1
+    assert "Traceback" not in log
+    assert "same command" in log
     assert cli(*arguments, "--json").json["n"] == 12
     assert cli(*arguments).status == 0
     assert len(server.requests) == 13
@@ -117,7 +120,9 @@ def test_changed_settings_are_refused(cli, serve, change, message):
     server = serve(as_scripted)
     cli(*run_arguments(server))
     outcome = cli(*run_arguments(server, *change))
-    assert (outcome.status, message in outcome.err, len(server.requests)) == (2, True, 4)
+    assert outcome.status == 2
+    assert message in outcome.err
+    assert len(server.requests) == 4
 
 
 def test_a_run_that_got_no_answer_may_be_corrected(cli, serve):
@@ -129,7 +134,8 @@ def test_a_run_that_got_no_answer_may_be_corrected(cli, serve):
 def test_a_second_process_is_refused(cli, serve):
     with RunFolder(Path("out")).locked():
         outcome = cli(*run_arguments(serve(as_scripted)))
-    assert (outcome.status, "another process" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "another process" in outcome.err
 
 
 def test_a_stored_run_is_judged_again_without_its_model(cli, serve):

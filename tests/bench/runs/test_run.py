@@ -39,7 +39,9 @@ def test_a_grid_has_a_subfolder_for_each_cell(cli, serve):
 def test_errors_get_no_verdict_and_are_asked_again(cli, serve):
     server = serve(lambda body: error(400, "context too long") if "login" in question_of(body) else as_scripted(body))
     outcome = cli(*run_arguments(server))
-    assert (outcome.status, "incomplete" in outcome.out, "too long" in outcome.err) == (1, True, True)
+    assert outcome.status == 1
+    assert "incomplete" in outcome.out
+    assert "too long" in outcome.err
     assert [sample["verdict"] for sample in read_lines("out/samples.jsonl")] == [
         "correct",
         "correct",
@@ -98,7 +100,10 @@ def test_a_catalog_without_tasks_is_an_unranked_smoke_test(cli, serve):
         "out",
     )
     [row] = read_csv("out/leaderboard.csv")
-    assert (row["status"], row["rank"], row["accuracy"], "Smoke test" in outcome.out) == ("smoke test", "", "0.2", True)
+    assert row["status"] == "smoke test"
+    assert row["rank"] == ""
+    assert row["accuracy"] == "0.2"
+    assert "Smoke test" in outcome.out
     assert "List the latest arrivals." in map(question_of, server.requests)
 
 
@@ -153,7 +158,8 @@ def test_all_retrieval_comes_before_the_first_request(cli, serve, classifier, mo
         LocalEmbedder, "embed", lambda *given: asked_before.append(len(server.requests)) or embed(*given)
     )
     assert cli(*run_arguments(server, retriever="none,dense")).status == 0
-    assert (len(asked_before) > 1, set(asked_before)) == (True, {0})
+    assert len(asked_before) > 1
+    assert set(asked_before) == {0}
 
 
 def test_a_note_stays_until_another_is_given(cli, serve):

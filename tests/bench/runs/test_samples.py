@@ -30,7 +30,9 @@ def test_one_row_holds_all_samples_and_raising_asks_only_for_the_new(cli, serve)
     assert read_csv("out/leaderboard.csv")[0]["pass_at_k"] == "0.5"
     assert cli("rejudge", "out", "--json").json["pass_at_k"] == 0.5
     fewer = cli(*run_arguments(server, "--temperature", 1, "--samples", 2))
-    assert (fewer.status, "may only be raised" in fewer.err, len(read_lines("out/samples.jsonl"))) == (2, True, 12)
+    assert fewer.status == 2
+    assert "may only be raised" in fewer.err
+    assert len(read_lines("out/samples.jsonl")) == 12
 
 
 def test_the_default_folder_does_not_depend_on_the_samples(cli, serve):
@@ -111,9 +113,12 @@ def test_recorded_samples_are_scored(cli, caplog, numbers, flags, stored):
 )
 def test_an_answer_that_is_there_twice_is_no_sample(cli, numbers, flags, cause):
     outcome = scored(cli, *flags, numbers=numbers)
-    assert (outcome.status, "line 3" in outcome.err, cause in outcome.err) == (2, True, True)
+    assert outcome.status == 2
+    assert "line 3" in outcome.err
+    assert cause in outcome.err
 
 
 def test_a_task_with_fewer_samples_is_named(cli, caplog):
     outcome = scored(cli, "--samples", 2, extra=[{"id": 3, "response": ""}])
-    assert (outcome.json["samples"], "'3' has 1 of 2 samples, so k is 1" in caplog.text) == (1, True)
+    assert outcome.json["samples"] == 1
+    assert "'3' has 1 of 2 samples, so k is 1" in caplog.text

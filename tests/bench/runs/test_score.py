@@ -31,7 +31,8 @@ def test_bad_input_leaves_earlier_results_alone(cli):
     before = {path: path.read_bytes() for path in Path("out").iterdir()}
     write_lines(Path("a.jsonl"), [*ANSWERS, ANSWERS[0]])
     outcome = cli(*arguments)
-    assert (outcome.status, "a.jsonl, line 5" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "a.jsonl, line 5" in outcome.err
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
 
@@ -86,9 +87,11 @@ def test_answers_for_another_hub_get_a_warning(cli, caplog, hub):
         for against in HUBS:
             caplog.clear()
             outcome = cli("score", "--catalog", f"apibench/{against}", "--responses", name)
-            assert (outcome.status, f"{hub}, but it is scored against" in caplog.text) == (0, against != hub)
+            assert outcome.status == 0
+            assert (f"{hub}, but it is scored against" in caplog.text) == (against != hub)
 
 
 def test_a_blank_column_of_answers_gets_a_warning(cli, caplog):
     Path("a.csv").write_text("id,response,output\n1,,f()\n2, ,g()\n")
-    assert (cli("score", *TOOLS, "--responses", "a.csv").status, "every answer is blank" in caplog.text) == (0, True)
+    assert cli("score", *TOOLS, "--responses", "a.csv").status == 0
+    assert "every answer is blank" in caplog.text

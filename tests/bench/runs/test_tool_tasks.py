@@ -81,7 +81,8 @@ def test_rejudging_takes_a_new_answer_and_no_new_history(run, cli, before, after
     run(lambda _: "book()", tasks=[TASKS[2] | {"messages": before}])
     write_lines(Path("ferries.jsonl"), [TASKS[2] | {"messages": after, "accept": ["tide()"]}])
     outcome = cli("rejudge", "out")
-    assert (outcome.status, "its history has changed" in outcome.err) == (status, status == 2)
+    assert outcome.status == status
+    assert ("its history has changed" in outcome.err) == (status == 2)
     assert (reasons() == ["exact"]) == (status == 2)
 
 
@@ -148,7 +149,9 @@ def test_a_broken_native_call_is_replayed_as_text(run):
 def test_constrained_refuses_with_the_reason(run, task, cause):
     catalog = write_json(Path("tools.json"), [BOOK, TIDE])
     outcome, requests = run(lambda _: "", "--catalog", catalog, "--strategy", "constrained", tasks=[task])
-    assert (outcome.status, cause in outcome.err, requests) == (2, True, [])
+    assert outcome.status == 2
+    assert cause in outcome.err
+    assert requests == []
 
 
 def test_scoring_needs_no_catalog(cli):
