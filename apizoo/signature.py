@@ -51,7 +51,9 @@ def show_parameter(parameter: Parameter) -> str:
         return ("*" if parameter.kind == "var_positional" else "**") + parameter.name
     text, shape = parameter.wire_name, parameter.shape
     if shape and shape.choices:
-        choices = [*map(repr, shape.choices[:_SHOWN_CHOICES]), *["..."] * (len(shape.choices) > _SHOWN_CHOICES)]
+        choices = [*map(repr, shape.choices[:_SHOWN_CHOICES])]
+        if len(shape.choices) > _SHOWN_CHOICES:
+            choices.append("...")
         text += ": " + " | ".join(choices)
     elif shape and shape.types:
         text += ": " + " | ".join(_SHORT_TYPES.get(name, name) for name in shape.types)

@@ -67,7 +67,7 @@ def catalog_size(folder: Path) -> None:
         for size in (1000, 100_000):
             judge = Judge(load_catalog(write(folder / "catalog.jsonl", size)))
             judge.judge(call.format("builds_the_index"))
-            answers = [call.format(name(n * 7919 % size) + f"x{n}" * (n % 4 == 0)) + f" # {n}" for n in range(4000)]
+            answers = [call.format(name(n * 7919 % size) + ("" if n % 4 else f"x{n}")) + f" # {n}" for n in range(4000)]
             started = time.process_time()
             for answer in answers:
                 judge.judge(answer)

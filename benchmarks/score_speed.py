@@ -44,11 +44,11 @@ def main() -> None:
             )
             own = statistics.median(measure([*command, *recorded_answers(hub)]).cpu for _ in range(3))
         other = other_scorer(options.other, hub, options.other_folder) if options.other else 0.0
-        print(f"{hub}: {own:.2f} CPU s" + f"; the other scorer {other:.2f}" * bool(other))
+        print(f"{hub}: {own:.2f} CPU s" + (f"; the other scorer {other:.2f}" if other else ""))
         ours, theirs = ours + own, theirs + other
     print(
         f"in all: {ours:.2f} CPU s"
-        + f"; the other scorer {theirs:.2f}, {theirs / ours:.1f} times as much" * bool(theirs)
+        + (f"; the other scorer {theirs:.2f}, {theirs / ours:.1f} times as much" if theirs else "")
     )
     for catalog in ("starter", *(f"apibench/{hub}" for hub in HUBS)):
         wall = statistics.median(

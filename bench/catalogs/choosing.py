@@ -40,7 +40,8 @@ def choose(
         matched = {api.id for pattern in only for api in _matching(catalog, pattern)}
         tiers = {each: tier for each, tier in tiers.items() if each.api.id in matched}
     if changed_since and not tiers:
-        raise InputError(f"no API {'that was chosen ' * bool(only)}has changed or is new since '{changed_since.name}'")
+        which = "no API that was chosen" if only else "no API"
+        raise InputError(f"{which} has changed or is new since '{changed_since.name}'")
     if limit is None:
         return [*tiers]
     places = {api.id: place for place, api in enumerate(by_prominence(catalog))}

@@ -121,7 +121,7 @@ class ReleaseDiff:
             if finding.status == "invented":
                 self._find_keyword(old, new, keyword, finding)
             if finding.status != "real":
-                yield change + ", though the call may still take it" * (finding.status != "invented")
+                yield change if finding.status == "invented" else f"{change}, though the call may still take it"
 
     def _find_keyword(self, old: Api, new: Api, keyword: Parameter, finding: Finding) -> None:
         before = [each.name for each in old.parameters]

@@ -63,7 +63,7 @@ def validate(
     sections = ("repaired", "merged", "skipped", "rejected", "leaks")
     for section in sections:
         for item in report[section]:
-            say(f"{section}: {'row ' * item['row'].isdecimal()}{item['row']}: {item['detail']}")
+            say(f"{section}: {'row ' if item['row'].isdecimal() else ''}{item['row']}: {item['detail']}")
     counts = ", ".join(f"{len(report[section])} {section}" for section in sections)
     say(f"{report['name']}: {report['apis']} APIs, {report['tasks']} tasks; {counts}")
     if report["open_ended"]:
@@ -91,9 +91,8 @@ def diff(older: Source, newer: Source, python: PythonOption = None, as_json: Jso
             name = f"{fate['name']}({fate['keyword']}=)" if fate["keyword"] else fate["name"]
             version = f"{'since' if section == 'deprecated' else 'by'} {fate['since']}" if fate["since"] else ""
             remarks = ", ".join(filter(None, [version, "" if fate["stated"] else "inferred"]))
-            say(
-                f"{section}: {' -> '.join(filter(None, [name, fate['replacement']]))}" + f" ({remarks})" * bool(remarks)
-            )
+            line = f"{section}: {' -> '.join(filter(None, [name, fate['replacement']]))}"
+            say(f"{line} ({remarks})" if remarks else line)
     for name in difference.get("unchecked", ()):
         say(f"unchecked: {name} is no longer listed, and may still exist")
     say(", ".join(f"{len(items)} {section}" for section, items in difference.items()))

@@ -37,7 +37,7 @@ def say_comparisons(results: Sequence[dict[str, Any]]) -> None:
         if any(each[f"{prefix}difference"] is not None for each in results):
             columns[title] = [_tested(each, prefix) for each in results]
     show_table([*columns], [*map(list, zip(*columns.values(), strict=True))], labels=2)
-    correction = f", corrected for {len(results)} comparisons by Holm's method" * (len(results) > 1)
+    correction = f", corrected for {len(results)} comparisons by Holm's method" if len(results) > 1 else ""
     say(f"Differences are the second minus the first, in points. Tests are paired by task{correction}.")
 
 

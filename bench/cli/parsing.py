@@ -70,7 +70,8 @@ def _converter(kind: Callable[[str], Any], minimum: float | None) -> Callable[[s
         try:
             value = kind(text)
         except ValueError:
-            raise argparse.ArgumentTypeError(f"'{text}' is not a {'whole ' * (kind is int)}number") from None
+            wanted = "a whole number" if kind is int else "a number"
+            raise argparse.ArgumentTypeError(f"'{text}' is not {wanted}") from None
         if minimum is not None and not value >= minimum:
             raise argparse.ArgumentTypeError(f"it must be at least {minimum}")
         return value

@@ -64,7 +64,7 @@ def solve(
         say_json(last | asdict(solution))
     else:
         for number, each in enumerate(solution.rounds, 1):
-            say(f"Round {number}{' (repeated)' * each.repeated}: {', '.join(each.verdict.plan) or 'no steps'}")
+            say(f"Round {number}{' (repeated)' if each.repeated else ''}: {', '.join(each.verdict.plan) or 'no steps'}")
             say(f"  {each.verdict.explanation}")
         say("Verified." if solution.verified else "Unverified: no plan passed.")
     if solution.error:

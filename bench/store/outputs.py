@@ -20,5 +20,5 @@ def refuse_foreign(path: Path, own_start: str | None = None, override: str = "")
     with path.open("rb") as stream:
         start = stream.read(_LOOKED_AT).decode("utf-8-sig", "replace")
     if start and not (own_start and re.match(own_start, start)):
-        advice = f"move it, or give {f'{override} or ' * bool(override)}another --out"
+        advice = f"move it, or give {override} or another --out" if override else "move it, or give another --out"
         raise InputError(f"would be written over, and this command did not write it; {advice}", path)

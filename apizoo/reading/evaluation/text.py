@@ -60,7 +60,7 @@ def as_text(value: Object) -> str:
             return query_text(value)
         case Record(kind="url"):
             query = as_text(value.get("searchParams"))
-            return as_text(value.get("origin")) + as_text(value.get("pathname")) + "?" * bool(query) + query
+            return as_text(value.get("origin")) + as_text(value.get("pathname")) + (f"?{query}" if query else "")
     return HOLE
 
 

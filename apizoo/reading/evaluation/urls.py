@@ -18,7 +18,7 @@ def merge_urls(urls: Iterable[str]) -> list[str]:
     for path, (first, *others) in queries.items():
         shared = set(first).intersection(*others)
         differing = (pair.partition("=") for pairs in (first, *others) for pair in pairs if pair not in shared)
-        opened = dict.fromkeys(name + equals + HOLE * bool(equals) for name, equals, _ in differing)
+        opened = dict.fromkeys(f"{name}={HOLE}" if equals else name for name, equals, _ in differing)
         query = "&".join([*(pair for pair in first if pair in shared), *opened])
         merged.append(f"{path}?{query}" if query else path)
     return merged

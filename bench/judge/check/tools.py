@@ -68,7 +68,7 @@ class ToolChecker:
         if call.hyphenated and not is_subtraction:
             return call.hyphenated if call.hyphenated in self._tools else _without_module(call.hyphenated)
         # `from tools import get_weather` still calls the tool.
-        spellings = [call.name, *[call.written] * (call.root.origin == "import")]
+        spellings = [call.name, call.written] if call.root.origin == "import" else [call.name]
         spellings.append(call.name.removesuffix(".call"))  # as Llama writes its built-in tools
         spellings += [f"{module}.{call.name}" for module in call.root.star_modules]
         return next((name for name in spellings if name in self._tools), _without_module(call.name))

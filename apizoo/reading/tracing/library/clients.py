@@ -202,7 +202,7 @@ def _methods(name: str) -> list[str]:
     return (
         [*client.positional]
         if name == "urllib3"
-        else [*VERBS, "request", *client.more_verbs, *client.positional, *[""] * (not client.is_python)]
+        else [*VERBS, "request", *client.more_verbs, *client.positional, *([] if client.is_python else [""])]
     )
 
 

@@ -85,7 +85,8 @@ def _zip(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
 
 def _update(caller: Caller, target: Object, arguments: Arguments) -> Object:
     if isinstance(target, Record):
-        combined(target, [*arguments.positional, *filter(None, [arguments.keywords]), *[UNKNOWN] * arguments.is_open])
+        given = [*arguments.positional, *filter(None, [arguments.keywords])]
+        combined(target, [*given, UNKNOWN] if arguments.is_open else given)
     return target
 
 
@@ -164,7 +165,8 @@ def map_items(caller: Caller, source: Object, arguments: Arguments, *, filters: 
                 result.append(one_of([given, ABSENT]))
         elif is_kept is not False:
             is_sure = is_kept and ABSENT not in options(item)
-            result.append(one_of([item if filters else given, *[ABSENT] * (not is_sure)]))
+            kept = item if filters else given
+            result.append(one_of([kept] if is_sure else [kept, ABSENT]))
     return result
 
 

@@ -47,7 +47,7 @@ def _is_instance(caller: Caller, receiver: Object, arguments: Arguments) -> Obje
     if isinstance(value, Record) and value.kind in _CLASSES:
         own = {name for name, kind in _CLASSES.items() if kind == value.kind}
     elif type(value) in (str, int, float, bool):
-        own = {type(value).__name__, *["int"] * isinstance(value, bool)}
+        own = {"bool", "int"} if isinstance(value, bool) else {type(value).__name__}
     else:
         return UNKNOWN
     return bool(own & names) or (False if names <= {*_CLASSES, "str", "bytes", "int", "float", "bool"} else UNKNOWN)

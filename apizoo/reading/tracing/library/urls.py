@@ -54,7 +54,7 @@ def below(base: Object, path: Object) -> Object:
         return (
             second
             if "://" in second or not first
-            else join([first.rstrip("/"), "/" * bool(second), second.lstrip("/")])
+            else join([first.rstrip("/"), "/" if second else "", second.lstrip("/")])
         )
 
     return one_of(one(as_text(first), as_text(second)) for first in options(base) for second in options(path))
@@ -129,7 +129,7 @@ def part_of(url: Record, name: object) -> Object:
     scheme, _, host = origin.rpartition("//")
     parts = {
         "href": as_text(url),
-        "search": "?" * bool(query) + query,
+        "search": f"?{query}" if query else "",
         "host": host,
         "hostname": host.partition(":")[0],
     }
