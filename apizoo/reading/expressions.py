@@ -82,10 +82,15 @@ class Name(Expression):
         self, name: str, origin: Origin = "unbound", star_modules: tuple[str, ...] = (), holds: object = None
     ) -> None:
         """An unbound name may come from one of `star_modules`, by `from module import *`."""
-        self.path, self.root, self.chained = name, self, False
+        self.path, self.chained = name, False
         self.origin = origin
         self.star_modules = star_modules
         self.holds = holds  # where known: a step, a literal, or the answer's own function or class
+
+    @property
+    def root(self) -> "Name":  # type: ignore[override]
+        """Stored, it would be a cycle, and only the garbage collector could free an expression."""
+        return self
 
 
 @dataclass(slots=True, eq=False)

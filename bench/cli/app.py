@@ -63,7 +63,7 @@ def run_command(arguments: list[str]) -> None:
 
 def main() -> None:
     # Catalogs are many small objects that live to the end; looking for cycles among them is wasted time.
-    gc.set_threshold(500_000, 20, 20)
+    gc.set_threshold(1_500_000, 20, 20)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     guard_standard_error()
     command = sys.argv[1] if len(sys.argv) > 1 else ""

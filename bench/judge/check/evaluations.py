@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from apizoo.reading.expressions import Call
 from apizoo.reading.uses import HttpRequest
+from apizoo.reading.values import may_be_text
 from bench.judge.check.result import FAVOUR, Checked, Depth, faulty
 from bench.judge.reasons import INVENTIONS, Reason
 
@@ -15,7 +16,8 @@ def needs_values(checked: Checked) -> bool:
     if call is None:
         return False
     if checked.depth is Depth.TARGET:
-        return checked.reason is Reason.MISSING_ARGUMENT
+        is_open = call.unpacks or any(map(may_be_text, [*call.args, *call.keywords.values()]))
+        return checked.reason is Reason.MISSING_ARGUMENT and is_open
     return checked.has_open_choice or (call.spreads and checked.depth is Depth.SIGNATURE) or call.forwards
 
 
