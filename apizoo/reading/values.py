@@ -7,7 +7,17 @@ from apizoo.reading.tools.call import Untyped
 
 _LONGEST = 2000
 _DEEPEST = 20
-_GIVE_TEXT = ("str(", "dict(", "os.getenv(", "os.environ.", "argparse.", "types.", "typing.", "json.loads(")
+_GIVE_TEXT = (
+    "str(",
+    "dict(",
+    "os.getenv(",
+    "os.environ.",
+    "argparse.",
+    "dataclasses.",
+    "types.",
+    "typing.",
+    "json.loads(",
+)
 
 
 def is_known(value: Value) -> bool:

@@ -183,6 +183,8 @@ class ExpressionEvaluator:
         if not (node.method or node.operator in (*TESTS, "await")):
             return result if isinstance(result, str) else UNKNOWN
         values = [*map(plain, operands)]
+        if node.in_place and (record := is_a(operands[0], "list", "dict")):
+            record.forget()
         if node.operator == "await":
             return described(derived("awaited", *values))
         step = Derived("operator", tuple(values[:2]), node.method) if node.method else None

@@ -39,15 +39,8 @@ def note_call(flow: Flow, call: Call, variable: str) -> None:
 
     `variable` is the name that its first argument is written as.
     """
-    if isinstance(function := held(call.callee), OwnFunction):
-        function.calls.append(call)
-    for method in map(held, cls.members.get("__init__", ())) if isinstance(cls := held(call.callee), OwnClass) else ():
-        if isinstance(method, OwnFunction):
-            method.calls.append(Call(call.callee, (None, *call.args), call.keywords, unpacks=call.unpacks))
-    arguments: list[tuple[int | str, Value]] = [*enumerate(call.args), *call.keywords.items()]
-    for key, value in arguments:
-        if isinstance(function := held(value), OwnFunction):
-            function.handed_to.append((call, key))
+    if flow.functions:
+        _note_caller(call)
     name, first = call.name.rpartition(".")[2], call.args[0] if call.args else None
     if name in ("setattr", "__setattr__") and len(call.args) == 3:
         note_attribute(flow, *call.args)
@@ -63,3 +56,15 @@ def note_call(flow: Flow, call: Call, variable: str) -> None:
             flow.widen(first, derived("instance", call.args[1]))
         if isinstance(first, Member):
             flow.tested.add(first.path)
+
+
+def _note_caller(call: Call) -> None:
+    if isinstance(function := held(call.callee), OwnFunction):
+        function.calls.append(call)
+    for method in map(held, cls.members.get("__init__", ())) if isinstance(cls := held(call.callee), OwnClass) else ():
+        if isinstance(method, OwnFunction):
+            method.calls.append(Call(call.callee, (None, *call.args), call.keywords, unpacks=call.unpacks))
+    arguments: list[tuple[int | str, Value]] = [*enumerate(call.args), *call.keywords.items()]
+    for key, value in arguments:
+        if isinstance(function := held(value), OwnFunction):
+            function.handed_to.append((call, key))

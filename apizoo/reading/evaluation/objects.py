@@ -238,6 +238,10 @@ def each_option(change: Callable[[Object], Object], value: Object) -> Object:
     return one_of(map(change, value.options)) if isinstance(value, Choice) else change(value)
 
 
+def or_default(value: Object, default: Object) -> Object:
+    return each_option(lambda each: default if each is ABSENT else each, value)
+
+
 def is_a(value: Object, *kinds: str) -> Record | None:
     return value if isinstance(value, Record) and value.kind in kinds else None
 

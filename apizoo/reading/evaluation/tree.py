@@ -57,6 +57,7 @@ class Operation(Node):
     operator: str
     operands: Sequence[Node]
     method: str = ""  # the special method that Python calls for it
+    in_place: bool = False  # it changes a list or a dict that is its first operand
 
 
 @dataclass(slots=True, eq=False)

@@ -150,19 +150,21 @@ class ExpressionLowering:
         return call
 
     def _spelling(self, node: ast.Call, start: int) -> tree.Spelling | None:
+        """None where nothing is unusual."""
         text, function = self._piece.source.text, node.func
         is_joined = text[start - 1 : start] in ("-", "/")
         prefix = _HYPHENATED_START.search(text, max(0, start - 100), start) if is_joined else None
         tentative = self._piece.tentative or _may_be_english(node, running_text=self._running_text)
         elided = bool(node.args) and getattr(node.args[-1], "value", None) is ...
-        keywords = [each.arg for each in node.keywords if each.arg]
-        last_name = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
-        odd = [spelled_back(name) for name in (last_name, *keywords) if is_respelled(name)]
+        keywords = [each.arg for each in node.keywords if each.arg] if node.keywords else []
         spreads = len(keywords) < len(node.keywords) or ast.Starred in map(type, node.args)
-        if not (prefix or tentative or elided or odd or spreads or len({*keywords}) < len(keywords)):
+        last_name = function.attr if type(function) is ast.Attribute else getattr(function, "id", "")
+        is_odd = is_respelled(last_name) or any(map(is_respelled, keywords))
+        if not (prefix or tentative or elided or spreads or is_odd or len({*keywords}) < len(keywords)):
             return None
-        if is_respelled(last_name):  # a hyphen makes one name of a subtraction, which is no error
-            odd[:1] = [] if "-" in odd[0] else [odd[0].rpartition(".")[2]]
+        odd = [spelled_back(name) for name in keywords if is_respelled(name)]
+        if is_respelled(last_name) and "-" not in spelled_back(last_name):  # that makes one name of a subtraction
+            odd.insert(0, spelled_back(last_name).rpartition(".")[2])
         repeated = [spelled_back(name) for name, count in Counter(keywords).items() if count > 1]
         return tree.Spelling(prefix.group() if prefix else "", tuple(repeated), tuple(odd), tentative, elided, spreads)
 

@@ -64,7 +64,7 @@ class StatementLowering(ExpressionLowering):
 
     def _on_assert(self, node: ast.Assert) -> Node:
         operands = [*map(self.lower, ast.iter_child_nodes(node))]
-        asserted = Operation("other", operands)
+        asserted = Operation("assert", operands)
         return tree.Leave("throw", asserted) if written_truth(operands[0]) is False else asserted
 
     def _bind(self, target: Node, value: Node, declares: tree.Declaration = "local") -> Assign:
@@ -93,7 +93,7 @@ class StatementLowering(ExpressionLowering):
 
     def _on_augassign(self, node: ast.AugAssign) -> Node:
         name, method = OPERATORS[type(node.op)]
-        value = Operation(name, [self._without_uses(node.target), self.lower(node.value)], method)
+        value = Operation(name, [self._without_uses(node.target), self.lower(node.value)], method, in_place=True)
         return self._bind(self._target(node.target), value)
 
     def _on_namedexpr(self, node: ast.NamedExpr) -> Node:

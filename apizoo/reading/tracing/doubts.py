@@ -1,6 +1,6 @@
 """Which followed values a test that could not be decided may keep from a call."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -24,7 +24,8 @@ class Subjects:
 
 class Doubts:
     def __init__(self) -> None:
-        self.around: list[Subjects] = []  # of the tests that decide whether the present statement runs
+        self.throughout = Subjects()  # what the program itself has refused, or handed to code that may change it
+        self.around: list[Subjects] = [self.throughout]  # and of the tests that decide whether this statement runs
         self.finished = Subjects()  # of those whose branches have met again
         self.depends_on_version = False  # a branch on what a library has was among them
         self._reading: Subjects | None = None
@@ -43,9 +44,12 @@ class Doubts:
             self._reading.names.add(name)
             self._reading.values.update(each for each in options(value) if type(each) in (str, int, float))
 
-    def ruled_out(self, values: Value) -> frozenset[str]:
+    def note_handed(self, values: Value) -> None:
+        self.throughout.values.update(word for word in _words(values) if isinstance(word, str))
+
+    def ruled_out(self, values: Value, placeholders: Collection[str] = ()) -> frozenset[str]:
         """Those of the keys and values that a test may keep from here, as `if mode in library.MODES` may."""
-        tested = {value for each in self.around for value in each.values}
+        tested = {value for each in self.around for value in each.values}.union(placeholders)
         return frozenset(str(word) for word in _words(values) if word in tested) if tested else frozenset()
 
     def may_be_impossible(self, variant: Value) -> bool:

@@ -24,9 +24,10 @@ from apizoo.reading.evaluation.objects import (
     lineage,
     one_of,
     options,
+    or_default,
     present,
 )
-from apizoo.reading.evaluation.operators import as_key, operate, truth
+from apizoo.reading.evaluation.operators import as_key, combined, elements, operate, truth
 from apizoo.reading.evaluation.values import plain
 from apizoo.reading.tracing import library
 from apizoo.reading.tracing.doubts import Doubts
@@ -86,6 +87,8 @@ class ExpressionTracer(Evaluator):
         if not isinstance(owner, Record) or (owner.kind == "dict" and not is_item):
             return library.attribute(owner, key)
         self.keys_read.add(key)
+        if is_item and isinstance(key, int) and key < 0 and (items := elements(owner)):
+            key += len(items)
         if key == "__dict__":
             owner.open()
         for each in lineage(owner):
@@ -109,6 +112,8 @@ class ExpressionTracer(Evaluator):
         if node.operator == "yield to with":  # the rest of the function runs after the block of `with`
             self._returned.append(operands[0])
             self._left = "return"
+        if node.in_place and node.operator in ("+", "|") and (record := is_a(operands[0], "list", "dict")):
+            return combined(record, operands[1:])
         result = operate(node.operator, operands)
         return _described_as(result, super()._operate(node, operands)) if isinstance(result, Unknown) else result
 
@@ -180,10 +185,6 @@ class ExpressionTracer(Evaluator):
             record = is_a(value, "object")
             others = (each for each in (record.items() if record else ()) if each[0] not in keys or each[0] is MORE)
             self._assign(pattern.rest, self.heap.record("object", others) if record else UNKNOWN, declares)
-
-
-def or_default(value: Object, default: Object) -> Object:
-    return each_option(lambda each: default if each is ABSENT else each, value)
 
 
 def _described_as(found: Object, description: Object) -> Object:

@@ -1,7 +1,7 @@
 """Which of the calls and requests that were seen count, and at which call each is reported."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,8 +12,6 @@ from apizoo.reading.uses import HttpRequest
 
 Stack = tuple[tree.Call, ...]  # the innermost last
 
-# On its own, a function may see only what holds the place of a value.
-PLACEHOLDERS = frozenset([""])
 _MOST_VARIANTS = 8
 _NAMES_AN_OPERATION = re.compile(r"/[A-Za-z._-]+$")
 
@@ -48,6 +46,8 @@ class Trace:
     is_repeat: bool = False  # a loop is in a later turn
     is_cut: bool = False  # this turn stands for those of a loop's items that the budget leaves unread
     called_unseen: set[tree.Function] = field(default_factory=set)
+    # On its own, a function may see only what holds the place of a value: what another, or a subclass, replaces.
+    placeholders: set[str] = field(default_factory=lambda: {""})
     settled_from: int = 0  # until then, functions on their own did not see all that others set up
     _seen: list[Seen] = field(default_factory=list)
 
@@ -58,6 +58,9 @@ class Trace:
     def add(self, what: Evaluation | list[HttpRequest]) -> None:
         if stack := tuple(site for site in self.stack if site.span):
             self._seen.append(Seen(what, stack, self.start, self.is_repeat, self.is_cut, len(self._seen)))
+
+    def note_replaced(self, values: Iterable[object]) -> None:
+        self.placeholders.update(each for each in values if isinstance(each, str))
 
     def drop_calls_from(self, is_dropped: Callable[[Span], bool]) -> None:
         """What they lead to is then what it is on its own."""
@@ -72,7 +75,7 @@ class Trace:
         for each in seen:
             if each.start and each.number < self.settled_from:
                 for use in [each.what.call] if isinstance(each.what, Evaluation) else each.what:
-                    use.doubted |= PLACEHOLDERS
+                    use.doubted |= self.placeholders
             if each.start in self.called_unseen:
                 yield each._replace(is_cut=True), True
             else:
@@ -117,5 +120,5 @@ def _is_same_operation(alone: HttpRequest, called: HttpRequest) -> bool:
 
 def _add_variants(request: HttpRequest, others: list[HttpRequest]) -> None:
     added = (each for other in others if other is not request for each in (other, *other.variants))
-    request.doubted = request.doubted.union(*(other.doubted - PLACEHOLDERS for other in others))
+    request.doubted = request.doubted.union(*(other.doubted - {""} for other in others))
     request.variants = (*request.variants, *added)[:_MOST_VARIANTS]

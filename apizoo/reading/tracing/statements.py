@@ -56,7 +56,16 @@ class StatementTracer(ExpressionTracer):
         value = self._guarded(possible[0].body, possible[0].guards)
         if self._left == "throw" or (by_setting and self._left == "return"):  # as for a token yet to be filled in
             self._left = None
+            self._doubts.throughout.values |= subjects.values
         return value
+
+    def _on_operation(self, node: tree.Operation) -> Object:
+        if node.operator != "assert":
+            return super()._on_operation(node)
+        with self._doubts.testing() as subjects:
+            if truth(self.value(node.operands[0])) is False:
+                self._doubts.throughout.values |= subjects.values
+        return UNKNOWN
 
     def _sort_arms(self, node: tree.If, *, by_setting: bool) -> tuple[list[Arm], list[tree.Node]]:
         """Those that may run, and the bodies of the others."""
@@ -100,6 +109,8 @@ class StatementTracer(ExpressionTracer):
     def _handle(self, handler: tree.Handler, error: Value, imports: Sequence[Import], tries_a_name: bool) -> None:
         self._doubts.depends_on_version |= bool(caught_errors(error))
         super()._handle(handler, error, imports, tries_a_name)
+        if self._at_defaults:  # nothing fails
+            self._left = "throw"
 
     def _on_loop(self, node: tree.Loop) -> None:
         items = present(self.value(node.items)) if node.items else UNKNOWN

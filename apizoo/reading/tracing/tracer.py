@@ -21,14 +21,14 @@ from apizoo.reading.evaluation.objects import (
     lineage,
     one_of,
     options,
+    or_default,
     present,
 )
 from apizoo.reading.evaluation.values import Plain, described, expression_of
 from apizoo.reading.expressions import Call, Name, Value
 from apizoo.reading.tracing import library
 from apizoo.reading.tracing.calls import Draft
-from apizoo.reading.tracing.expressions import or_default
-from apizoo.reading.tracing.placing import PLACEHOLDERS, Evaluation
+from apizoo.reading.tracing.placing import Evaluation
 from apizoo.reading.tracing.sending import requests_of
 from apizoo.reading.tracing.statements import StatementTracer
 from apizoo.reading.uses import HttpRequest
@@ -67,6 +67,7 @@ class Tracer(StatementTracer):
             if self._at_defaults:
                 writes = {place: new for place, new in writes.items() if place[0].get(place[1]) in (None, ABSENT)}
             if writes and not was_called:  # it may be what sets up a client, or options, for the others
+                self.trace.note_replaced(record.get(key) for record, key in writes)
                 self.heap.merge([writes, {}])
                 self.trace.settled_from = self.trace.count
 
@@ -77,6 +78,9 @@ class Tracer(StatementTracer):
 
     def _on_class(self, node: tree.Class) -> Record:
         cls = super()._on_class(node)
+        self.trace.note_replaced(
+            base.get(name) for base in cls.parents if isinstance(base, Record) for name in cls.entries
+        )
         if node.fields:
             inherited = self._entry(cls, _FIELD_NAMES)
             cls.entries[_FIELD_NAMES] = (*(inherited if isinstance(inherited, tuple) else ()), *node.fields)
@@ -96,9 +100,7 @@ class Tracer(StatementTracer):
         impossible = self._doubts.impossible_keys([draft.body, *draft.queries])
         for each in requests:
             each.doubted = impossible | self._doubted([each.query, each.body or {}])
-            each.variants = tuple(
-                one for one in each.variants if not self._doubts.may_be_impossible([one.query, one.body])
-            )
+            each.variants = tuple(one for one in each.variants if self._is_possible([one.query, one.body]))
         if replacing is None:
             self.trace.add(requests)
             return requests
@@ -121,8 +123,17 @@ class Tracer(StatementTracer):
         if not isinstance(callee, Unknown):
             return value
         if node.is_statement and library.may_change_arguments(callee) and not self._at_defaults:
-            _forget(arguments.positional)
+            self._forget(arguments.positional)
         return described(call) if value is UNKNOWN else value
+
+    def _forget(self, arguments: Sequence[Object]) -> None:
+        """Code that is not followed may change what it is given."""
+        for each in (option for value in arguments for option in options(value)):
+            if record := is_a(each, "dict", "object", "list", "params", "form"):
+                self._doubts.note_handed(Plain(0).of(record))
+                record.open()
+            elif (url := is_a(each, "url")) and (query := is_a(url.get("searchParams"), "params")):
+                query.open()
 
     def _evaluate(self, node: tree.Call, callee: Object, arguments: Arguments, *, is_forwarded: bool) -> Call:
         """Note the values that it has this time, and each that it may have where that is left open."""
@@ -131,15 +142,19 @@ class Tracer(StatementTracer):
         if node.span and not isinstance(callee, Choice):
             numbers = range(min(convert.most_options, _MOST_VARIANTS))
             variants = (self._as_call(node, named, arguments, Plain(number)) for number in numbers)
-            possible = [each for each in variants if not self._doubts.may_be_impossible([*each.args, each.keywords])]
+            possible = [each for each in variants if self._is_possible([*each.args, each.keywords])]
             call.doubted = self._doubted([*call.args, call.keywords])
             self.trace.add(Evaluation(call, possible, is_forwarded))
         return call
 
+    def _is_possible(self, variant: list[Value]) -> bool:
+        return not self._doubts.may_be_impossible(variant) and self._doubted(variant) <= {""}
+
     def _doubted(self, values: list[Value]) -> frozenset[str]:
         given = (inner for each in values for inner in (each.values() if isinstance(each, dict) else [each]))
-        is_blank = bool(self.trace.start) and any(each is None or each == "" for each in given)
-        return self._doubts.ruled_out(values) | (PLACEHOLDERS if is_blank else frozenset())
+        is_blank = bool(self.trace.start) and any(each is None for each in given)
+        doubted = self._doubts.ruled_out(values, self.trace.placeholders if self.trace.start else ())
+        return doubted | {""} if is_blank else doubted
 
     def call(self, callee: Object, arguments: Arguments) -> Object:
         callee, arguments = library.forwarded(self.heap, callee, arguments)
@@ -160,7 +175,9 @@ class Tracer(StatementTracer):
             return builtin(self, receiver, arguments)
         for each in arguments.positional:
             if isinstance(each, Closure):
-                self._perhaps(partial(self._call_own, each, UNKNOWN, self._unknown_arguments()))
+                self._perhaps(
+                    partial(self._call_own, each, UNKNOWN, self._unknown_arguments(is_imagined=self._at_defaults))
+                )
         return UNKNOWN
 
     def _construct(self, cls: Record, arguments: Arguments) -> Object:
@@ -193,7 +210,7 @@ class Tracer(StatementTracer):
             return UNKNOWN
         if self._depth > _DEEPEST_CALL or not self.heap.may_repeat:
             self.trace.called_unseen.add(closure.function)
-            _forget([*arguments.positional, *(arguments.keywords.entries.values() if arguments.keywords else ())])
+            self._forget([*arguments.positional, *(arguments.keywords.entries.values() if arguments.keywords else ())])
             return UNKNOWN
         return self._follow(closure, receiver, arguments)
 
@@ -232,9 +249,10 @@ class Tracer(StatementTracer):
             self._assign(function.rest, UNKNOWN if is_open else self.heap.new_list(arguments.positional[count:]))
         if function.rest_keywords:
             given = arguments.keywords.items() if arguments.keywords and is_open == arguments.is_open else ()
-            self._assign(
-                function.rest_keywords, self.heap.record("dict", (each for each in given if each[0] not in taken))
-            )
+            rest = self.heap.record("dict", (each for each in given if each[0] not in taken))
+            if function.kind == "decorated":  # the decorator may take them for itself
+                self._doubts.note_handed([*rest.entries])
+            self._assign(function.rest_keywords, rest)
 
     def _given(self, value: Object, default: Object, arguments: Arguments) -> Object:
         """In a function that nothing calls, a default that is text or a number is all that the answer shows."""
@@ -242,12 +260,3 @@ class Tracer(StatementTracer):
             return or_default(value, default)
         is_shown = type(default) in (str, int, float) and default != ""
         return default if is_shown or self._at_defaults else value
-
-
-def _forget(arguments: Sequence[Object]) -> None:
-    """Code that is not followed may add to what it is given."""
-    for each in (option for value in arguments for option in options(value)):
-        if record := is_a(each, "dict", "object", "list", "params", "form"):
-            record.open()
-        elif (url := is_a(each, "url")) and (query := is_a(url.get("searchParams"), "params")):
-            query.open()

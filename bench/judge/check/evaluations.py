@@ -36,7 +36,7 @@ def as_certain(checked: Checked) -> Checked | None:
         return None if is_variant else checked
     explanation = "it is not certain that the program makes this call with these values"
     unsure = Checked(use, "unchecked", Reason.OPEN_ARGUMENTS, checked.api or checked.name, explanation, checked.depth)
-    return replace(unsure, signature=checked.signature, bound=checked.bound, is_tool=checked.is_tool)
+    return replace(unsure, signature=checked.signature, bound=checked.bound)
 
 
 def once_each(uses: Sequence[Checked]) -> Iterator[Checked]:

@@ -15,6 +15,7 @@ from typing import Literal
 
 def ship(weight: int, *, speed: Literal["slow", "fast", "express"] = "slow", insured: bool = False, note=None): ...
 """
+FILES = {"post.py": LIBRARY, "pydantic.py": "class BaseModel: ...\ndef Field(default): ..."}
 PROPERTIES = {
     "weight": {"type": "integer"},
     "speed": {"type": "string", "enum": ["slow", "fast", "express"], "default": "slow"},
@@ -129,6 +130,27 @@ IDIOMS = {
         class Order(Parcel):
             KEY: str = "slow"
         «**asdict(Order(2, VALUE))»""",
+    "a dataclass that is replaced": """
+        from dataclasses import dataclass, replace
+        @dataclass
+        class Settings:
+            how: str = "slow"
+        «weight=2, KEY=replace(Settings(), how=VALUE).how»""",
+    "a model's field": """
+        from pydantic import BaseModel, Field
+        class Settings(BaseModel):
+            how: str = Field(default=VALUE)
+        «weight=2, KEY=Settings().how»""",
+    "a key that is set under try": """
+        options = {"weight": 2}
+        try:
+            options["KEY"] = VALUE
+        except OSError:
+            pass
+        «**options»""",
+    "positions in a list": """
+        for weight, row in enumerate([["slow", VALUE]], 2):
+            «weight=weight, KEY=row[-1]»""",
     "a named tuple": """
         from typing import NamedTuple
         class Settings(NamedTuple):
@@ -309,6 +331,43 @@ SOUND = {
             def configure(self, weight, how):
                 self.weight, self.how = weight, how
                 self.options["weight"] = weight""",
+    "a keyword that a decorator may take": """
+        @renaming(haste="speed")
+        def send(**options):
+            «weight=2, **options»
+        send(haste="fast")""",
+    "a key that code elsewhere may rename": """
+        options = {"weight": 2, "haste": "fast"}
+        modernise(options)
+        «**options»""",
+    "a dictionary that is changed in place": """
+        options = same = {"weight": 2, "speed": "warp"}
+        same |= {"speed": "fast"}
+        «**options»""",
+    "a value that the program refuses": """
+        def refuse(how):
+            if how == "warp":
+                raise ValueError(how)
+            assert how != "crawl"
+        for how in ("fast", "warp", "crawl"):
+            with suppress(ValueError, AssertionError):
+                refuse(how)
+                «weight=2, speed=how»""",
+    "a variable that another function sets": """
+        HOW = "unset"
+        def configure(how):
+            global HOW
+            HOW = how
+        def send():
+            «weight=2, speed=HOW»""",
+    "an attribute that a subclass replaces": """
+        class Sender:
+            how = "abstract"
+            def send(self):
+                «weight=2, speed=self.how»
+        class Fast(Sender):
+            how = "fast"
+        """,
     "a default that is taken where the function is defined": """
         how = "fast"
         def send(speed=how):
@@ -349,7 +408,7 @@ def judges(tmp_path_factory):
         patch.setenv("BENCH_HOME", str(folder / "home"))
         yield {
             "function": Judge(listed_function()),
-            "installed library": Judge(load_catalog(f"env:{toy_environment(folder / 'toy', {'post.py': LIBRARY})}")),
+            "installed library": Judge(load_catalog(f"env:{toy_environment(folder / 'toy', FILES)}")),
             "tool": Judge(load_catalog(str(folder / "tools.json"))),
             "route": Judge(load_catalog(str(folder / "spec.json"))),
         }

@@ -34,7 +34,10 @@ _FUNCTIONS: dict[str, Builtin] = {path: each for module in _TABLES for path, eac
 _METHODS: dict[tuple[str, str], Builtin] = {key: each for module in _TABLES for key, each in module.METHODS.items()}
 _KINDS: dict[type, str] = {Json: "json", str: "text", Encoded: "text", Closure: "function", Method: "function"}
 _FUNCTIONS["setattr"] = lambda caller, _, given: assign(given.get(0), as_key(given.get(1)), given.get(2))
-_ONLY_READS = re.compile(r"(?i)print|log|debug|info|warn|error|trace|table|dir$|dump|write|echo|assert|valid|json|send")
+_ONLY_READS = re.compile(
+    r"(?i)print|log|debug|info|warn|error|trace|table|dir$|dump|write|echo|assert|valid|json|send|check|save|store"
+    r"|^(?:append|extend|add|push|put|insert|emit)$"
+)
 
 
 class Globals:

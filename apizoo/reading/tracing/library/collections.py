@@ -16,9 +16,10 @@ from apizoo.reading.evaluation.objects import (
     lineage,
     one_of,
     options,
+    or_default,
     present,
 )
-from apizoo.reading.evaluation.operators import MAPPINGS, as_key, combined, contains, elements, truth
+from apizoo.reading.evaluation.operators import MAPPINGS, as_key, combined, contains, elements, operate, truth
 from apizoo.reading.tracing.calls import Builtin, Caller
 
 # Methods that are not followed, and after which a collection may hold anything.
@@ -72,8 +73,18 @@ def _sorted(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
 
 
 def _enumerate(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
-    items = elements(arguments.get(0))
-    return UNKNOWN if items is None else caller.heap.new_list(caller.heap.new_list([UNKNOWN, each]) for each in items)
+    items, start = elements(arguments.get(0)), or_default(arguments.get(1, "start"), 0)
+    if items is None:
+        return UNKNOWN
+    pairs = ([operate("+", [start, position]), each] for position, each in enumerate(items))
+    return caller.heap.new_list(map(caller.heap.new_list, pairs))
+
+
+def _replace(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
+    instance = is_a(arguments.get(0), "instance")
+    if not instance:
+        return UNKNOWN
+    return combined(caller.heap.record("instance", instance.items(), instance.parents), [arguments.keywords])
 
 
 def _zip(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
@@ -205,6 +216,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "sorted": _sorted,
     "enumerate": _enumerate,
     "zip": _zip,
+    "dataclasses.replace": _replace,
     "types.SimpleNamespace": partial(_make, "instance"),
     "copy.copy": _copy,
     **dict.fromkeys(["dataclasses.asdict", "vars"], _fields_of),

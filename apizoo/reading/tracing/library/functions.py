@@ -141,7 +141,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "typing.cast": lambda caller, _, given: given.get(1),
     "functools.partial": _partial,
     "argparse.ArgumentParser": lambda caller, _, given: caller.heap.record("parser"),
-    "dataclasses.field": _field_default,
+    **dict.fromkeys(["dataclasses.field", "pydantic.Field"], _field_default),
 }
 METHODS: dict[tuple[str, str], Builtin] = {
     ("parser", "add_argument"): _add_option,
