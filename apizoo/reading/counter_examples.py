@@ -31,8 +31,9 @@ _SHOWS_A_VALUE = re.compile(r"\b(?:print|console\.log|display)\(")
 def counter_examples(text: str) -> list[Span]:
     blocks = [*fenced_blocks(text)]
     spans = [*_disowned_blocks(text, blocks)]
-    spans += (Span(*each.span(each.lastindex or 0)) for each in _INLINE.finditer(text))
-    spans += (Span(*each.span(2)) for each in _LABELLED_INLINE.finditer(text) if disowns(each[1]))
+    if "`" in text:
+        spans += (Span(*each.span(each.lastindex or 0)) for each in _INLINE.finditer(text))
+        spans += (Span(*each.span(2)) for each in _LABELLED_INLINE.finditer(text) if disowns(each[1]))
     for block in blocks or [FencedBlock(0, len(text), "")]:
         if block.label == "diff":
             spans += (Span(*line.span()) for line in _REMOVED_LINE.finditer(text, block.start, block.end))

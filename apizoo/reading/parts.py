@@ -25,7 +25,7 @@ _LINE_BREAK = re.compile(r"\r\n?")
 # Thai, Chinese, Japanese and Korean put no space between a word and the name that follows it.
 _WORD_BEFORE_CALL = r"[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af](?=[A-Za-z][A-Za-z0-9_.-]{0,200}+\()"
 _LAST_NAME = re.compile(r"(?:(?<=[\w)])\.|(?<=import )|(?<=\w, ))\w++\Z")
-_MAY_LABEL = re.compile("[`#]|//|~~~")
+_MAY_LABEL = re.compile(r"[`#]|//(?<!\S//)|~~~")
 _OPENS_OBJECT = re.compile(r"\s{0,20}\{")
 
 

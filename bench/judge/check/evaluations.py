@@ -41,6 +41,9 @@ def as_certain(checked: Checked) -> Checked | None:
 
 def once_each(uses: Sequence[Checked]) -> Iterator[Checked]:
     """Of the evaluations of one use: each that has a fault of its own, or else the one of which least is known."""
+    if len({each.use.span for each in uses}) == len(uses):
+        yield from uses
+        return
     evaluations: dict[object, list[Checked]] = {}
     for each in uses:
         key = (each.use.span, type(each.use), each.api or each.name) if each.use.span else each
