@@ -25,9 +25,9 @@ MAX_DEPTH = 200  # Python's stack must have room to walk what was read
 
 
 @cache
-def warn_once(cause: str, path: Path | str, line: int | None = None) -> None:
+def warn_once(cause: str, path: Path | str) -> None:
     """A file may be read several times in one command."""
-    logging.getLogger(__name__).warning("warning: %s.", InputError(cause, path, line))
+    logging.getLogger(__name__).warning("warning: %s.", InputError(cause, path))
 
 
 @contextmanager

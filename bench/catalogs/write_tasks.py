@@ -1,7 +1,7 @@
 """Having a model write a task for each API: a call with values, then a question that gives them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from bench.kinds import kind_of
 from bench.models import Failure, Model, Reply, Request
 from bench.models.answered import AnsweredOnly
 from bench.models.messages import Message, text_message
+from bench.progress import Progress
 from bench.prompts import load_template
 from bench.prompts.documentation import show_api
 
@@ -32,8 +33,6 @@ _ASK_FOR_CALL = "\nWrite this call again, with an example value for each variabl
 _ANSWER_TOKENS = 256
 _VARIED_TEMPERATURE = 0.8
 _FEWEST_WORDS = 3
-
-Progress = Callable[[str, int, int], None]
 
 
 class _Example(NamedTuple):

@@ -41,8 +41,8 @@ def optional(*parts: Part) -> Production:
     return repeat(sequence(*parts), 1)
 
 
-def separated(parts: Iterable[Part], separator: str = ", ") -> list[Part]:
-    return [piece for part in parts for piece in (separator, part)][1:]
+def separated(parts: Iterable[Part]) -> list[Part]:
+    return [piece for part in parts for piece in (", ", part)][1:]
 
 
 def character(choices: Iterable[str]) -> Production:

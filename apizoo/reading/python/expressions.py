@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from apizoo.reading.evaluation import tree
 from apizoo.reading.evaluation.objects import UNKNOWN
-from apizoo.reading.evaluation.tree import Constant, Node, Operation, Variable
+from apizoo.reading.evaluation.tree import Constant, Node, Variable
 from apizoo.reading.excerpt import Excerpt, Span
 from apizoo.reading.limits import MAX_NESTING, too_deep
 from apizoo.reading.python.newer_syntax import JOINED_TEXT
@@ -83,7 +83,7 @@ class ExpressionLowering:
         return lowered
 
     def _children(self, node: ast.AST) -> Node:
-        return Operation("other", [*map(self.lower, ast.iter_child_nodes(node))])
+        return tree.Operation("other", [*map(self.lower, ast.iter_child_nodes(node))])
 
     def _span(self, start: int, end: int) -> Span:
         inner, outer = self._piece.source.origin, self._source.origin
@@ -131,14 +131,14 @@ class ExpressionLowering:
     def _on_await(self, node: ast.Await) -> Node:
         lowered = self.lower(node.value)
         if not isinstance(lowered, tree.Call):
-            return Operation("await", [lowered])
+            return tree.Operation("await", [lowered])
         lowered.awaited = True
         return lowered
 
     def _on_call(self, node: ast.Call) -> Node:
         function = node.func
         if isinstance(function, ast.Name) and function.id == JOINED_TEXT:
-            return Operation("format", [*map(self.lower, node.args)])
+            return tree.Operation("format", [*map(self.lower, node.args)])
         callee = self._run_of_attributes(function) if isinstance(function, ast.Attribute) else self.lower(function)
         call = tree.Call(callee, [*map(self.lower, node.args)])
         if node.keywords:
@@ -181,7 +181,7 @@ class ExpressionLowering:
     _on_tuple = _on_set = _on_list
 
     def _on_joinedstr(self, node: ast.JoinedStr) -> Node:
-        return Operation("format", [*map(self.lower, node.values)])
+        return tree.Operation("format", [*map(self.lower, node.values)])
 
     _on_templatestr = _on_joinedstr
 
@@ -191,7 +191,7 @@ class ExpressionLowering:
 
     def _operation(self, operator: ast.AST, *operands: ast.expr) -> Node:
         name, method = OPERATORS[type(operator)]
-        return Operation(name, [*map(self.lower, operands)], method)
+        return tree.Operation(name, [*map(self.lower, operands)], method)
 
     def _on_binop(self, node: ast.BinOp) -> Node:
         """A long run of terms is one operation, since to Python each is one level deeper."""
@@ -201,7 +201,7 @@ class ExpressionLowering:
         if len(run) <= _LONGEST_RUN:
             return self._operation(node.op, node.left, node.right)
         operator = "+" if all(isinstance(each.op, ast.Add) for each in run) else "other"
-        return Operation(operator, [*map(self.lower, [left, *(each.right for each in reversed(run))])])
+        return tree.Operation(operator, [*map(self.lower, [left, *(each.right for each in reversed(run))])])
 
     def _on_boolop(self, node: ast.BoolOp) -> Node:
         return self._operation(node.op, *node.values)

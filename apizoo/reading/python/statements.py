@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from apizoo.reading.evaluation import tree
 from apizoo.reading.evaluation.objects import ABSENT
-from apizoo.reading.evaluation.tree import Assign, Block, Constant, Node, Operation, Variable
+from apizoo.reading.evaluation.tree import Assign, Constant, Node, Variable
 from apizoo.reading.evaluation.unreachable import written_truth
 from apizoo.reading.excerpt import Excerpt
 from apizoo.reading.python.expressions import ANYTHING, OPERATORS, ExpressionLowering
@@ -47,8 +47,8 @@ class StatementLowering(ExpressionLowering):
                 self._piece = outer
         return lowered
 
-    def _block(self, body: Iterable[ast.AST]) -> Block:
-        return Block(self.statements(body))
+    def _block(self, body: Iterable[ast.AST]) -> tree.Block:
+        return tree.Block(self.statements(body))
 
     def _on_piece(self, node: Piece) -> Node:
         return self._block([node])
@@ -64,7 +64,7 @@ class StatementLowering(ExpressionLowering):
 
     def _on_assert(self, node: ast.Assert) -> Node:
         operands = [*map(self.lower, ast.iter_child_nodes(node))]
-        asserted = Operation("assert", operands)
+        asserted = tree.Operation("assert", operands)
         return tree.Leave("throw", asserted) if written_truth(operands[0]) is False else asserted
 
     def _bind(self, target: Node, value: Node, declares: tree.Declaration = "local") -> Assign:
@@ -93,7 +93,7 @@ class StatementLowering(ExpressionLowering):
 
     def _on_augassign(self, node: ast.AugAssign) -> Node:
         name, method = OPERATORS[type(node.op)]
-        value = Operation(name, [self._without_uses(node.target), self.lower(node.value)], method, in_place=True)
+        value = tree.Operation(name, [self._without_uses(node.target), self.lower(node.value)], method, in_place=True)
         return self._bind(self._target(node.target), value)
 
     def _on_namedexpr(self, node: ast.NamedExpr) -> Node:
@@ -104,7 +104,7 @@ class StatementLowering(ExpressionLowering):
 
     def _on_delete(self, node: ast.Delete) -> Node:
         targets = map(self._target, node.targets)
-        return Block(
+        return tree.Block(
             [self._bind(each, ANYTHING if isinstance(each, Variable) else Constant(ABSENT)) for each in targets]
         )
 
@@ -119,7 +119,7 @@ class StatementLowering(ExpressionLowering):
         if isinstance(node, ast.ImportFrom):
             module = node.module if node.module and not node.level else f"?.{node.module or '?'}"
         imports = [self._import(module, alias) for alias in node.names]
-        return imports[0] if len(imports) == 1 else Block(imports)
+        return imports[0] if len(imports) == 1 else tree.Block(imports)
 
     _on_importfrom = _on_import
 
@@ -145,18 +145,18 @@ class StatementLowering(ExpressionLowering):
         subject = Variable(f"<subject {node.lineno}>")
         first = Assign(subject, self.lower(node.subject))
         arms = [(self._matches(subject, case), self._case(case)) for case in node.cases]
-        return Block([first, tree.If(arms, tree.NOTHING)])
+        return tree.Block([first, tree.If(arms, tree.NOTHING)])
 
     def _matches(self, subject: Variable, case: ast.match_case) -> Node:
         match case:
             case ast.match_case(pattern=ast.MatchValue(value=ast.Constant(value=str(text))), guard=None):
-                return Operation("===", [subject, Constant(text)])
-        return Operation("matches", [subject])
+                return tree.Operation("===", [subject, Constant(text)])
+        return tree.Operation("matches", [subject])
 
     def _case(self, case: ast.match_case) -> Node:
         names = (getattr(each, "name", None) or getattr(each, "rest", None) for each in ast.walk(case.pattern))
         captured = [self._bind(Variable(name), ANYTHING) for name in names if name]
-        return Block([*captured, *self.statements(filter(None, [case.pattern, case.guard, *case.body]))])
+        return tree.Block([*captured, *self.statements(filter(None, [case.pattern, case.guard, *case.body]))])
 
     def _on_for(self, node: ast.For | ast.AsyncFor | ast.While) -> Node:
         loop = tree.Loop(tree.NOTHING)
@@ -168,7 +168,9 @@ class StatementLowering(ExpressionLowering):
         count = len(self.body.assigned)
         loop.body = self._block(node.body)
         loop.assigned = {*self.body.assigned[count:], *self.body.declared}
-        return Block([loop, tree.If([(ANYTHING, self._block(node.orelse))], tree.NOTHING)]) if node.orelse else loop
+        return (
+            tree.Block([loop, tree.If([(ANYTHING, self._block(node.orelse))], tree.NOTHING)]) if node.orelse else loop
+        )
 
     _on_asyncfor = _on_while = _on_for
 
@@ -208,7 +210,7 @@ class StatementLowering(ExpressionLowering):
     def _on_yield(self, node: ast.Yield | ast.YieldFrom) -> Node:
         self.body.yields = True
         value = self.lower(node.value) if node.value else Constant(None)
-        return Operation("yield to with" if self.body.is_context_manager else "yield", [value])
+        return tree.Operation("yield to with" if self.body.is_context_manager else "yield", [value])
 
     _on_yieldfrom = _on_yield
 
