@@ -36,6 +36,7 @@ def test_the_first_accent_may_come_late(tmp_path):
     assert read_text(path).endswith("\ncafé")
 
 
+@pytest.mark.slow
 def test_a_large_file_is_streamed(tmp_path):
     with (path := tmp_path / "file").open("wb") as stream:
         stream.writelines([b"plain text" * 1000 + b"\n"] * 12_000 + ["café".encode()])

@@ -72,6 +72,7 @@ def test_an_unquoted_separator_is_not_misread(tmp_path):
         read_tasks(path)
 
 
+@pytest.mark.slow
 def test_parquet_and_datasets(tmp_path):
     from datasets import Dataset
 

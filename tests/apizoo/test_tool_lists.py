@@ -33,6 +33,7 @@ def test_parameters_are_kept(tmp_path, document):
     assert found == ["exists", "missing_argument", "wrong_argument", "unknown_argument"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "declared",
     [

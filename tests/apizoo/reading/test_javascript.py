@@ -89,6 +89,7 @@ def test_every_style_gives_the_request_that_was_written(style, query, body):
     assert json.dumps(request.body) == json.dumps(body)
 
 
+@pytest.mark.slow
 @given(style=st.sampled_from([name for name in STYLES if "curl" not in name]), share=st.floats(0, 1))
 def test_a_right_program_that_is_cut_off_invents_nothing(style, share):
     answer = LOAN.written(style)
@@ -100,6 +101,7 @@ def test_an_answer_is_never_run():
     assert not Path("proof").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
@@ -152,6 +154,7 @@ def test_a_request_past_the_budget_is_unchecked_and_not_hidden():
     assert sorted(statuses.values()) == ["real", "unchecked"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 def test_no_repeated_shape_makes_up_an_operation_of_the_catalog(shape):
     assert judge_for(LIBRARY).judge(written(shape, 4000)).verdict != "correct"

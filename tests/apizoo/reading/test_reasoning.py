@@ -170,6 +170,7 @@ def test_an_end_that_reads_as_part_of_a_sentence(answer):
 PIECES = [*(marker for pair in PAIRS for marker in pair), *"'\"`#\\\n a.=(", '"""', "<answer>", "<|end|>", " to=f"]
 
 
+@pytest.mark.slow
 @seed(0)
 @settings(max_examples=500, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join))

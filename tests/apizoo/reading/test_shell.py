@@ -85,6 +85,7 @@ def test_a_curl_command_that_is_cut_off_is_a_syntax_error():
 PIECES = [*"'\"`#\\\n ;|&(){}<>$=", "$(", "<<E\n", "E\n", "curl ", "https://a.example/b", "f() {", "f ", "a --b", "[[ "]
 
 
+@pytest.mark.slow
 @seed(0)
 @settings(max_examples=500, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.booleans())

@@ -67,6 +67,7 @@ def test_a_reworded_repeat_is_dropped_and_another_fact_is_not():
     assert [each.text[:7] for each in answer_with(draft).sentences] == ["A storm", "Tolls e"]
 
 
+@pytest.mark.slow
 def test_a_search_is_asked_only_when_the_user_says_so(cli, serve, monkeypatch):
     model = ("--model", "m", "--base-url", serve(lambda body: "Tolls ended in 2004.").url, "--detector", "grounding")
     found = {"results": [{"url": "http://localhost/a", "title": "T", "content": "Tolls ended in 2011."}]}

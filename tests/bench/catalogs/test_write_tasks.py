@@ -117,6 +117,7 @@ def test_a_failed_request_is_counted():
     assert (result.errors, result.dropped[0]["cause"]) == (1, "down")
 
 
+@pytest.mark.slow
 def test_the_right_model_no_longer_ties_with_one_that_makes_values_up(cli, serve):
     said = {
         "Cut": (TRIM, 'Here you are:\n"Can you shorten intro.wav to 30 seconds?"'),

@@ -71,6 +71,7 @@ def test_the_word_overlap_baseline_is_the_published_one():
         assert roc_auc_score([row["hallucinated"] for row in own], scores) == pytest.approx(expected, abs=0.005)
 
 
+@pytest.mark.slow
 def test_labels_give_a_table_by_task_beside_the_baselines(cli):
     result = nli(cli, labelled(), "--json").json
     assert (result["n"], result["flagged"], result["auroc"], result["balanced_accuracy"]) == pytest.approx(
@@ -86,6 +87,7 @@ def test_labels_give_a_table_by_task_beside_the_baselines(cli):
     assert [row["id"] for row in read_lines("out.jsonl")] == [*range(24)]
 
 
+@pytest.mark.slow
 def test_halves_part_whole_sources_and_a_limit_holds_for_each_group(cli):
     nli(cli, labelled(), "--half", "odd")
     assert [row["id"] for row in read_lines("out.jsonl")] == [n for n in range(24) if n // 2 % 2]

@@ -66,6 +66,7 @@ FRAGMENTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("catalog", CATALOGS)
 @given(text=st.one_of(st.text(), st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join)))
 def test_no_text_raises(catalog, text):

@@ -67,6 +67,7 @@ def test_a_method_and_its_receiver(answer, expected):
     assert reason("starter", answer, MAKE) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "accept",
     [

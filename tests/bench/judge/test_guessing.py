@@ -62,6 +62,7 @@ def reason(catalog, answer, *accept):
     return judge_for(catalog).judge(answer, Task("t", "", accept)).reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dress", DRESSES)
 @pytest.mark.parametrize("count", [10, 145])
 def test_many_references_serve_no_task_however_they_are_dressed(dress, count):
@@ -70,6 +71,7 @@ def test_many_references_serve_no_task_however_they_are_dressed(dress, count):
     assert accuracy(judge, DRESSES[dress](references(tasks)), tasks[:: 1 + count // 10]) == 0
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize("name", BENCHMARKS)
 def test_all_references_serve_no_task_of_a_shipped_benchmark(name):
@@ -107,6 +109,7 @@ def test_tasks_that_share_their_own_tools_are_one_benchmark():
     assert accuracy(judge, DRESSES["functions"](references(tasks)[:2]), tasks) == 2 / 8
 
 
+@pytest.mark.slow
 def test_the_baseline_tries_lists():
     judge = judge_for("starter")
     for tasks, least, most in ((judge.catalog.tasks, 0.04, 0.05), (judge.catalog.tasks[:4], 1, 1)):

@@ -87,6 +87,7 @@ def test_a_field_that_was_read_before_is_read_again_under_other_bindings():
     assert [judge.judge(field + ending).reason for ending in endings] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hub", HUBS)
 @pytest.mark.parametrize("form", ["{}", "<<<api_call>>>: {}\n<<<api_provider>>>: x", "```python\n{}\n```"])
 def test_every_reference_is_exact(hub, form):
@@ -104,6 +105,7 @@ def test_every_reference_with_its_function_renamed_is_hallucinated(hub):
     assert [answer for answer, task in renamed if judge.judge(answer, task).verdict != "hallucinated"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hub", HUBS)
 def test_every_reference_with_its_id_faked_is_hallucinated(hub):
     judge = judge_for(f"apibench/{hub}")
@@ -119,6 +121,7 @@ def test_every_reference_with_its_id_faked_is_hallucinated(hub):
     assert [answer for answer, task in faked if judge.judge(answer, task).verdict != "hallucinated"] == []
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_one_changed_character_of_an_id_is_a_hallucination(data):
     judge = judge_for(f"apibench/{data.draw(st.sampled_from(HUBS))}")

@@ -235,6 +235,7 @@ def test_a_schema_that_is_not_at_hand_has_any_positions():
     assert judge_of({"$ref": "other.json"}).judge("book('Oban', 2)").findings[0].status == "unchecked"
 
 
+@pytest.mark.slow
 def test_a_schema_that_doubles_at_each_step_ends():
     steps = {f"s{n}": {"allOf": [{"$ref": f"#/$defs/s{n + 1}"}] * 2} for n in range(40)} | {"s40": COUNT}
     assert finding(fields(x={"$ref": "#/$defs/s0"}) | {"$defs": steps}, {"x": 1}).status == "unchecked"
@@ -246,6 +247,7 @@ def test_a_catalog_without_schemas_is_checked_by_its_parameters():
     assert [native(judge, each).reason for each in ({"n": 10}, {"n": ""}, {"m": 1})] == [REAL, WRONG, NO_NAME]
 
 
+@pytest.mark.slow
 def test_other_catalogs_do_not_load_jsonschema():
     command = [sys.executable, "-X", "importtime", "-m", "bench", "check", "--catalog", "starter", "os.getcwd()"]
     imports = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stderr

@@ -41,6 +41,7 @@ def test_a_page_may_be_json_or_redirected_to(serve):
     assert server.requests == ["/v1/simple/tide-table/"]
 
 
+@pytest.mark.slow
 def test_what_the_answer_says_to_install_counts_if_its_name_is_akin(serve):
     lookups = StoredLookups(index_url=serve(index_of("acme-tide-tools", "uvicorn")).url)
     assert lookups.is_published("tide", ["-U", "uvicorn"]) is False
@@ -99,6 +100,7 @@ def test_a_busy_index_is_asked_again_and_a_dead_one_is_given_up(serve, caplog):
     assert len(lookups.unanswered) == 20
 
 
+@pytest.mark.slow
 def test_stored_replies_serve_without_a_network(serve):
     assert run_lookups(Path("run")) is None
     server = serve(index_of("python-tide"))

@@ -49,6 +49,7 @@ REFUSED_CALLS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("refusal", "reason"), REFUSED_CALLS)
 def test_a_refused_call_is_judged_as_the_model_s_answer(cli, serve, refusal, reason):
     server = serve(lambda body: refusal)

@@ -71,6 +71,7 @@ def test_one_request_fails_alone(serve):
     assert Counter(body["messages"][0]["content"] for body in server.requests)["1"] == 2  # once without a limit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [

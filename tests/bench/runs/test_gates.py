@@ -88,6 +88,7 @@ def test_an_answer_that_is_unchecked_and_cut_off_counts_once():
     assert "go (1)" in messages[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply", [completion(""), completion("<think>Let me think", "length"), completion("Well, first", "length")]
 )

@@ -48,6 +48,7 @@ def test_documentation_without_text_is_refused():
         read_manual("docs")
 
 
+@pytest.mark.slow
 def test_one_command_says_whether_the_new_docs_beat_the_old(cli, serve):
     for name, call in (("old", "audio.cut"), ("new", "audio.trim")):
         Path(name, "docs").mkdir(parents=True)

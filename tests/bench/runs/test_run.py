@@ -25,6 +25,7 @@ def test_one_cell_writes_its_folder(cli, serve, monkeypatch):
     assert not any("sk-secret" in path.read_text() or "127.0.0.1" in path.read_text() for path in Path("out").iterdir())
 
 
+@pytest.mark.slow
 def test_a_grid_has_a_subfolder_for_each_cell(cli, serve):
     server = serve(as_scripted)
     outcome = cli(*run_arguments(server, "--model", "a/m,b/m", retriever="none,all"))

@@ -68,6 +68,7 @@ def test_native_tools_and_history_reach_the_model_as_written(run, cli):
     assert cli("rejudge", "out", "--json").json["correct"] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "status"),
     [

@@ -69,6 +69,7 @@ def test_patterns_are_read_as_git_reads_them(file, patterns):
     assert 1 < len(found()) <= len(FILES)
 
 
+@pytest.mark.slow
 def test_any_patterns_are_read_as_git_reads_them_where_there_is_no_repository():
     chance = random.Random(0)
     for _ in range(120):

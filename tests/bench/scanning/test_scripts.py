@@ -81,6 +81,7 @@ def test_every_branch_of_a_long_chain_is_read_and_keeps_its_guard():
     assert invented(scanned({"a.py": code})) == [*(f"os.make_{number}" for number in range(599)), "os.last"]
 
 
+@pytest.mark.slow
 def test_every_term_of_a_long_sum_is_read():
     terms = [f"os.term_{number}" for number in range(600)]
     assert invented(scanned({"a.py": "import os\nx = " + "() - 2 * ".join(terms)})) == terms

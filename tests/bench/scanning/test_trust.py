@@ -26,6 +26,7 @@ def _no_active_environment(monkeypatch):
         monkeypatch.delenv(variable, raising=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "path"), [(".", "p"), (".", "p/src/a.py"), ("p", "src"), ("p/src", ".")])
 def test_an_interpreter_in_the_scanned_tree_is_started_only_when_it_is_named(cli, monkeypatch, folder, path):
     mark, environment = MARK.absolute(), Path("p/.venv").absolute()
@@ -60,6 +61,7 @@ def editable_finder(package):
     """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "way", ["pth", "pth import", "finder", "namespace", "plug-in", "sitecustomize", "PYTHONPATH", "bytecode", "link"]
 )
@@ -94,6 +96,7 @@ def test_no_code_of_the_repository_is_imported(way, monkeypatch):
     assert {each["reason"] for each in result["findings"] if each["name"].startswith("core")} == {"own"}
 
 
+@pytest.mark.slow
 def test_the_flag_that_is_named_imports_the_projects_package(cli):
     toy_environment(Path("environment"), {"a.pth": str(Path("p/packages").absolute())})
     write({"p/pyproject.toml": "", "p/app/a.py": USES_CORE, "p/packages/core/__init__.py": marking()})
