@@ -13,12 +13,12 @@ from apizoo.reading.expressions import Call, Expression, Member, links
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import Import, Part, Reading, written_as
-from apizoo.reading.values import is_known
 from apizoo.row_mending import Mending, mend_call, mending_for
 from apizoo.wanted_calls import name_and_values, reference_arguments
 from bench.judge.accepted_values import AcceptedValues
 from bench.judge.check import Checked, Environment, check
 from bench.judge.check.language import METHODS_OF_VALUES, is_foreign
+from bench.judge.pins import Pins
 from bench.judge.reasons import Reason
 
 _ON_A_RESPONSE = ("json", "raise_for_status")
@@ -214,11 +214,12 @@ class Expectations:
 
 def pins_values(expectation: AnyOf) -> bool:
     """Whether its reference wants a particular value, and not only a call to some API."""
-    for wanted in expectation.options[0].calls if "*" not in expectation.free else ():
-        given = wanted.checked.bound.given if wanted.checked.bound else {}
-        if any(is_known(value) for name, value in given.items() if name not in expectation.free):
-            return True
-    return False
+    reference = expectation.options[0]
+    pins, calls = Pins(expectation.free, reference.constants), [*reference.calls]
+    for wanted in calls:
+        if wanted.receiver:
+            calls.append(wanted.receiver)
+    return any(pins.hold_any(each.checked.bound) for each in calls if each.checked.bound)
 
 
 def is_tool_list(catalog: Catalog) -> bool:

@@ -11,10 +11,9 @@ from apizoo.reading.limits import TooComplexError
 from apizoo.reading.parts import read
 from apizoo.reading.uses import Reading
 from bench.judge.check import Environment, Findings, check
-from bench.judge.expectation import AnyOf, Benchmark, Expectation, Expectations, InDomain
+from bench.judge.expectation import AnyOf, Benchmark, Expectation, Expectations, InDomain, pins_values
 from bench.judge.grade import decide, grade
 from bench.judge.history import own_older, with_history
-from bench.judge.pins import Pins
 from bench.judge.reasons import Reason
 from bench.judge.rewrites import rewrites
 from bench.judge.tool_answers import for_tools
@@ -173,17 +172,10 @@ class Judge:
             names = [name for call in task.calls for values in call.values() for name in values]
             return ("*" not in task.free and not {*names} <= {*task.free}) if names else None
         expectation = self.for_task(task)._expectations.of(task)
-        if not isinstance(expectation, AnyOf):
-            return True  # on a hub, the value is the model that is loaded
-        reference = expectation.options[0]
-        pins = Pins(expectation.free, reference.constants)
-        calls = [*reference.calls]
-        for wanted in calls:
-            if wanted.receiver:
-                calls.append(wanted.receiver)
-        if any(pins.hold_any(each.checked.bound) for each in calls if each.checked.bound):
+        if not isinstance(expectation, AnyOf) or pins_values(expectation):  # on a hub, the model is the value
             return True
-        return False if any(each.checked.signature and each.checked.signature.parameters for each in calls) else None
+        signatures = (each.checked.signature for each in expectation.options[0].calls)
+        return False if any(each and each.parameters for each in signatures) else None
 
     def accepted_apis(self, task: Task) -> list[str]:
         """The ids of the APIs that its accepted calls use, each once."""
