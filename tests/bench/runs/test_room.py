@@ -157,3 +157,11 @@ def test_question_answering_has_room(cli, serve, classifier):
     )
     [chunk] = read_lines("scores.jsonl")[0]["chunks"]
     assert (chunk["question"], chunk["sourced"], chunk["score"]) == ("When?", "In 1931.", 0)
+
+
+def test_a_grounded_answer_and_its_revision_have_room(cli, serve, classifier):
+    Path("bridge.md").write_text("The bridge opened in 1931.")
+    server = serve(reasoner(lambda body: f"The bridge opened in {1931 if 'wrong' in str(body) else 1950}.", "tags"))
+    arguments = ("ask", "When did the bridge open?", "--document", "bridge.md", "--base-url", server.url)
+    assert "1931" in cli(*arguments, "--detector", "nli", "--json").json["answer"]
+    assert "Raise --max-tokens" in cli(*arguments, "--max-tokens", 100).err
