@@ -38,7 +38,9 @@ class Conversations:
             number = self._count = self._count + 1
         self._numbers[whole.hash] = number
         if row_id:
-            self._numbers[hash(row_id)] = self._numbers[hash((whole.hash, row_id))] = number
+            self._numbers[hash(row_id)] = number
+        if row_id and not whole.is_unique:
+            self._numbers[hash((whole.hash, row_id))] = number
         return number, repeated
 
 
