@@ -6,6 +6,8 @@ EXTRAS ?=
 ARGS ?=
 # The tests of one file share what they load, so each file stays in one process.
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --junitxml test-report.xml
+# Collecting these alone would import PyTorch.
+SLOW_FILES = $(shell grep -rlE --include='*.py' '^pytestmark = .*(real_model|installs|slow)' tests)
 
 .PHONY: install run test test-quick lint
 
@@ -24,7 +26,7 @@ test: install
 	$(PYTEST)
 
 test-quick: install
-	$(PYTEST) -m "not real_model and not installs and not slow"
+	$(PYTEST) -m "not real_model and not installs and not slow" $(SLOW_FILES:%=--ignore=%)
 
 lint: install
 	$(BIN)/ruff check .

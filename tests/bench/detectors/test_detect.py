@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from bench.cli.highlight import say_highlighted
 from bench.detectors.settings import COMBINED_MODELS
@@ -45,6 +44,8 @@ def nli(cli, rows, *more):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_the_figures_agree_with_scikit_learn(seed):
+    from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+
     generator = random.Random(seed)
     labels = [generator.random() < 0.3 for _ in range(80)]
     scores = [round(generator.random() + 0.3 * label, 1) for label in labels]  # with ties
@@ -63,7 +64,10 @@ def test_the_figures_agree_with_scikit_learn(seed):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_word_overlap_baseline_is_the_published_one():
+    from sklearn.metrics import roc_auc_score
+
     rows = read_lines(SHARED / "ragtruth/ragtruth.jsonl")
     for task, expected in (("qa", 0.747), ("summary", 0.684)):
         own = [row for row in rows if row["task"] == task]

@@ -13,7 +13,7 @@ from bench.models.nli_engine import TransformersClassifier
 from support.texts import BRIDGE, FAITHFUL, PLANTED
 from support.tiny_models import SIZES, saved, saved_llama
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+pytestmark = [pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"), pytest.mark.slow]
 
 
 @pytest.fixture

@@ -27,6 +27,7 @@ def verdicts(summary):
 WHOLE = {"correct": 2, "inaccurate": 1, "hallucinated": 1, "errors": 0}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 def test_the_default_scores_as_a_high_limit_does_and_pays_once(cli, serve, style):
     server = serve(reasoner(as_scripted, style))
@@ -39,6 +40,7 @@ def test_the_default_scores_as_a_high_limit_does_and_pays_once(cli, serve, style
     assert read_csv("out/leaderboard.csv")[0]["reasoning_tokens"] == "16000"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize("strategy", ["direct", "repair"])
 def test_a_reply_cut_in_its_reasoning_is_an_error_and_is_not_asked_again(cli, serve, style, strategy):
@@ -66,6 +68,7 @@ def test_one_reply_shows_that_the_others_start_in_reasoning(cli, serve):
     assert verdicts(cli(*run_arguments(server, "--json")).json) == dict.fromkeys(WHOLE, 0) | {"correct": 1, "errors": 3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("raised", [(), ("--max-tokens", 5000)])
 @pytest.mark.parametrize("out", [(), ("--out", "out")])
 def test_raising_the_limit_asks_again_only_what_was_cut(cli, serve, raised, out):
@@ -111,6 +114,7 @@ def test_an_earlier_release_s_run_keeps_its_limit_until_one_is_given(cli, serve)
     assert len(server.requests) == 1
 
 
+@pytest.mark.slow
 def test_a_first_look_at_a_server_has_room(cli, serve):
     server = serve(reasoner(lambda body: "os.getcwd()"))
     assert cli("run", "--base-url", server.url, "--retriever", "none", "--json").json["n"] == 48
@@ -136,6 +140,7 @@ def test_a_planner_has_room(cli, serve):
     assert (cut.status, cut.json["rounds"], len(server.requests)) == (1, [], 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
 def test_self_check_reads_the_word_that_follows_the_reasoning(cli, serve, style):
     def answer(body):
