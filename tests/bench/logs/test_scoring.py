@@ -203,6 +203,7 @@ def test_ten_conversations_have_the_interval_of_ten_and_not_of_their_turns(as_pa
     assert (summary["hallucination_low"], summary["hallucination_high"]) == pytest.approx(wilson(1, 10))
 
 
+@pytest.mark.slow
 def test_nothing_heavy_is_imported():
     write_lines(Path("log.jsonl"), ROWS)
     command = [sys.executable, "-X", "importtime", "-m", "bench", "score", "--logs", "log.jsonl"]
@@ -211,7 +212,7 @@ def test_nothing_heavy_is_imported():
 
 
 def test_the_manual_leads_from_a_log_to_a_report(cli):
-    block = re.search(r"```sh\n(.*?)```", (ROOT / "docs/logs.md").read_text(), re.DOTALL)[1]
+    block = re.search(r"```sh\n(.*?)```", (ROOT / "docs/agents.md").read_text(), re.DOTALL)[1]
     _, row, _, *commands = block.splitlines()
     Path("chats.jsonl").write_text(row)
     assert [cli(*shlex.split(command)[3:]).status for command in commands] == [0, 0]
@@ -221,6 +222,7 @@ def test_the_manual_leads_from_a_log_to_a_report(cli):
     assert Path("runs/chats-report/report.html").exists()
 
 
+@pytest.mark.slow
 def test_the_benchmark_scores_what_it_says_while_judges_are_dropped(monkeypatch):
     monkeypatch.setattr("bench.runs.logs.judging._KEPT_BYTES", 50_000)
     summary, _ = scored(map(benchmark.row, range(200)))

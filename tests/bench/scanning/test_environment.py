@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from support.data import ROOT
+from support.manual import section
 from support.scanning import invented, notebook, scanned, write
 
 SHOP = """
@@ -97,7 +97,7 @@ def test_a_wrong_interpreter_is_bad_usage(cli):
 
 
 def test_the_manuals_commands_find_its_example(cli, site):
-    page = (ROOT / "docs/scan.md").read_text()
+    page = section("check-code.md", "Scanning files")
     [example], [shown], commands = (
         re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("py", "text", "sh")
     )

@@ -11,8 +11,9 @@ import pytest
 import yaml
 
 from support.data import ROOT, read_csv, read_lines
+from support.manual import section
 
-PAGE = (ROOT / "docs/maintainers.md").read_text()
+PAGE = section("start.md", "For a library's maintainers")
 
 
 def blocks(language):
