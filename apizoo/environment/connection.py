@@ -11,6 +11,7 @@ from typing import Any
 from apizoo.environment.cache import AnswerCache
 from apizoo.environment.process import WORKER, Worker, typeshed_folder
 from apizoo.environment.worker.questions import LibraryError, Setup, Words, readers
+from apizoo.environment.worker.types import Type
 from apizoo.io.home import cache_folder
 from apizoo.model import Installation, digest
 
@@ -32,10 +33,11 @@ class Connection:
 
     def answer(self, question: str, args: tuple[Any, ...], imports: Words, seen: Words) -> Any:
         """None if a library's objects defeat the question, and a LibraryError if the library cannot be read."""
-        key = json.dumps([question, args, _short_name(seen)])
+        subject = args[0].path if isinstance(args[0], Type) else ""
+        topic, key = f"{question} {subject.partition(':')[0]} {_short_name(seen)}", json.dumps(args)
         with self._lock:
             self._cache = self._cache or self._open_cache()
-            if (kept := self._cache.get(key)) is not None:
+            if (kept := self._cache.get(topic, key)) is not None:
                 return readers(question)[-1](json.loads(kept))
             reply = self._worker.ask(json.dumps([question, args, imports, seen]))
             stamps = reply.get("stamps", {})
@@ -44,9 +46,9 @@ class Connection:
                 return self._failure(reply["failed"])
             # A crash or a time limit is no fact about a library.
             if not any(module.partition(".")[0] in stamps for module in self._worker.failures) and "answer" in reply:
-                self._cache.put(key, json.dumps(reply["answer"]), stamps)
+                self._cache.put(topic, key, json.dumps(reply["answer"]), stamps)
         if "error" in reply:
-            logger.debug("%s\n%s", key, reply["error"])
+            logger.debug("%s %s\n%s", topic, key, reply["error"])
             return None
         return readers(question)[-1](reply["answer"])
 
@@ -97,7 +99,7 @@ def _short_name(modules: Words) -> str:
 
 @cache
 def _worker_digest() -> str:
-    return digest([file.read_text("utf-8") for file in sorted(WORKER.rglob("*.py"))])
+    return digest([file.read_text("utf-8") for file in sorted(WORKER.parent.rglob("*.py"))])
 
 
 _connections = weakref.WeakSet[Connection]()

@@ -21,7 +21,7 @@ from .keywords import keyword
 from .libraries import library_of
 from .listing import Listing
 from .objects import MISSING, class_of, in_class, is_a, load
-from .questions import Effects, Presence, Signatures, Words
+from .questions import Effects, Overloads, Presence, Words
 from .signatures import parameters
 from .stamps import stamps
 from .types import Type, Types
@@ -72,12 +72,10 @@ def _suggested(owner: Type, name: str) -> Types:
     return () if is_a(value, ModuleType) and name in naming.submodules(value) else inference.member(owner, name) or ()
 
 
-def _signatures(callee: Type) -> Signatures:
+def _signatures(callee: Type) -> Overloads:
     if callee.kind != "method" and not callable(callables.function_of(callables.as_function(callee))):
-        return Signatures()
-    return Signatures(
-        tuple(naming.ids(callee)), tuple(tuple(parameters(each)) for each in callables.overriding(callee))
-    )
+        return Overloads()
+    return Overloads(tuple(naming.ids(callee)), tuple(tuple(parameters(each)) for each in callables.overriding(callee)))
 
 
 class Answerer:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
@@ -76,7 +76,8 @@ class Arguments(NamedTuple):
 
 
 def whole_union(options: Iterable[Types]) -> Types:
-    return tuple(dict.fromkeys(chain.from_iterable(options)))
+    found = tuple(chain.from_iterable(options))
+    return tuple(dict.fromkeys(found)) if len(found) > 1 else found
 
 
 def union(options: Iterable[Types]) -> Types:
@@ -99,6 +100,7 @@ def items(*args: Types, of: str = "tuple") -> Types:
     return (Type("items", f"builtins:{of}", args),)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def literal(value: Any) -> Types:
     if value is None:
         return (NONE,)
@@ -128,7 +130,7 @@ def shallow(types: Types, depth: int = _DEEPEST) -> Types:
 
 def without_none(types: Types) -> Types:
     """Nothing is reached through None. Where it is all that is known, it holds the place of something else."""
-    return tuple(each for each in types if each != NONE) or ANYTHING
+    return (tuple(each for each in types if each != NONE) if NONE in types else types) or ANYTHING
 
 
 def read_type(row: list[Any]) -> Type:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 
 from apizoo.entries import Function, entry_of
 from apizoo.environment.interpreter import View
-from apizoo.environment.worker import questions
-from apizoo.environment.worker.questions import Acceptance, Questions
+from apizoo.environment.worker.questions import Acceptance, Overloads, Questions
 from apizoo.environment.worker.types import Type
 from apizoo.model import Api, Catalog, Parameter, Shape
 from apizoo.reading.expressions import Call, Member, Value, dotted
@@ -42,7 +42,8 @@ class Signatures:
         self._aliases = catalog.aliases
         # A listing names an API as people reach it, and an interpreter by its class.
         self._listed = {name: api for api in reversed(catalog.apis) for name in api.aliases} | catalog.by_id
-        self._functions: dict[questions.Signatures, list[Function]] = {}
+        self._functions: dict[tuple[View, Type], list[Function]] = {}
+        self._read = cache(self._functions_of)
         self._callees: dict[str, tuple[View, Type]] = {}
 
     def listed(self, name: str) -> Function | None:
@@ -51,15 +52,16 @@ class Signatures:
 
     def options(self, view: View, callee: Type) -> list[Function]:
         """Its signature, and those of the methods that may override it. None, if it cannot be called."""
-        if not (answer := view.try_to_ask(Questions.signatures, callee)) or not answer.options:
-            return []
-        if not (functions := self._functions.get(answer)):
-            first, *others = (self._listed[name].id if name in self._listed else name for name in answer.ids)
-            parameters = (tuple(Parameter(*row) for row in rows) for rows in answer.options)
-            functions = [Function(first, each, (), False, None, tuple(others)) for each in parameters]
-            self._functions[answer] = functions
-        self.remember(functions[0].id, view, callee)
+        if (view, callee) not in self._functions:
+            self._functions[view, callee] = self._read(view.try_to_ask(Questions.signatures, callee) or Overloads())
+        if functions := self._functions[view, callee]:
+            self.remember(functions[0].id, view, callee)
         return functions
+
+    def _functions_of(self, answer: Overloads) -> list[Function]:
+        first, *others = (self._listed[name].id if name in self._listed else name for name in answer.ids)
+        parameters = (tuple(Parameter(*row) for row in rows) for rows in answer.options)
+        return [Function(first, each, (), False, None, tuple(others)) for each in parameters]
 
     def remember(self, name: str, view: View, callee: Type) -> None:
         self._callees[name] = view, callee
@@ -84,10 +86,7 @@ class Signatures:
                 *self._sort_keywords(view, call, callee, bound, packages),
                 *self._refusals(view, callee, function, bound),
             ]
-            parameters = {
-                each.name: each for each in (*changed, *function.parameters, *(each for each in changed if each.shape))
-            }
-            held_to = replace(function, parameters=tuple(parameters.values())) if changed else function
+            held_to = _with_parameters(function, changed) if changed else function
             bound.given = {name: without_alias(each, self._aliases) for name, each in bound.given.items()}
             results.append(checked := check_arguments(use, name_of(callee), held_to, bound))
             checked.signature = checked.signature and function
@@ -126,6 +125,14 @@ class Signatures:
                 yield replace(parameter, shape=Shape(choices=tuple(choices)))
 
 
+def _with_parameters(function: Function, changed: list[Parameter]) -> Function:
+    """One that has choices takes the place of its namesake, and the others are added."""
+    parameters = {each.name: each for each in (*changed, *function.parameters, *(one for one in changed if one.shape))}
+    return replace(function, parameters=tuple(parameters.values()))
+
+
 def _has_open_choice(view: View, callee: Type, function: Function, bound: Bound) -> bool:
-    names = (each.name for each in function.parameters if may_be_text(bound.given.get(each.name)))
+    names = (
+        each.name for each in function.parameters if each.name in bound.given and may_be_text(bound.given[each.name])
+    )
     return any(view.try_to_ask(Questions.has_choices, callee, name) for name in names)

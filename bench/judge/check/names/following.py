@@ -34,6 +34,7 @@ _DEEPEST = 60
 _LONGEST_DISPLAY = 8  # of a longer one, the items' positions are forgotten
 _MOST_VALUES = 20  # that are followed, of one attribute or one parameter
 _CONTAINERS = ("list", "dict", "set")
+_FALSE = literal(False)[0]
 _NO_BASES = ("builtins:object", "abc:ABC", "typing:Generic", "typing:Protocol")
 _SPECIAL_METHODS = {"item": "__getitem__", "element": "__iter__", "entered": "__enter__", "awaited": "__await__"}
 
@@ -89,14 +90,17 @@ class Follower:
             types = self._worked_out(node)
             if node in self.flow.annotations:
                 types = self._annotated(self.flow.annotations[node], types)
-            self._types[node] = union([types, *map(self.type_of, self.flow.also.get(node, ()))]) or ANYTHING
+            if node in self.flow.also:
+                types = union([types, *map(self.type_of, self.flow.also[node])])
+            self._types[node] = types or ANYTHING
             self._depth -= 1
         return self._types[node]
 
     def _worked_out(self, node: object) -> Types:
         match node:
             case Member():
-                return union([self.look_up(node).types, ANYTHING if node.path in self.flow.tested else ()])
+                types = self.look_up(node).types
+                return union([types, ANYTHING]) if node.path in self.flow.tested else types
             case Call():
                 types = union(self._result(each, node) for each in without_none(self.type_of(node.callee)))
                 return self._step(Questions.awaited, types) if node.awaited else types
@@ -154,10 +158,11 @@ class Follower:
         return Lookup(found, owners if found != ANYTHING else ())
 
     def _attribute(self, link: Member) -> Lookup:
-        # `False`, like None, only holds the place of a module that failed to import.
-        owners = without_none(tuple(each for each in self.type_of(link.owner) if each.value is not False))
-        owners = union([owners, ANYTHING if link.variable in self.flow.unsteady else ()])
-        owners = self._namespace.client(link) or owners
+        owners = self._namespace.client(link) or self._owners(link)
+        if len(owners) == 1 and owners[0].path and not owners[0].own and link.name not in self.flow.assigned:
+            found = self._namespace.member(owners[0], link.name)
+            if found:  # by far the commonest case
+                return Lookup(found, owners, (), True)
         own = filter(None, map(self.own.class_of, owners))
         classes = tuple(dict.fromkeys(each for cls in own for each in relatives(cls)))
         defined = self._own_member(classes, link.name, any(each.kind == "object" for each in owners)) if classes else ()
@@ -176,6 +181,12 @@ class Follower:
             all(each.path for each in owners) and not any(cls.is_dynamic for cls in classes),
             bool(defined),
         )
+
+    def _owners(self, link: Member) -> Types:
+        owners = self.type_of(link.owner)
+        if _FALSE in owners:  # like None, it only holds the place of a module that failed to import
+            owners = tuple(each for each in owners if each != _FALSE)
+        return union([without_none(owners), ANYTHING]) if link.variable in self.flow.unsteady else without_none(owners)
 
     def _own_member(self, classes: Sequence[OwnClass], name: str, on_class: bool) -> Types:
         """A library's base or descriptor may turn a field into something else, as an enum or an ORM does."""
