@@ -12,7 +12,7 @@ from .annotations import as_value, evaluate
 from .classes import as_instance
 from .objects import MISSING, class_of, class_path, innermost_function, instance_of, named_class, type_of
 from .sources import FUNCTION_NODES, FunctionNode, Source, decorator_names, function_definition, walked
-from .types import ANYTHING, Arguments, Kind, Type, Types, exact, items, literal, union, widened, without_none
+from .types import ANYTHING, ArgumentTypes, Kind, Type, Types, exact, items, literal, union, widened, without_none
 
 _DISPLAYS = {ast.List: "list", ast.ListComp: "list", ast.Dict: "dict", ast.DictComp: "dict", ast.JoinedStr: "str"}
 
@@ -54,7 +54,7 @@ class Body:
         node: FunctionNode,
         receiver: Type | None,
         member: Callable[[Type, str], Types],
-        result: Callable[[Type, Arguments], Types],
+        result: Callable[[Type, ArgumentTypes], Types],
     ) -> None:
         self._source, self._node, self._member, self._result = source, node, member, result
         declared = node.args
@@ -133,7 +133,7 @@ class Body:
         return results
 
     def _results(self, callees: Types) -> Types:
-        return callees and union(self._result(each, Arguments(unpacks=True)) for each in without_none(callees))
+        return callees and union(self._result(each, ArgumentTypes(unpacks=True)) for each in without_none(callees))
 
     def _made(self, cls: ast.expr) -> Types:
         """By `__new__(cls)`."""

@@ -7,7 +7,7 @@ import re
 from types import BuiltinFunctionType, MethodType, ModuleType
 from typing import Any
 
-from .classes import Member, as_instance, declared_member
+from .classes import Declaration, as_instance, declared_member
 from .libraries import Library, library_of
 from .objects import (
     MISSING,
@@ -160,7 +160,7 @@ def first_argument(callee: Type) -> Type | None:
     return instance_of(type(holder), "exact")[0]
 
 
-def declaration(callee: Type) -> Member | None:
+def declaration(callee: Type) -> Declaration | None:
     value = function_of(callee)
     function = innermost_function(value)
     if callee.kind == "method":
@@ -175,6 +175,6 @@ def declaration(callee: Type) -> Member | None:
     for place in places:
         definition = find_qualified(*place) if all(place) else None
         if definition and any(isinstance(node, FUNCTION_NODES) for node in definition.nodes):
-            return Member(definition.source, [*definition.nodes], {})
+            return Declaration(definition.source, [*definition.nodes], {})
     holder = first_argument(callee)
     return declared_member(holder, value.__name__) if holder else None

@@ -19,7 +19,7 @@ class Declared(NamedTuple):
     args: dict[str, Types]  # by type variable, in order
 
 
-class Member(NamedTuple):
+class Declaration(NamedTuple):
     source: Source
     nodes: list[ast.stmt]
     bindings: dict[str, Types]
@@ -83,7 +83,7 @@ def _type_parameters(node: ast.ClassDef, source: Source) -> list[str]:
     return [*variables(types)]
 
 
-def declared_member(receiver: Type, name: str) -> Member | None:
+def declared_member(receiver: Type, name: str) -> Declaration | None:
     """None if the class that really defines it has no declaration of it."""
     is_defined = False
     for base, declared in ancestry(as_instance(receiver)):
@@ -92,7 +92,7 @@ def declared_member(receiver: Type, name: str) -> Member | None:
         if declared and (nodes := class_names(declared.node).get(name)):
             nested = {key: value for key, value in vars(base).items() if is_a(value, type)} if base else {}
             bindings = {key: instance_of(value) for key, value in nested.items()}
-            return Member(declared.source, nodes, {**bindings, **declared.args, "Self": (as_instance(receiver),)})
+            return Declaration(declared.source, nodes, {**bindings, **declared.args, "Self": (as_instance(receiver),)})
         # Stubs may declare it on a base, though the class has its own.
         is_defined = is_defined or bool(base and name in vars(base) and not (declared and declared.source.is_stub))
     return None

@@ -25,7 +25,7 @@ from .callables import (
     library_for,
     removal_text,
 )
-from .classes import Member, ancestry, as_instance, declared_member
+from .classes import Declaration, ancestry, as_instance, declared_member
 from .compiled import setters
 from .docstrings import documented_attribute, documented_result
 from .importing import ImportFailedError, import_module
@@ -49,7 +49,7 @@ from .objects import (
 )
 from .overloads import declarations, matches, returned
 from .sources import FUNCTION_NODES, FunctionNode, find, function_definition, source_of
-from .types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, method, shallow, union, without_none
+from .types import ANYTHING, NONE, UNKNOWN, ArgumentTypes, Type, Types, method, shallow, union, without_none
 
 # Any other object that wraps a function, as a dispatcher does, may call another in its place.
 _CALLING_WRAPPERS = ("function", "_lru_cache_wrapper", *facts.CALLING_WRAPPERS)
@@ -113,7 +113,7 @@ def _of_instance(owner: Type, cls: type, name: str, depth: int) -> Types | None:
     if found and (types := _declared_attribute(found, value)) is not None:
         return _narrowed(types, owner)
     if is_descriptor(value):
-        types = _undeclared_result(getter(value), owner, Arguments(), depth) if getter(value) else ANYTHING
+        types = _undeclared_result(getter(value), owner, ArgumentTypes(), depth) if getter(value) else ANYTHING
         return union([types, ANYTHING if any(name in vars(each) for each in family(owner)) else ()])
     if is_a(value, type):
         return union([type_of(value, path), ANYTHING])
@@ -125,7 +125,7 @@ def _of_instance(owner: Type, cls: type, name: str, depth: int) -> Types | None:
     return documented_attribute(cls, name) or (ANYTHING if assigned or value is not MISSING else None)
 
 
-def _declared_attribute(found: Member, value: Any) -> Types | None:
+def _declared_attribute(found: Declaration, value: Any) -> Types | None:
     node = found.nodes[0]
     if isinstance(node, FUNCTION_NODES) and node.returns and value is not MISSING:
         return as_value(evaluate(node.returns, found.source), found.source, found.bindings)
@@ -162,14 +162,14 @@ def _member_or_unknown(owner: Type, name: str, depth: int) -> Types:
 
 
 @remembered_in_view
-def result(callee: Type, arguments: Arguments, depth: int = 0) -> Types:
+def result(callee: Type, arguments: ArgumentTypes, depth: int = 0) -> Types:
     if class_of(callee) is None:
         return ANYTHING
     general = partial(_general_result, as_function(callee), arguments, depth)
     return shallow(library_for(callee).result(callee, arguments, general)) or ANYTHING
 
 
-def _general_result(callee: Type, arguments: Arguments, depth: int) -> Types:
+def _general_result(callee: Type, arguments: ArgumentTypes, depth: int) -> Types:
     if cls := named_class(callee):
         return _constructed(callee, cls, arguments, depth)
     found, receiver = declaration(callee), first_argument(callee)
@@ -194,7 +194,7 @@ def _narrowed(types: Types, receiver: Type) -> Types:
     )
 
 
-def _undeclared_result(value: Any, receiver: Type | None, arguments: Arguments, depth: int) -> Types:
+def _undeclared_result(value: Any, receiver: Type | None, arguments: ArgumentTypes, depth: int) -> Types:
     function = innermost_function(value)
     is_run = all(type(layer).__name__ in _CALLING_WRAPPERS for layer in wrapped_functions(value))
     read = body_of(function, receiver, depth) if function and is_run else None
@@ -206,7 +206,7 @@ def _undeclared_result(value: Any, receiver: Type | None, arguments: Arguments, 
     return union([documented, tuple(each for each in types if each not in (UNKNOWN, NONE)), in_kind])
 
 
-def _constructed(callee: Type, cls: type, arguments: Arguments, depth: int) -> Types:
+def _constructed(callee: Type, cls: type, arguments: ArgumentTypes, depth: int) -> Types:
     """Its own `__new__`, or its metaclass, may make an object of another class."""
     if cls in (type, super, object):
         return ANYTHING
@@ -225,7 +225,7 @@ def _constructed(callee: Type, cls: type, arguments: Arguments, depth: int) -> T
     return union([(made,), others, ANYTHING if is_intercepted else ()])
 
 
-def _type_arguments(callee: Type, cls: type, arguments: Arguments) -> tuple[Types, ...]:
+def _type_arguments(callee: Type, cls: type, arguments: ArgumentTypes) -> tuple[Types, ...]:
     """Of a generic class, from the arguments of the call that makes it."""
     is_generic = callee.package == "builtins" or (arguments.positional and hasattr(cls, "__class_getitem__"))
     found = declaration(callee) if is_generic else None

@@ -18,7 +18,7 @@ from .objects import class_of, in_class, innermost_function, is_a, named_class, 
 from .questions import Acceptance, Keyword, Words
 from .signatures import is_open, parameters, unpacked_fields
 from .sources import FunctionNode, function_definition, strings_in, walked
-from .types import UNKNOWN, Arguments, Type, without_none
+from .types import UNKNOWN, ArgumentTypes, Type, without_none
 
 _LONGEST_CHAIN = 5
 _READS_ONE_NAME = frozenset("get pop setdefault".split())
@@ -36,7 +36,7 @@ def keyword(callee: Type, name: str, packages: Words) -> Keyword:
         return Keyword(Acceptance.POSSIBLE)
     if all(each[0] == Acceptance.REFUSED for each in outcomes):
         return Keyword(status, tuple(taken))
-    declared, names = library_for(callee).keyword(callee, name, lambda: result(callee, Arguments(unpacks=True)))
+    declared, names = library_for(callee).keyword(callee, name, lambda: result(callee, ArgumentTypes(unpacks=True)))
     return Keyword(declared, (*taken, *names))
 
 

@@ -9,7 +9,7 @@ from .callables import as_function, declaration, first_argument, is_vague, libra
 from .inference import member, result
 from .objects import class_of, instance_of, is_a, load, named_class, package_of
 from .overloads import matches
-from .types import ANYTHING, UNKNOWN, Arguments, Type, Types, items, union, without_none
+from .types import ANYTHING, UNKNOWN, ArgumentTypes, Type, Types, items, union, without_none
 
 _REFLECTED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 
@@ -17,7 +17,7 @@ _REFLECTED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": 
 def _special(owner: Type, name: str, *operands: Types) -> Types:
     """Nothing, where the class has no such method."""
     methods = member(owner, f"__{name}__") if not named_class(owner) else None
-    return union(result(each, Arguments(operands)) for each in methods or ())
+    return union(result(each, ArgumentTypes(operands)) for each in methods or ())
 
 
 def _nothing(owner: Type) -> Types:
@@ -80,7 +80,7 @@ def _binary(name: str, left: Type, right: Type) -> Types:
     return found if found and is_certain else union([found, ANYTHING])
 
 
-def callback(callee: Type, arguments: Arguments, key: int | str, position: int) -> Types:
+def callback(callee: Type, arguments: ArgumentTypes, key: int | str, position: int) -> Types:
     """What the function given as the argument `key` is handed at `position`."""
     if class_of(callee) is None:
         return ANYTHING

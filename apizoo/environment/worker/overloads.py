@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from .annotations import CALLABLE, OBJECT, as_value, evaluate, variables
-from .classes import Member, as_instance, declared_member, generic_arguments
+from .classes import Declaration, as_instance, declared_member, generic_arguments
 from .objects import class_of, named_class
 from .sources import FUNCTION_NODES, FunctionNode, Source, decorator_names
-from .types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, instance, union, widened, without_none
+from .types import ANYTHING, NONE, UNKNOWN, ArgumentTypes, Type, Types, instance, union, widened, without_none
 
 NO, MAYBE, YES = range(3)
 _PROMOTED: dict[type, tuple[type, ...]] = {float: (int,), complex: (int, float), bytes: (bytearray, memoryview)}
@@ -24,12 +24,12 @@ class Match(NamedTuple):
     annotations: dict[int | str, ast.expr | None]  # of the parameter that took each argument
 
 
-def declarations(member: Member) -> list[FunctionNode]:
+def declarations(member: Declaration) -> list[FunctionNode]:
     functions = [each for each in member.nodes if isinstance(each, FUNCTION_NODES)]
     return [each for each in functions if "overload" in decorator_names(each)] or functions
 
 
-def matches(member: Member, receiver: Type | None, arguments: Arguments) -> Iterator[Match]:
+def matches(member: Declaration, receiver: Type | None, arguments: ArgumentTypes) -> Iterator[Match]:
     """Every declaration that may apply, up to the first that surely does. `receiver` is its first argument."""
     nodes = declarations(member)
     for node in nodes:
@@ -57,7 +57,7 @@ def matches(member: Member, receiver: Type | None, arguments: Arguments) -> Iter
 
 
 def _bind(
-    declared: ast.arguments, positional: Sequence[Types], arguments: Arguments, *, is_strict: bool
+    declared: ast.arguments, positional: Sequence[Types], arguments: ArgumentTypes, *, is_strict: bool
 ) -> dict[int | str, tuple[ast.expr | None, Types]] | None:
     """Each argument with its parameter's annotation. None if, strictly, the call does not fit."""
     in_order = [*declared.posonlyargs, *declared.args]
@@ -123,7 +123,7 @@ def _arguments_as(value: Type, wanted: Type) -> list[Types]:
         return [*value.args] if value.kind == "items" else []
     declared = generic_arguments(value, wanted)
     iterator = declared_member(value, "__iter__") if declared is None and wanted.name.endswith(".Iterable") else None
-    types = union(map(returned, matches(iterator, value, Arguments()))) if iterator else ANYTHING
+    types = union(map(returned, matches(iterator, value, ArgumentTypes()))) if iterator else ANYTHING
     return declared or ([*types[0].args[:1]] if types and not types[1:] else [])
 
 

@@ -7,7 +7,7 @@ from enum import Enum, IntEnum
 from functools import cache
 from typing import Any, NamedTuple, Protocol, TypedDict, get_args, get_origin, get_type_hints
 
-from .types import Arguments, Type, Types, read_type
+from .types import ArgumentTypes, Type, Types, read_type
 
 Words = tuple[str, ...]
 
@@ -55,7 +55,7 @@ class Keyword(NamedTuple):
     others: Words = ()  # those that are taken
 
 
-class Parameter(NamedTuple):
+class DeclaredParameter(NamedTuple):
     name: str
     kind: Any  # one of the catalogs' kinds of parameter
     required: bool = False
@@ -64,7 +64,7 @@ class Parameter(NamedTuple):
 
 class Overloads(NamedTuple):
     ids: Words = ("",)
-    options: tuple[tuple[Parameter, ...], ...] = ()  # its own, and those of the methods that may override it
+    options: tuple[tuple[DeclaredParameter, ...], ...] = ()  # its own, and those of the methods that may override it
 
 
 class Effects(NamedTuple):
@@ -124,8 +124,8 @@ class Questions(Protocol):
     def keyword(self, callee: Type, name: str, packages: Words) -> Keyword: ...
     def has_choices(self, callee: Type, parameter: str) -> bool: ...
     def refusal(self, callee: Type, parameter: str, word: str) -> tuple[Any, ...]: ...
-    def result(self, callee: Type, arguments: Arguments) -> Types: ...
-    def callback(self, callee: Type, arguments: Arguments, key: Any, position: int) -> Types: ...
+    def result(self, callee: Type, arguments: ArgumentTypes) -> Types: ...
+    def callback(self, callee: Type, arguments: ArgumentTypes, key: Any, position: int) -> Types: ...
 
     # Of Python's own operations.
     def instance(self, annotation: Type, args: tuple[Types, ...]) -> Types: ...

@@ -23,16 +23,16 @@ from .classes import Field, annotated_fields
 from .memory import remembered_in_view
 from .objects import in_class, innermost_function, is_a, wrapped_functions
 from .overloads import declarations
-from .questions import Parameter
+from .questions import DeclaredParameter
 from .sources import FunctionNode
 from .types import Type
 
 _KINDS = ("positional_only", "positional", "var_positional", "keyword_only", "var_keyword")
-_ANY_POSITION, _ANY_KEYWORD = Parameter("args", "var_positional"), Parameter("kwargs", "var_keyword")
+_ANY_POSITION, _ANY_KEYWORD = DeclaredParameter("args", "var_positional"), DeclaredParameter("kwargs", "var_keyword")
 
 
 @remembered_in_view
-def parameters(callee: Type) -> list[Parameter]:
+def parameters(callee: Type) -> list[DeclaredParameter]:
     """One that has no signature to read takes anything."""
     if (declared := library_for(callee).parameters(callee)) is not None:
         return declared
@@ -43,15 +43,17 @@ def parameters(callee: Type) -> list[Parameter]:
     if not is_open(found) or (fields := unpacked_fields(callee)) is None:
         return found
     named = {each.name: each for each in found if each.kind != "var_keyword"}
-    unpacked = [Parameter(each.name, "keyword_only", each.required) for each in fields if each.name not in named]
+    unpacked = [
+        DeclaredParameter(each.name, "keyword_only", each.required) for each in fields if each.name not in named
+    ]
     return [*named.values(), *dict.fromkeys(unpacked)]
 
 
-def is_open(found: list[Parameter]) -> bool:
+def is_open(found: list[DeclaredParameter]) -> bool:
     return any(each.kind == "var_keyword" for each in found)
 
 
-def _real_parameters(callee: Type) -> list[Parameter] | None:
+def _real_parameters(callee: Type) -> list[DeclaredParameter] | None:
     value = function_of(callee)
     function: Any = value.__func__ if is_a(value, (classmethod, staticmethod)) else value
     try:
@@ -70,13 +72,15 @@ def _real_parameters(callee: Type) -> list[Parameter] | None:
     return loose if any(each.kind == "var_positional" for each in loose) else [*loose, _ANY_POSITION]
 
 
-def _parameter(declared: inspect.Parameter) -> Parameter:
+def _parameter(declared: inspect.Parameter) -> DeclaredParameter:
     kind, written = _KINDS[declared.kind], None
     if type(declared.default) in (str, bytes, int, float, bool, tuple, list, dict, type(None)):
         with suppress(ValueError, SyntaxError):
             ast.literal_eval(repr(declared.default))
             written = repr(declared.default)
-    return Parameter(declared.name, kind, declared.default is declared.empty and not kind.startswith("var"), written)
+    return DeclaredParameter(
+        declared.name, kind, declared.default is declared.empty and not kind.startswith("var"), written
+    )
 
 
 def _gets_its_arguments_directly(callee: Type) -> bool:
@@ -90,7 +94,7 @@ def _gets_its_arguments_directly(callee: Type) -> bool:
     return sum(innermost_function(each) is not None for each in hooks) < 2 and not hasattr(value, "__signature__")
 
 
-def _stub_parameters(callee: Type) -> list[Parameter] | None:
+def _stub_parameters(callee: Type) -> list[DeclaredParameter] | None:
     """All that any overload takes, and nothing required, since a stub may be stricter than the code."""
     found = declaration(callee)
     if not found or not found.source.is_stub or not declarations(found):
@@ -111,7 +115,7 @@ def _stub_parameters(callee: Type) -> list[Parameter] | None:
     return [*merged.values(), _ANY_POSITION, *([_ANY_KEYWORD] if any(map(is_open, options)) else [])]
 
 
-def _declared(node: FunctionNode) -> Iterator[Parameter]:
+def _declared(node: FunctionNode) -> Iterator[DeclaredParameter]:
     args = node.args
     defaults: dict[ast.arg, ast.expr | None] = dict(zip([*args.posonlyargs, *args.args][::-1], args.defaults[::-1]))
     defaults.update(zip(args.kwonlyargs, args.kw_defaults))
@@ -120,7 +124,7 @@ def _declared(node: FunctionNode) -> Iterator[Parameter]:
         for each in group:
             default = defaults.get(each)
             is_plain = isinstance(default, ast.Constant) and default.value is not ...
-            yield Parameter(each.arg, kind, False, ast.unparse(default) if default and is_plain else None)
+            yield DeclaredParameter(each.arg, kind, False, ast.unparse(default) if default and is_plain else None)
 
 
 @remembered_in_view

@@ -63,7 +63,7 @@ ANYTHING: Types = (UNKNOWN,)
 NONE = Type("literal", "builtins:None")
 
 
-class Arguments(NamedTuple):
+class ArgumentTypes(NamedTuple):
     positional: tuple[Types, ...] = ()
     keywords: tuple[tuple[str, Types], ...] = ()
     unpacks: bool = False  # there may be more

@@ -11,8 +11,8 @@ from ..importing import import_module
 from ..memory import remembered
 from ..mentions import texts
 from ..objects import load
-from ..questions import Acceptance, Doubt, Parameter
-from ..types import ANYTHING, Arguments, Type, Types, exact, method
+from ..questions import Acceptance, DeclaredParameter, Doubt
+from ..types import ANYTHING, ArgumentTypes, Type, Types, exact, method
 from .library import Library, callee_name
 
 _CLIENT = "botocore.client:BaseClient"
@@ -117,7 +117,7 @@ class Aws(Library):
     def fallback(self, owner: Type, cls: type) -> Doubt | None:
         return (Doubt.ABSENT if owner.trait else Doubt.POSSIBLE) if owner.path in (_CLIENT, _RESOURCE) else None
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         if callee.kind == "method" and callee.path == _RESOURCE and callee.receiver.trait:
             service, made = (
                 callee.receiver.trait.partition("/")[0],
@@ -134,20 +134,20 @@ class Aws(Library):
             return tuple(Type("exact", _CLIENT, trait=str(each.value)) for each in named) if is_known else ANYTHING
         return exact("builtins:dict") if _operation(callee) else general()
 
-    def parameters(self, callee: Type) -> list[Parameter] | None:
+    def parameters(self, callee: Type) -> list[DeclaredParameter] | None:
         if callee.path == "boto3:client":
             return [
-                Parameter("service_name", "positional", True),
-                Parameter("args", "var_positional"),
-                Parameter("kwargs", "var_keyword"),
+                DeclaredParameter("service_name", "positional", True),
+                DeclaredParameter("args", "var_positional"),
+                DeclaredParameter("kwargs", "var_keyword"),
             ]
         if not (operation := _operation(callee)):
             return None
         shape = operation.input_shape
         return [
-            Parameter(name, "keyword_only", name in shape.required_members and not _is_filled_in(name, member))
+            DeclaredParameter(name, "keyword_only", name in shape.required_members and not _is_filled_in(name, member))
             for name, member in (shape.members.items() if shape else ())
-        ] + [Parameter("kwargs", "var_keyword")]
+        ] + [DeclaredParameter("kwargs", "var_keyword")]
 
     def choices(self, callee: Type, parameter: str) -> list[str] | None:
         return _services() if _makes_client(callee) and parameter == "service_name" else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..objects import named_class
 from ..questions import Doubt
-from ..types import Arguments, Type, Types, exact
+from ..types import ArgumentTypes, Type, Types, exact
 from .library import Library
 
 _QUERY_SET = exact("django.db.models:QuerySet")
@@ -27,6 +27,6 @@ class Django(Library):
     def fallback(self, owner: Type, cls: type) -> Doubt | None:
         return Doubt.ABSENT if cls.__name__ in _FORM_METACLASSES else None
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         is_plain = callee.kind == "method" and callee.receiver in (*_QUERY_SET, *exact("django.db.models:Manager"))
         return _QUERY_SET if is_plain and callee.label in _REFINE else general()

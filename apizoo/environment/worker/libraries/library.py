@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..questions import Acceptance, Doubt, Parameter
-from ..types import ANYTHING, Arguments, Type, Types
+from ..questions import Acceptance, DeclaredParameter, Doubt
+from ..types import ANYTHING, ArgumentTypes, Type, Types
 
 # Traits of a type that a program can change by spelling that word: scikit-learn's output, and pandas' plots.
 TRANSFORMED, PLOTTED = "output", "backend"
@@ -42,7 +42,7 @@ class Library:
         """Whether it decides an operation with another library's object, whichever side it is on."""
         return False
 
-    def beside_documented(self, documented: Type, arguments: Arguments) -> Types:
+    def beside_documented(self, documented: Type, arguments: ArgumentTypes) -> Types:
         """What else a function may give, where its docstring names one of this library's classes."""
         return ()
 
@@ -62,15 +62,15 @@ class Library:
         """What it says, in English, of an attribute that a class has lost, or of a keyword that a function has."""
         return ""
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         """`general` gives what the general rules make of the call."""
         return general()
 
-    def callback(self, callee: Type, arguments: Arguments) -> Types | None:
+    def callback(self, callee: Type, arguments: ArgumentTypes) -> Types | None:
         """The first argument with which it calls a function that it is given."""
         return None
 
-    def parameters(self, callee: Type) -> list[Parameter] | None:
+    def parameters(self, callee: Type) -> list[DeclaredParameter] | None:
         return None
 
     def choices(self, callee: Type, parameter: str) -> list[str] | None:

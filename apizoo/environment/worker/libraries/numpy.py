@@ -11,7 +11,7 @@ from ..importing import is_used_by
 from ..mentions import has_word
 from ..objects import class_of, load
 from ..questions import Acceptance, Doubt
-from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance, items, union
+from ..types import ANYTHING, UNKNOWN, ArgumentTypes, Type, Types, exact, instance, items, union
 from .library import Library, callee_name
 
 ARRAY = exact("numpy:ndarray")
@@ -50,7 +50,7 @@ class NumPy(Library):
             )
         return (owner,) if is_view else None
 
-    def beside_documented(self, documented: Type, arguments: Arguments) -> Types:
+    def beside_documented(self, documented: Type, arguments: ArgumentTypes) -> Types:
         """What takes a table or a tensor in place of an array often gives one back."""
         given = arguments.positional[0] if arguments.positional and documented.name == "numpy.ndarray" else ()
         return tuple(each for each in given if each.package not in ("builtins", "numpy", ""))
@@ -70,7 +70,7 @@ class NumPy(Library):
         is_closed = is_of_array or class_of(callee) is load("numpy:ufunc")
         return Acceptance.REFUSED if is_closed and not has_word("numpy", f"{name}=") else Acceptance.POSSIBLE, []
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         name, receiver = callee_name(callee), (callee.receiver,) if callee.kind == "method" else ()
         given = [*arguments.positional, *(types for _, types in arguments.keywords)]
         is_ufunc = class_of(callee) is load("numpy:ufunc")

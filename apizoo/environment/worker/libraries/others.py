@@ -8,7 +8,7 @@ from typing import Any
 
 from ..objects import class_of, in_class, innermost_function, load
 from ..questions import Acceptance, Doubt
-from ..types import ANYTHING, Arguments, Type, Types, union
+from ..types import ANYTHING, ArgumentTypes, Type, Types, union
 from .library import TRANSFORMED, Library
 from .numpy import ARRAY
 from .scipy import any_sparse
@@ -21,7 +21,7 @@ _OF_OTHER_SERVERS = ("_", "reasoning", "content_filter", "prompt_filter")
 class Enums(Library):
     packages = ("enum",)
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         """`Enum("Colour", names)` makes a class."""
         return ANYTHING if callee.kind == "object" else general()
 
@@ -85,7 +85,7 @@ class SciKitLearn(Library):
     def is_self_contained(self, cls: type) -> bool:
         return hasattr(cls, "get_params")
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         if callee.kind != "method" or callee.label not in ("transform", "fit_transform", "inverse_transform"):
             return general()
         if not callee.name.endswith(_PLAIN_TRANSFORMERS) or callee.receiver.own:

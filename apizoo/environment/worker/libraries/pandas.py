@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ..objects import class_of, load
 from ..questions import Acceptance, Doubt
-from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance
+from ..types import ANYTHING, UNKNOWN, ArgumentTypes, Type, Types, exact, instance
 from .library import Library, callee_name
 from .numpy import ARRAY
 from .pandas_kinds import FRAME, INDEX, SERIES, SERIES_GROUPS, TABLE, VALUES, kind_of
@@ -76,14 +76,14 @@ class Pandas(Library):
             return ARRAY if name == "values" else (owner._replace(trait="", own=0),)
         return VALUES if name == "values" else ARRAY if name in ("date", "time") else _PLAIN_MEMBERS.get(name)
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         if kind_of(callee) == "plot":
             return of_method(callee, "__call__", arguments, general)
         if callee.kind != "method" or callee.receiver.kind == "object":
             return of_function(callee_name(callee), arguments, general)
         return of_method(callee.receiver, callee.label, arguments, general)
 
-    def callback(self, callee: Type, arguments: Arguments) -> Types | None:
+    def callback(self, callee: Type, arguments: ArgumentTypes) -> Types | None:
         name, owner = callee_name(callee), callee.receiver if callee.kind == "method" else UNKNOWN
         kind = kind_of(owner)
         if (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..types import ANYTHING, NONE, UNKNOWN, Arguments, Type, Types, exact, instance, items, union
+from ..types import ANYTHING, NONE, UNKNOWN, ArgumentTypes, Type, Types, exact, instance, items, union
 from .facts import FLAT
 from .numpy import ARRAY
 from .pandas_kinds import FRAME, INDEX, SERIES, TABLE, VALUES, is_any, item, kind_of, tables_in
@@ -25,7 +25,7 @@ _MAY_EXPAND = frozenset("extract extractall get_dummies partition rpartition iso
 _INDEXED = "indexed"  # of groups whose keys become the index, so that one column reduces to a series
 
 
-def of_function(name: str, arguments: Arguments, general: General) -> Types:
+def of_function(name: str, arguments: ArgumentTypes, general: General) -> Types:
     first = arguments.get(0, "arg") or ANYTHING
     if name in ("DataFrame", "read_csv") and _has_plain_columns(name, arguments):
         return tuple(each._replace(trait=FLAT) if kind_of(each) == "frame" else each for each in general())
@@ -47,7 +47,7 @@ def of_function(name: str, arguments: Arguments, general: General) -> Types:
     return union([general(), ANYTHING]) if name in ("cut", "qcut", "read_pickle", "eval") else general()
 
 
-def of_method(owner: Type, name: str, arguments: Arguments, general: General) -> Types:
+def of_method(owner: Type, name: str, arguments: ArgumentTypes, general: General) -> Types:
     kind, first = kind_of(owner), arguments.get(0, "") or ()
     if name.startswith("_") and not name.endswith("__"):  # met in pandas' own source
         return general()
@@ -79,7 +79,7 @@ def of_method(owner: Type, name: str, arguments: Arguments, general: General) ->
     return union([general(), (owner,) if kind == "array" and name == "astype" else ()])
 
 
-def _of_table(owner: Type, name: str, arguments: Arguments, general: General) -> Types:
+def _of_table(owner: Type, name: str, arguments: ArgumentTypes, general: General) -> Types:
     is_frame = kind_of(owner) == "frame"
     if _is_operator(name):
         other = arguments.get(0, "") or ()
@@ -122,7 +122,7 @@ def _of_groups(owner: Type, name: str, first: Types, general: General) -> Types:
     return TABLE if is_unknown or tables_in(found) else found
 
 
-def _has_plain_columns(maker: str, arguments: Arguments) -> bool:
+def _has_plain_columns(maker: str, arguments: ArgumentTypes) -> bool:
     if maker == "read_csv":
         return arguments.get(None, "header") is None and arguments.get(None, "names") is None
     columns = arguments.get(2, "columns")

@@ -11,7 +11,7 @@ from ..mentions import has_word
 from ..objects import class_of, in_class, innermost_function, load, subclasses, text_of
 from ..questions import Acceptance
 from ..sources import function_definition, strings_in
-from ..types import ANYTHING, Arguments, Type, Types, exact, instance, items, literal, union
+from ..types import ANYTHING, ArgumentTypes, Type, Types, exact, instance, items, literal, union
 from .library import PLOTTED, Library, callee_name
 from .numpy import array_of
 
@@ -30,12 +30,12 @@ class Plotting(Library):
     subclassed_in = ("matplotlib", "mpl_toolkits")
     imported_with = ("matplotlib.pyplot",)
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         name, found = callee_name(callee), general()
         if name == "subplots":
             if callee.kind == "object":
                 return items(instance("matplotlib.figure:Figure"), _subplots(arguments))
-            return _subplots(arguments if callee.name.endswith("Figure") else Arguments(unpacks=True))
+            return _subplots(arguments if callee.name.endswith("Figure") else ArgumentTypes(unpacks=True))
         if name in ("subplot", "add_subplot", "add_axes", "axes"):
             is_new = name == "add_subplot" and not any(arguments.get(None, each) for each in ("projection", "polar"))
             is_plain = is_new and all(each.package == "builtins" for given in arguments.positional for each in given)
@@ -69,7 +69,7 @@ class Plotting(Library):
         return Acceptance.POSSIBLE if any(has_word(package, name) for package in packages) else Acceptance.REFUSED, []
 
 
-def _subplots(arguments: Arguments) -> Types:
+def _subplots(arguments: ArgumentTypes) -> Types:
     counts = [arguments.get(*each) or literal(1) for each in enumerate(("nrows", "ncols"))]
     axes = AXES if arguments.get(None, "subplot_kw") else _PLAIN_AXES
     if arguments.get(None, "squeeze") or any(each[1:] or each[0].kind != "literal" for each in counts):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..objects import MISSING, class_of, load
 from ..questions import Doubt
-from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, exact, instance, union
+from ..types import ANYTHING, UNKNOWN, ArgumentTypes, Type, Types, exact, instance, union
 from .library import Library, callee_name
 from .numpy import ARRAY, NUMBERS, SCALAR
 
@@ -47,7 +47,7 @@ class SciPy(Library):
             return Doubt.ABSENT
         return Doubt.ABSENT if cls.__name__ in ("spmatrix", "_spbase", "dok_matrix", "_dok_base") else None
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         name = callee_name(callee)
         if callee.kind != "method" or not _is_sparse(callee.receiver):
             return any_sparse() if callee.path.startswith("scipy.sparse:") and name in _BUILD else general()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..objects import class_of, load, named_class
-from ..types import ANYTHING, UNKNOWN, Arguments, Type, Types, instance, union
+from ..types import ANYTHING, UNKNOWN, ArgumentTypes, Type, Types, instance, union
 from .library import Library, callee_name
 
 _EXPRESSION = instance("sympy:Basic")
@@ -22,7 +22,7 @@ def _is_expression(value: Type) -> bool:
 class SymPy(Library):
     packages = ("sympy",)
 
-    def result(self, callee: Type, arguments: Arguments, general: Callable[[], Types]) -> Types:
+    def result(self, callee: Type, arguments: ArgumentTypes, general: Callable[[], Types]) -> Types:
         name, cls = callee_name(callee), named_class(callee)
         if name == "symbols":
             return _symbols(arguments)
@@ -44,7 +44,7 @@ class SymPy(Library):
         return union([found, _EXPRESSION if any(map(_is_expression, found)) else ()])
 
 
-def _symbols(arguments: Arguments) -> Types:
+def _symbols(arguments: ArgumentTypes) -> Types:
     names, *others = arguments.get(0, "names") or (UNKNOWN,)
     if others or names.kind != "literal" or arguments.get(None, "cls") or arguments.get(None, "seq"):
         return ANYTHING

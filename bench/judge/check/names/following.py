@@ -9,7 +9,7 @@ from apizoo.environment.worker.types import (
     ANYTHING,
     NONE,
     UNKNOWN,
-    Arguments,
+    ArgumentTypes,
     Kind,
     Type,
     Types,
@@ -222,9 +222,9 @@ class Follower:
         own = tuple(dict.fromkeys(options))
         return own if any(each.path for each in own) else (self.own.numbered(kind, "", cls), *own)
 
-    def arguments(self, call: Call) -> Arguments:
+    def arguments(self, call: Call) -> ArgumentTypes:
         keywords = tuple((name, self.type_of(value)) for name, value in call.keywords.items())
-        return Arguments(tuple(map(self.type_of, call.args[:20])), keywords, call.unpacks or len(call.args) > 20)
+        return ArgumentTypes(tuple(map(self.type_of, call.args[:20])), keywords, call.unpacks or len(call.args) > 20)
 
     def _result(self, callee: Type, call: Call) -> Types:
         definition = self.own.definition(callee)
