@@ -16,7 +16,7 @@ from apizoo.reading.uses import Import, Part, Reading, written_as
 from apizoo.row_mending import Mending, mend_call, mending_for
 from apizoo.wanted_calls import name_and_values, reference_arguments
 from bench.judge.accepted_values import AcceptedValues
-from bench.judge.check import Checked, Environment, check
+from bench.judge.check import Checked, Checkers, check
 from bench.judge.check.language import METHODS_OF_VALUES, is_foreign
 from bench.judge.pins import Pins
 from bench.judge.reasons import Reason
@@ -100,10 +100,10 @@ class Benchmark:
 class Expectations:
     """Reads tasks' accepted calls, as answers are read and checked."""
 
-    def __init__(self, catalog: Catalog, environment: Environment) -> None:
+    def __init__(self, catalog: Catalog, checkers: Checkers) -> None:
         self.benchmark = Benchmark(catalog.tasks, self.of)
         self._catalog = catalog
-        self._environment = environment
+        self._checkers = checkers
         self._modules = {name for part in catalog.members for name in part.known if name not in part.receivers}
         self._has_hub = catalog.has_hub
         self._checked = cache(self._check)
@@ -146,7 +146,7 @@ class Expectations:
 
     def _listed(self, call: WantedCall, task: Task) -> Wanted:
         name, values = name_and_values(call)
-        [checked] = self._environment.check(Part("tool calls", (ToolCall(name, reference_arguments(values)),)))
+        [checked] = self._checkers.check(Part("tool calls", (ToolCall(name, reference_arguments(values)),)))
         if not checked.signature:
             raise InputError(f"task '{task.id}' wants a call to {name}, which is no tool", task.place or None)
         return Wanted(checked, None, AcceptedValues(values, task.free, task.loose, task.loose or bool(task.language)))
@@ -173,7 +173,7 @@ class Expectations:
 
     def _check(self, source: str, is_row: bool) -> Sequence[Checked]:
         part = read_code(mend_call(source) if is_row else source, running_text=is_row)
-        return check(Reading(source, [part]), self._environment, "none").uses
+        return check(Reading(source, [part]), self._checkers, "none").uses
 
     def _read_all_of(self, source: str) -> tuple[AllOf, Checked | None]:
         """Its calls, longest chain first, and the first use that is not understood."""
@@ -196,14 +196,14 @@ class Expectations:
     def _constants(self, results: Sequence[Checked]) -> frozenset[str]:
         reads = [each.use for each in results if isinstance(each.use, Member) and not each.use.chained]
         names = [*reads, *(each.use.target for each in results if isinstance(each.use, Import))]
-        real = {each.use for each in results if each.reason == Reason.EXISTS and self._environment.installed}
+        real = {each.use for each in results if each.reason == Reason.EXISTS and self._checkers.installed}
         known = (
             name
             for name in names
             if name.root.path in self._modules or name in real or (name.root.origin == "import" and real)
         )
         paths = frozenset(path for name in known for path in (name.path, self._in_full(name)))
-        return paths | _BUILTIN_TYPES if self._environment.installed else paths
+        return paths | _BUILTIN_TYPES if self._checkers.installed else paths
 
     def _in_full(self, name: Expression) -> str:
         """As an installed library's checker spells a constant that is written with an alias."""

@@ -8,7 +8,7 @@ from apizoo.reading.excerpt import within
 from apizoo.reading.expressions import Member
 from apizoo.reading.uses import Command, Import, UnreadCode
 from bench.judge.check import Checked, Findings
-from bench.judge.check.environment import is_catalog_call
+from bench.judge.check.checkers import is_catalog_call
 from bench.judge.check.hubs import arguments_text
 from bench.judge.check.language import check_without_catalog, is_foreign
 from bench.judge.check.result import Depth, faulty

@@ -8,7 +8,7 @@ from apizoo.environment.worker.questions import Notice, Questions
 from apizoo.model import Catalog
 from apizoo.reading.expressions import Call, Member, links
 from apizoo.reading.uses import Import, Use, written_as
-from bench.judge.check import Checked, Environment, Findings
+from bench.judge.check import Checked, Checkers, Findings
 from bench.judge.check.result import Change, Fault, faulty
 from bench.judge.reasons import INVENTIONS, Reason
 
@@ -28,7 +28,7 @@ def own_older(catalog: Catalog) -> Catalog | None:
     return Catalog(catalog.name, catalog.kind, catalog.library, (), parts=parts) if parts else None
 
 
-def with_history(findings: Findings, now: Environment, older: Environment | None) -> Findings:
+def with_history(findings: Findings, now: Checkers, older: Checkers | None) -> Findings:
     """The same statuses, with a `change` on each use that is stale or deprecated."""
     uses = findings.uses
     if older and any(each.status == "invented" for each in uses):
@@ -53,7 +53,7 @@ def _missing_link(checked: Checked) -> Member | None:
 
 
 def _if_stale(
-    checked: Checked, link: Member | None, then: Mapping[Use, Checked], now: Environment, older: Environment
+    checked: Checked, link: Member | None, then: Mapping[Use, Checked], now: Checkers, older: Checkers
 ) -> Checked:
     before, link_before = then.get(checked.use), then.get(link) if link else None
     had_link = bool(link_before and link_before.status == "real" and link_before.depth)
@@ -107,14 +107,14 @@ def _name_and_keyword(fault: Fault) -> tuple[str, str]:
     return (name, keyword) if is_keyword else (fault.name, "")
 
 
-def _had_by_name(fault: Fault, older: Environment) -> bool:
+def _had_by_name(fault: Fault, older: Checkers) -> bool:
     """For an object that cannot be followed under the older version, which may have had no annotations yet."""
     name, keyword = _name_and_keyword(fault)
     is_named = keyword or fault.reason == Reason.UNKNOWN_FUNCTION
     return bool(is_named) and any(each.try_to_ask(Questions.has, name, keyword) for each in _views(older, name))
 
 
-def _removal(fault: Fault, now: Environment, older: Environment) -> tuple[Change, str]:
+def _removal(fault: Fault, now: Checkers, older: Checkers) -> tuple[Change, str]:
     """What became of it, and that in words."""
     name, keyword = _name_and_keyword(fault)
     is_named = keyword or fault.reason == Reason.UNKNOWN_FUNCTION
@@ -138,7 +138,7 @@ def _explained(fault: Fault, change: Change, story: str) -> Fault:
     return fault._replace(explanation=f"{fault.explanation} (stale: {story})", change=change)
 
 
-def _if_deprecated(checked: Checked, now: Environment) -> Checked:
+def _if_deprecated(checked: Checked, now: Checkers) -> Checked:
     if checked.status == "invented" or not checked.depth:
         return checked
     is_open = checked.reason == Reason.OPEN_ARGUMENTS and checked.bound and checked.bound.undeclared
@@ -157,16 +157,16 @@ def _if_deprecated(checked: Checked, now: Environment) -> Checked:
     return checked
 
 
-def _views(environment: Environment, name: str) -> Iterator["View"]:
-    return filter(None, (each.view_for(name) for each in environment.installed))
+def _views(checkers: Checkers, name: str) -> Iterator["View"]:
+    return filter(None, (each.view_for(name) for each in checkers.installed))
 
 
-def _deprecations(environment: Environment, name: str, keywords: tuple[str, ...]) -> Mapping[str, Notice]:
+def _deprecations(checkers: Checkers, name: str, keywords: tuple[str, ...]) -> Mapping[str, Notice]:
     """By keyword, with "" for the thing itself."""
-    said = (each.try_to_ask(Questions.deprecations, (name,), keywords) for each in _views(environment, name))
+    said = (each.try_to_ask(Questions.deprecations, (name,), keywords) for each in _views(checkers, name))
     return next(filter(None, said), {})
 
 
-def _version(environment: Environment, name: str) -> str:
-    versions = (each.try_to_ask(Questions.version, name.partition(".")[0]) for each in _views(environment, name))
+def _version(checkers: Checkers, name: str) -> str:
+    versions = (each.try_to_ask(Questions.version, name.partition(".")[0]) for each in _views(checkers, name))
     return next(filter(None, versions), "")

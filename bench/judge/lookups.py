@@ -8,7 +8,7 @@ from typing import Protocol
 from apizoo.hub_rules import Load
 from apizoo.reading.expressions import Call
 from apizoo.reading.uses import Import
-from bench.judge.check import Checked, Environment, Findings
+from bench.judge.check import Checked, Checkers, Findings
 from bench.judge.check.hubs import HubChecker, arguments_text
 from bench.judge.check.result import Depth, Fault, faulty
 from bench.judge.expectation import Expectation, InDomain
@@ -30,14 +30,14 @@ class Lookups(Protocol):
 
 
 def revise(
-    findings: Findings, environment: Environment, lookups: Lookups, expectation: Expectation | None = None
+    findings: Findings, checkers: Checkers, lookups: Lookups, expectation: Expectation | None = None
 ) -> Findings:
     uses = findings.uses
     if any(each.reason is Reason.NOT_INSTALLED for each in uses):
         uses = _with_packages(findings, lookups)
     if any(each.reason is Reason.UNKNOWN_RESOURCE for each in uses):
         references = expectation.reference_calls if isinstance(expectation, InDomain) else ()
-        for hub in environment.checkers:
+        for hub in checkers.all:
             uses = _with_models(uses, hub, references, lookups) if isinstance(hub, HubChecker) else uses
     return replace(findings, uses=uses)
 

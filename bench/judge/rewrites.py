@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from apizoo.reading.expressions import OPAQUE, Call
 from apizoo.reading.values import show_call
-from bench.judge.check import Checked, Environment, Findings
+from bench.judge.check import Checked, Checkers, Findings
 from bench.judge.check.binding import with_defaults
 from bench.judge.check.hubs import HubChecker
 
 
-def rewrites(checked: Checked, findings: Findings, environment: Environment) -> list[tuple[str, str]]:
+def rewrites(checked: Checked, findings: Findings, checkers: Checkers) -> list[tuple[str, str]]:
     """Each step that changed it, with its result."""
-    steps = [*_steps(checked, findings, environment)]
+    steps = [*_steps(checked, findings, checkers)]
     return [step for index, step in enumerate(steps) if index == 0 or step[1] != steps[index - 1][1]]
 
 
-def _steps(checked: Checked, findings: Findings, environment: Environment) -> Iterator[tuple[str, str]]:
+def _steps(checked: Checked, findings: Findings, checkers: Checkers) -> Iterator[tuple[str, str]]:
     shown, call = checked.shown, checked.call
     if shown is None:
         return
@@ -26,7 +26,7 @@ def _steps(checked: Checked, findings: Findings, environment: Environment) -> It
         yield f"found in the {findings.part.name}", written
         yield "resolve imports", (call.hyphenated or call.name) + written[max(0, written.find("(")) :]
         yield "inline constants", shown
-        yield from _hub_steps(call, environment)
+        yield from _hub_steps(call, checkers)
     if checked.signature and checked.bound:
         api, keywords = checked.signature, call.keywords if call else {}
         given = checked.bound.given | {name: keywords.get(name, OPAQUE) for name in checked.bound.unknown}
@@ -34,8 +34,8 @@ def _steps(checked: Checked, findings: Findings, environment: Environment) -> It
         yield "fill in defaults", show_call(api.id, (), with_defaults(given, api.parameters))
 
 
-def _hub_steps(call: Call, environment: Environment) -> Iterator[tuple[str, str]]:
-    for rules in (checker.rules for checker in environment.checkers if isinstance(checker, HubChecker)):
+def _hub_steps(call: Call, checkers: Checkers) -> Iterator[tuple[str, str]]:
+    for rules in (checker.rules for checker in checkers.all if isinstance(checker, HubChecker)):
         if (loader := rules.loader(call)) and (load := rules.load(call)):
             named = dict(zip(loader.parameters, call.args, strict=False))
             if named.keys() & call.keywords.keys():

@@ -10,7 +10,7 @@ from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.parts import read
 from apizoo.reading.uses import Reading
-from bench.judge.check import Environment, Findings, check
+from bench.judge.check import Checkers, Findings, check
 from bench.judge.expectation import AnyOf, Benchmark, Expectation, Expectations, InDomain, pins_values
 from bench.judge.grade import decide, grade
 from bench.judge.history import own_older, with_history
@@ -46,12 +46,12 @@ class Judge:
         of_files: bool = False,
     ) -> None:
         self.catalog = catalog
-        self._environment = Environment(catalog, of_files=of_files)
-        self._expectations = Expectations(catalog, self._environment)
+        self._checkers = Checkers(catalog, of_files=of_files)
+        self._expectations = Expectations(catalog, self._checkers)
         self._last: tuple[object, Judge] = None, self
         older = older or own_older(catalog)
-        self._older = Environment(older) if older else None
-        self._installed = [*self._environment.installed, *(self._older.installed if self._older else ())]
+        self._older = Checkers(older) if older else None
+        self._installed = [*self._checkers.installed, *(self._older.installed if self._older else ())]
         self.has_older = older is not None
         self._lookups = lookups
 
@@ -59,7 +59,7 @@ class Judge:
         """See installed libraries as they are now. Where none has changed, nothing is forgotten."""
         changes = [each.refresh() for each in self._installed]
         if any(changes):
-            self._expectations = Expectations(self.catalog, self._environment)
+            self._expectations = Expectations(self.catalog, self._checkers)
 
     def close(self) -> None:
         """End the processes in which installed libraries are asked. Judging more starts them again."""
@@ -121,12 +121,12 @@ class Judge:
         said = [Answer.of(text, tool_calls) for text, _, tool_calls in answers]
         readings = [*map(Judge._read, judges, said, wanted)]
         found = [*map(Judge._findings, judges, readings, wanted)]
-        found = [with_history(each, own._environment, self._older) for own, each in zip(judges, found, strict=True)]
+        found = [with_history(each, own._checkers, self._older) for own, each in zip(judges, found, strict=True)]
         return [*map(grade, found, wanted)]
 
     def check_code(self, reading: Reading) -> Findings:
         """For what has been read already, and has no task and no verdict."""
-        return with_history(self._findings(reading), self._environment, self._older)
+        return with_history(self._findings(reading), self._checkers, self._older)
 
     def declines(self, answer: str | None, tool_calls: NativeCalls = ()) -> bool:
         """Whether the answer makes no call."""
@@ -141,11 +141,11 @@ class Judge:
             findings, decision = decide(own._findings(reading, expectation), expectation)
         except (TooComplexError, RecursionError):
             return []
-        return rewrites(decision.checked, findings, own._environment) if decision.checked else []
+        return rewrites(decision.checked, findings, own._checkers) if decision.checked else []
 
     def api(self, api_id: str) -> Api | None:
         """The documentation of an API that a finding or a reference names, whether or not the catalog lists it."""
-        asked = (checker.api(api_id) for checker in self._environment.installed)
+        asked = (checker.api(api_id) for checker in self._checkers.installed)
         return self.catalog.by_id.get(api_id) or next(filter(None, asked), None)
 
     def expectation(self, task: Task) -> Expectation:
@@ -190,9 +190,9 @@ class Judge:
         return read(answer)
 
     def _findings(self, reading: Reading, expectation: Expectation | None = None) -> Findings:
-        findings = check(reading, self._environment, "all" if isinstance(expectation, AnyOf) else "needed")
+        findings = check(reading, self._checkers, "all" if isinstance(expectation, AnyOf) else "needed")
         if self._lookups:
             from bench.judge.lookups import revise
 
-            findings = revise(findings, self._environment, self._lookups, expectation)
+            findings = revise(findings, self._checkers, self._lookups, expectation)
         return findings

@@ -7,7 +7,7 @@ from apizoo import load_catalog
 from apizoo.reading.code import read_code
 from apizoo.reading.uses import Reading
 from bench import Judge
-from bench.judge.check import Environment, check
+from bench.judge.check import Checkers, check
 from bench.judge.lookups import revise
 from bench.lookups import StoredLookups
 from support.data import FIXTURES
@@ -66,9 +66,9 @@ def test_an_import_that_may_be_real_or_is_optional_is_not(index, code):
 
 
 def test_the_projects_own_modules_are_not_looked_up(index):
-    code, environment = "import tide", Environment(load_catalog(ENV))
+    code, checkers = "import tide", Checkers(load_catalog(ENV))
     part = replace(read_code(code), own_modules={"tide": "src"})
-    findings = revise(check(Reading(code, [part]), environment), environment, StoredLookups(index_url=index.url))
+    findings = revise(check(Reading(code, [part]), checkers), checkers, StoredLookups(index_url=index.url))
     assert "invented" not in [each.status for each in findings.uses]
     assert index.requests == []
 

@@ -92,7 +92,8 @@ def test_scanned_code_is_not_run_even_through_a_library_or_as_a_package():
     Path("src").mkdir()
     Path("src/mine.py").write_text(f"import plugin_host, mine\n{leaves_a_mark()}")
     assert "plugin_host" in bench.scan("src", python=folder)["import_failed"]
-    assert "mine" in bench.scan("src", python=folder, catalog="package:mine")["import_failed"]
+    findings = bench.scan("src", python=folder, catalog="package:mine")["findings"]
+    assert [each["reason"] for each in findings if each["name"] == "mine"] == ["own"]
     assert not Path("mark").exists()
 
 

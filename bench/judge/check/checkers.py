@@ -23,17 +23,17 @@ _FEW = 3
 _MOST_KEPT = 8192
 
 
-class Environment:
+class Checkers:
     """The catalogs that an answer is held against; or, with `of_files`, source files, which may call anything else."""
 
     def __init__(self, catalog: Catalog, *, of_files: bool = False) -> None:
         self.installed = [_installed_checker(part) for part in catalog.members if part.installed]
-        self.listed = [checker for part in catalog.members if not part.installed for checker in _checkers(part)]
+        self.listed = [checker for part in catalog.members if not part.installed for checker in _listed_checkers(part)]
         if of_files:
             from bench.judge.check.in_files import opened
 
             self.listed = [opened(each, catalog) for each in self.listed]
-        self.checkers: list[Checker] = [*self.listed, *self.installed]
+        self.all: list[Checker] = [*self.listed, *self.installed]
         self.is_closed = catalog.closed and not of_files
         self.is_partial = any(part.partial for part in catalog.members)
         self.is_whole = any(part.installed and not part.installed.package for part in catalog.members)
@@ -54,7 +54,7 @@ class Environment:
 
     def knows(self, use: Use) -> bool:
         source = written_as(use)
-        return isinstance(source, Call | BrokenCall) and any(each.knows(source.callee) for each in self.checkers)
+        return isinstance(source, Call | BrokenCall) and any(each.knows(source.callee) for each in self.all)
 
 
 def _installed_checker(catalog: Catalog) -> "InstalledChecker":
@@ -63,7 +63,7 @@ def _installed_checker(catalog: Catalog) -> "InstalledChecker":
     return InstalledChecker(catalog)
 
 
-def _checkers(catalog: Catalog) -> Iterator[Checker]:
+def _listed_checkers(catalog: Catalog) -> Iterator[Checker]:
     """Some are imported here, since a command that needs one kind should not wait for the others."""
     if catalog.kind == "hub":
         yield HubChecker(catalog)
@@ -82,19 +82,19 @@ def _checkers(catalog: Catalog) -> Iterator[Checker]:
         yield ToolChecker(functions) if catalog.closed else FunctionChecker(catalog)
 
 
-def check(reading: Reading, environment: Environment, values: Literal["none", "needed", "all"] = "needed") -> Findings:
+def check(reading: Reading, checkers: Checkers, values: Literal["none", "needed", "all"] = "needed") -> Findings:
     """The findings of the first part that holds a call; where none does, of the first that uses anything.
 
     `values` says which arguments are followed through the program: "needed" for those that a catalog could refuse.
     """
     fallbacks = []
-    follows = values == "all" or (values == "needed" and environment.has_shapes)
+    follows = values == "all" or (values == "needed" and checkers.has_shapes)
     # An installed library's checker follows objects itself, and knows what may keep one from a call.
-    wanted = Following(environment.has_routes, follows, receivers=not environment.installed)
+    wanted = Following(checkers.has_routes, follows, receivers=not checkers.installed)
     for part in reading.parts:
-        findings = _findings(reading.response, part, environment, wanted)
+        findings = _findings(reading.response, part, checkers, wanted)
         if values == "needed" and not follows and (calls := [each.use for each in findings.uses if needs_values(each)]):
-            findings = _findings(reading.response, part, environment, wanted._replace(values=True, only={*calls}))
+            findings = _findings(reading.response, part, checkers, wanted._replace(values=True, only={*calls}))
         if findings.part.holds_call or any(is_catalog_call(each) or each.is_broken for each in findings.uses):
             return findings
         if findings.uses:
@@ -106,11 +106,11 @@ def _only_sets_up(findings: Findings) -> bool:
     return all(isinstance(each.use, Command) and each.use.auxiliary for each in findings.uses)
 
 
-def _findings(response: str, written: Part, environment: Environment, wanted: Following) -> Findings:
+def _findings(response: str, written: Part, checkers: Checkers, wanted: Following) -> Findings:
     part = written.followed(wanted)
-    findings = Findings(response, part, environment.check(part), environment.is_whole)
+    findings = Findings(response, part, checkers.check(part), checkers.is_whole)
     if part is not written and not wanted.at_defaults:
-        findings.at_defaults = partial(_findings, response, written, environment, wanted._replace(at_defaults=True))
+        findings.at_defaults = partial(_findings, response, written, checkers, wanted._replace(at_defaults=True))
     return findings
 
 
@@ -120,12 +120,12 @@ def is_catalog_call(checked: Checked) -> bool:
     return is_call and (checked.depth > Depth.NOTHING or checked.reason == Reason.MISSING_ARGUMENT)
 
 
-def _check_uses(part: Part, environment: Environment) -> list[Checked]:
+def _check_uses(part: Part, checkers: Checkers) -> list[Checked]:
     uses, results = part.uses, []
-    opinions = [checker.check(part) for checker in environment.checkers]
+    opinions = [checker.check(part) for checker in checkers.all]
     best = opinions[0] if len(opinions) == 1 else [_best([*filter(None, each)]) for each in zip(*opinions, strict=True)]
     for use, opinion in zip(uses, best, strict=True):
-        if is_tentative(use) and not _is_meant(use, opinion, environment):
+        if is_tentative(use) and not _is_meant(use, opinion, checkers):
             continue
         if not (checked := as_certain(_with_odd_names(opinion or check_without_catalog(use)))):
             continue
@@ -134,10 +134,10 @@ def _check_uses(part: Part, environment: Environment) -> list[Checked]:
             checked = Checked(use, "unchecked", Reason.COUNTER_EXAMPLE, checked.name, explanation)
         results.append(checked)
         if checked.is_broken:
-            checked.is_known = isinstance(use, ToolCall) or environment.knows(use)
-    if environment.is_closed:
-        _refuse_foreign_calls(results, environment)
-    return [*map(_unless_on_another_page, results)] if environment.is_partial else results
+            checked.is_known = isinstance(use, ToolCall) or checkers.knows(use)
+    if checkers.is_closed:
+        _refuse_foreign_calls(results, checkers)
+    return [*map(_unless_on_another_page, results)] if checkers.is_partial else results
 
 
 def _unless_on_another_page(checked: Checked) -> Checked:
@@ -147,11 +147,11 @@ def _unless_on_another_page(checked: Checked) -> Checked:
     return Checked(checked.use, "unchecked", Reason.OFF_CATALOG, checked.name, explanation)
 
 
-def _is_meant(use: Use, opinion: Checked | None, environment: Environment) -> bool:
+def _is_meant(use: Use, opinion: Checked | None, checkers: Checkers) -> bool:
     """Whether a use that may be English is a catalog's."""
     if isinstance(written_as(use), Command):
         return opinion is not None
-    return environment.knows(use) or (opinion is not None and opinion.api is not None)
+    return checkers.knows(use) or (opinion is not None and opinion.api is not None)
 
 
 def _best(opinions: Sequence[Checked]) -> Checked | None:
@@ -181,7 +181,7 @@ def _with_odd_names(checked: Checked) -> Checked:
     return broken(BrokenCall(call.callee, call.span), dotted_name(call.callee))
 
 
-def _refuse_foreign_calls(results: list[Checked], environment: Environment) -> None:
+def _refuse_foreign_calls(results: list[Checked], checkers: Checkers) -> None:
     """Hubs and tool lists are closed: where no call is theirs, the answer's call is an invention."""
     if any(map(is_catalog_call, results)):
         return
@@ -192,6 +192,6 @@ def _refuse_foreign_calls(results: list[Checked], environment: Environment) -> N
     foreign = [(index, each.call) for index, each in meant if each.call and is_foreign(each.use)]
     if foreign:
         index, call = min(foreign, key=lambda pair: pair[1].callee.chained)
-        suggestions = tuple(name for checker in environment.checkers for name in checker.nearest(call.name))[:3]
+        suggestions = tuple(name for checker in checkers.all for name in checker.nearest(call.name))[:3]
         explanation = f"{call.name} is not in the catalog, and no other call is"
         results[index] = absent(results[index].use, dotted_name(call.callee), explanation, suggestions, call.name)
