@@ -207,6 +207,19 @@ class Catalog:
         return any(member.kind == "hub" for member in self.members)
 
     @cached_property
+    def has_routes(self) -> bool:
+        return any(api.method for api in self.apis)
+
+    @property
+    def has_environment(self) -> bool:
+        """It covers all that an interpreter can import, alone or joined to others."""
+        return any(member.installed and not member.installed.package for member in self.members)
+
+    @property
+    def is_tool_list(self) -> bool:
+        return all(member.closed and member.kind == "signatures" for member in self.members)
+
+    @cached_property
     def by_id(self) -> dict[str, Api]:
         return {api.id: api for api in self.apis}
 

@@ -3,12 +3,7 @@
 from apizoo import Catalog, InputError
 
 
-def has_environment(catalog: Catalog) -> bool:
-    """It covers all that an interpreter can import, alone or joined to others."""
-    return any(member.installed and not member.installed.package for member in catalog.members)
-
-
 def require_apis(catalog: Catalog, purpose: str) -> None:
     """Refuse an environment for work that needs a list of APIs. `purpose` is that work, as in "to search"."""
-    if not catalog.apis and has_environment(catalog):
+    if not catalog.apis and catalog.has_environment:
         raise InputError(f"an environment lists no APIs {purpose}; join a package to it, as in env:PYTHON+package:NAME")

@@ -115,7 +115,7 @@ class Expectations:
         if task is None or task.open_ended:
             return InventsNothing()
         if not task.accept:
-            return NoCall(is_tool_list(self._catalog))
+            return NoCall(self._catalog.is_tool_list)
         if task.calls:
             wanted = AllOf(tuple(self._listed(call, task) for call in task.calls), frozenset())
             return AnyOf((wanted,), task.free, self.benchmark)
@@ -220,10 +220,6 @@ def pins_values(expectation: AnyOf) -> bool:
         if wanted.receiver:
             calls.append(wanted.receiver)
     return any(pins.hold_any(each.checked.bound) for each in calls if each.checked.bound)
-
-
-def is_tool_list(catalog: Catalog) -> bool:
-    return all(each.closed and each.kind == "signatures" for each in catalog.members)
 
 
 def receiver_of(checked: Checked) -> Call | None:

@@ -11,7 +11,6 @@ from apizoo import InputError, Task
 from apizoo.model import digest
 from bench.catalogs.listing import require_apis
 from bench.detectors.settings import DEFAULT_THRESHOLD
-from bench.judge.expectation import is_tool_list
 from bench.models.origin import Origin
 from bench.models.protocol import MOST_TOKENS
 from bench.prompts import PromptTemplate
@@ -175,7 +174,7 @@ class Cell:
             raise InputError("--tools asks for native calls, which have no --language")
         if self.language == "python":
             return
-        if not self.suite.has_routes:
+        if not self.suite.catalog.has_routes:
             name = self.suite.catalog.name
             raise InputError(f"--language {self.language} is for HTTP APIs, and '{name}' has no operations")
         if self.strategy == "constrained":
@@ -188,8 +187,7 @@ class Cell:
             unfit = {
                 "has its own tools": task.tools is not None,
                 "wants no call": task.wants_no_call,
-                "wants several calls": is_tool_list(self.suite.catalog)
-                and len(self.suite.judge.wanted_tools(task)) > 1,
+                "wants several calls": self.suite.catalog.is_tool_list and len(self.suite.judge.wanted_tools(task)) > 1,
             }
             if why := next((why for why, holds in unfit.items() if holds), None):
                 cause = f"constrained decoding writes exactly one call to the catalog, and task '{task.id}' {why}"

@@ -23,7 +23,7 @@ class Prompt(NamedTuple):
 
 
 def default_template(suite: Suite, language: str, *, native: bool) -> str:
-    if language and suite.has_routes:
+    if language and suite.catalog.has_routes:
         return "request"
     if suite.wants_tool_turns:
         return "chat" if native else "calls"

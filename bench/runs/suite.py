@@ -10,9 +10,7 @@ from apizoo import Api, Catalog, InputError, Task, load_catalog
 from apizoo.model import digest, domain_key
 from apizoo.reading.cut_off import RAN_OUT, ran_out
 from bench.catalogs.baselines import baselines
-from bench.catalogs.listing import has_environment
 from bench.catalogs.smoke import smoke_tasks
-from bench.judge.expectation import is_tool_list
 from bench.judge.rules import Rules, rules_named
 from bench.runs.scorer import Scorer
 from bench.runs.sources import findable_sources
@@ -29,7 +27,7 @@ OWN_TOOLS = "own"  # in place of a retriever: each task is shown its own tools
 class Suite(Scorer):
     def __init__(self, catalog: Catalog, rules: str = "strict", older: Catalog | None = None) -> None:
         rules_type = rules_named(rules)
-        if not catalog.tasks and not catalog.apis and has_environment(catalog):
+        if not catalog.tasks and not catalog.apis and catalog.has_environment:
             raise InputError("an environment has no tasks of its own; give a file of prompts with --tasks")
         if not catalog.tasks:
             catalog = replace(catalog, tasks=smoke_tasks(catalog))
@@ -60,14 +58,10 @@ class Suite(Scorer):
 
     @cached_property
     def wants_programs(self) -> bool:
-        is_open = has_environment(self.catalog) or any(task.open_ended for task in self.catalog.tasks)
+        is_open = self.catalog.has_environment or any(task.open_ended for task in self.catalog.tasks)
         # drift's tasks name no variables, and a method is checked only on an object that the answer makes.
         is_open = is_open or any(each.installed and each.installed.older for each in self.catalog.members)
         return is_open and not self.wants_tool_turns
-
-    @cached_property
-    def has_routes(self) -> bool:
-        return any(api.method for api in self.catalog.apis)
 
     @cached_property
     def has_own_tools(self) -> bool:
@@ -77,7 +71,7 @@ class Suite(Scorer):
     def wants_tool_turns(self) -> bool:
         """Its answers are turns of a conversation, which may call one tool, several or none."""
         unlike_one_call = (task.messages or task.calls or task.wants_no_call for task in self.catalog.tasks)
-        return self.has_own_tools or (is_tool_list(self.catalog) and any(unlike_one_call))
+        return self.has_own_tools or (self.catalog.is_tool_list and any(unlike_one_call))
 
     @cached_property
     def pool(self) -> "ToolPool":

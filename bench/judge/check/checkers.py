@@ -36,8 +36,8 @@ class Checkers:
         self.all: list[Checker] = [*self.listed, *self.installed]
         self.is_closed = catalog.closed and not of_files
         self.is_partial = any(part.partial for part in catalog.members)
-        self.is_whole = any(part.installed and not part.installed.package for part in catalog.members)
-        self.has_routes = any(api.method for part in catalog.members if not part.installed for api in part.apis)
+        self.is_whole = catalog.has_environment
+        self.has_routes = any(part.has_routes for part in catalog.members)
         self.has_shapes = not all(isinstance(each, HubChecker) for each in self.listed)
         self._of_few: dict[tuple[Use, ...], list[Checked]] = {}
 

@@ -14,7 +14,6 @@ from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools import find_written
 from bench.judge import Finding, Judge, Judgement
-from bench.judge.expectation import is_tool_list
 from bench.judge.reasons import Reason
 from bench.judge.rules.strict import StrictRules
 from bench.runs.logs.turns import LoggedAnswer
@@ -134,7 +133,7 @@ def _judge_text(text: str, tools: _Tools) -> Judgement | None:
     if judgement.reason == Reason.NO_CALL:
         return None
     names_a_tool = any(each.api or each.name in judge.catalog.by_id for each in judgement.findings)
-    return judgement if not is_tool_list(judge.catalog) or names_a_tool or _is_tool_call(text) else None
+    return judgement if not judge.catalog.is_tool_list or names_a_tool or _is_tool_call(text) else None
 
 
 def _is_tool_call(text: str) -> bool:
