@@ -46,4 +46,5 @@ def test_every_link_leads_somewhere(page):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help(cli, command):
     outcome = cli(command, "--help")
-    assert (outcome.status, outcome.out.startswith(f"usage: python -m bench {command}")) == (0, True)
+    assert outcome.status == 0
+    assert outcome.out.startswith(f"usage: python -m bench {command}")

@@ -113,7 +113,8 @@ def test_bad_input_leaves_earlier_results_alone(cli, rows, more, message):
     scored(ROWS)
     before = {path: path.read_bytes() for path in Path("out").iterdir()}
     outcome = cli("score", "--logs", write_lines(Path("log.jsonl"), rows), "--out", "out", *more)
-    assert (outcome.status, message in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert message in outcome.err
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
 

@@ -52,7 +52,7 @@ def test_a_logged_call_is_marked_too(example, visit):
 def test_a_repair_shows_each_round_with_its_findings_and_the_reference(example, visit):
     [folder] = example("grid").glob("runs/small*oracle_repair")
     samples = read_lines(folder / "samples.jsonl")
-    row, sample = max(enumerate(samples, 1), key=lambda each: len(each[1]["rounds"]) * bool(each[1]["reference"]))
+    row, sample = max(enumerate(samples, 1), key=lambda each: len(each[1]["rounds"]) if each[1]["reference"] else 0)
     page = visit(example("grid"), urlencode({"answer": f"{row} of tools: small, oracle, repair"}))
     expect(page.locator("dt:text-is('Reference') + dd")).to_have_text(sample["reference_call"])
     assert len(sample["rounds"]) == 3

@@ -49,7 +49,9 @@ def test_runs_of_several_samples(example, visit, second):
     assert shown_tests(page) == expected_tests(result)
     assert (flipped(page, "gained"), flipped(page, "lost")) == (result["gained"], result["lost"])
     said = page.inner_text("#comparison")
-    assert (NOTE in said, "66 pairs" in said, "Left out: 1 task" in said) == (True, True, bool(result["unpaired"]))
+    assert NOTE in said
+    assert "66 pairs" in said
+    assert ("Left out: 1 task" in said) == bool(result["unpaired"])
     correct, _, total = (link := page.locator("#lost tbody a").nth(1)).inner_text().split()
     link.click()
     samples = [each for each in read_lines(folders[1] / "samples.jsonl") if each["task_id"] == result["lost"][0]]

@@ -26,7 +26,7 @@ def stored_runs(folder):
     for path in sorted(folder.rglob("samples.jsonl")):
         settings = json.loads(path.with_name("manifest.json").read_text())["settings"]
         parts = [settings["model"].removeprefix("lab/"), *{settings["retriever"]} - {"unknown"}]
-        name = ", ".join(parts + [settings["strategy"]] * settings["model"].startswith("lab/"))
+        name = ", ".join([*parts, settings["strategy"]] if settings["model"].startswith("lab/") else parts)
         runs[name] = [
             {"model": settings["model"], "catalog": settings["catalog"], **sample, "address": (name, row)}
             for row, sample in enumerate(read_lines(path), 1)
@@ -175,11 +175,12 @@ def rankings(samples):
             if reason == "wrong_api":
                 behind["One API taken for another", f"{api} → {name}", "answers"].append(sample)
             elif reason in RANKED_BY_REASON:
-                for column in ["answers", *["stale"] * stale]:
+                for column in ["answers", *(["stale"] if stale else [])]:
                     behind[RANKED_BY_REASON[reason], name, column].append(sample)
             library = (name if reason in RANKED_BY_REASON else api or "").partition(".")[0]
             if library in ("audio", "log"):
-                for column in ["wrong", *["hallucinated"] * reason.startswith("unknown"), *["stale"] * stale]:
+                applies = {"wrong": True, "hallucinated": reason.startswith("unknown"), "stale": stale}
+                for column in filter(applies.get, applies):
                     behind["Libraries", library, column].append(sample)
     return {place: count(each) for place, each in behind.items()}
 
@@ -229,7 +230,7 @@ def test_the_charts(example, visit, name):
             expected["Verdicts", run, verdict] = rate(some, judged(samples))
             expected |= {("Verdicts", run, f"{verdict} bar"): count(some)} if some else {}
         if name == "grid":
-            for column in ["hallucination", *["recall"] * ("none" not in run)]:
+            for column in ["hallucination"] if "none" in run else ["hallucination", "recall"]:
                 expected["Hallucination against retriever recall", run, column] = leaderboard_row(samples)[column]
     assert shown_figures(visit(example(name)), "#charts-section") == expected
 

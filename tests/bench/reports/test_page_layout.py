@@ -19,7 +19,8 @@ def test_text_is_readable_at_both_widths_and_in_both_themes(example, visit, name
         for theme in ("light", "dark"):
             page.emulate_media(color_scheme=theme)
             found = page.evaluate(LAYOUT)
-            assert (found["faults"], found["checked"] > 100) == ([], True), (width, theme)
+            assert found["faults"] == [], (width, theme)
+            assert found["checked"] > 100, (width, theme)
 
 
 @pytest.mark.parametrize("name", VIEWS)

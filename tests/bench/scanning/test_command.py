@@ -40,7 +40,10 @@ def test_the_exit_status(cli, files, status, output):
 def test_bad_usage_gets_one_message(cli, arguments, cause):
     write({"a.py": ""})
     outcome = cli("scan", *arguments)
-    assert (outcome.status, outcome.out, outcome.err.count("\n"), cause in outcome.err) == (2, "", 1, True)
+    assert outcome.status == 2
+    assert outcome.out == ""
+    assert outcome.err.count("\n") == 1
+    assert cause in outcome.err
 
 
 @pytest.mark.parametrize("code", ["", INVENTS])
@@ -65,7 +68,9 @@ def test_text_shows_faults_and_says_what_was_not_checked(cli):
 def test_others_text_cannot_drive_a_terminal_or_start_a_line(cli, output):
     write({"a\x1b[2J\n::stop.py": "audio_trim(**{'\\x1b[2J\\n::stop': 1})\n"})
     outcome = cli("scan", ".", "--catalog", FIXTURES / "tools.json", "--format", output)
-    assert (outcome.status, "\x1b" in outcome.out, "\n::stop" in outcome.out) == (3, False, False)
+    assert outcome.status == 3
+    assert "\x1b" not in outcome.out
+    assert "\n::stop" not in outcome.out
 
 
 def test_annotations_are_escaped_and_relative(cli):

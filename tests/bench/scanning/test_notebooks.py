@@ -32,7 +32,9 @@ def test_cells_share_a_scope_and_a_finding_has_both_its_places(layout):
 def test_magics_are_set_aside_and_counted(cell, names, unread):
     result = scanned({"a.ipynb": notebook("import os", cell)})
     reasons = result["unchecked_reasons"]
-    assert (invented(result), reasons.get("unread_language", 0), "syntax_error" in reasons) == (names, unread, False)
+    assert invented(result) == names
+    assert reasons.get("unread_language", 0) == unread
+    assert "syntax_error" not in reasons
 
 
 def test_another_kernel_is_not_read_as_python():

@@ -60,7 +60,9 @@ def test_places_are_those_that_python_sees(content):
 def test_a_file_that_cannot_be_read_is_named_and_stops_no_other(content, line, cause):
     result = scanned({"a.py": content, "b.py": INVENTS})
     [unread] = result["unread"]
-    assert (unread["file"], unread["line"], cause in unread["cause"]) == ("a.py", line, True), unread
+    assert unread["file"] == "a.py"
+    assert unread["line"] == line
+    assert cause in unread["cause"]
     assert (result["complete"], result["counts"]["files"], invented(result, "file")) == (False, 1, ["b.py"])
 
 

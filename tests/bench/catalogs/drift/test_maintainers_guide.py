@@ -31,7 +31,8 @@ def run(cli, serve, monkeypatch, kept_home):
             kind = "an asynchronous" if "AsyncClient" in text else "a plain"
             return f"How does {kind} client go through a proxy in room {next(numbers)}?"
         keyword = "proxy" if re.search(r"\bproxy=", text) else "proxies"
-        return f"httpx.{'Async' * ('an asynchronous client go' in text)}Client({keyword}=url)"
+        client = "AsyncClient" if "an asynchronous client go" in text else "Client"
+        return f"httpx.{client}({keyword}=url)"
 
     monkeypatch.setenv("BENCH_HOME", kept_home)
     shutil.copytree(ROOT / "docs/example", "docs/example")

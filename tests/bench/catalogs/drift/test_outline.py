@@ -19,7 +19,8 @@ def _no_installs(monkeypatch):
 
 def test_show_installs_nothing(cli):
     facts = cli("catalog", "show", "drift", "--json").json
-    assert (facts["tasks"] >= 200, len(facts["libraries"]) >= 8) == (True, True)
+    assert facts["tasks"] >= 200
+    assert len(facts["libraries"]) >= 8
     assert facts["task_origins"] == {"model-written": facts["tasks"]}
     assert "model-written" in cli("catalog", "show", "drift").out
 
