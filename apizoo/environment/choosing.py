@@ -13,19 +13,19 @@ from apizoo.errors import InputError
 _PLACES = ("bin/python", "Scripts/python.exe", "python.exe")
 
 
-class Choice(NamedTuple):
+class ChosenPython(NamedTuple):
     path: str
     why: str
     not_started: str = ""  # an environment in the scanned tree, which would have come first
 
 
-def choose_interpreter(paths: Sequence[Path], *, trusts_project: bool = False) -> Choice:
+def choose_interpreter(paths: Sequence[Path], *, trusts_project: bool = False) -> ChosenPython:
     """That of the active environment, else of a `.venv` or `venv` that is trusted, else the one that is running."""
     for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
         if (active := os.environ.get(variable)) and not _is_pre_commits(Path(active)):
             if not (python := _python_in(Path(active))):
                 raise InputError(f"{variable} is {active}, which holds no interpreter; give --python")
-            return Choice(python, f"from {variable}")
+            return ChosenPython(python, f"from {variable}")
     common = Path(os.path.commonpath([path.resolve() for path in paths]))
     scanned = common if common.is_dir() else common.parent
     trees, not_started = scanned_trees(paths), ""
@@ -34,13 +34,13 @@ def choose_interpreter(paths: Sequence[Path], *, trusts_project: bool = False) -
             if not (python := _python_in(folder / name)):
                 continue
             if folder / name == Path(sys.prefix).resolve():
-                return Choice(sys.executable, "the running one")
+                return ChosenPython(sys.executable, "the running one")
             if trusts_project or not any(map(folder.is_relative_to, trees)):
-                return Choice(python, f"the project's {name}", not_started)
+                return ChosenPython(python, f"the project's {name}", not_started)
             not_started = not_started or str(folder / name)
     if _is_pre_commits(Path(sys.prefix)):
-        return Choice(_outside_hook(), "from PATH", not_started)
-    return Choice(sys.executable, "the running one", not_started)
+        return ChosenPython(_outside_hook(), "from PATH", not_started)
+    return ChosenPython(sys.executable, "the running one", not_started)
 
 
 def standard_library() -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from apizoo import Catalog, load_catalog
-from apizoo.environment.choosing import Choice, choose_interpreter, standard_library
+from apizoo.environment.choosing import ChosenPython, choose_interpreter, standard_library
 from apizoo.environment.project import OwnModules, scanned_trees
 from apizoo.locate import source_parts
 from apizoo.reading.code import read_code
@@ -145,14 +145,14 @@ class Workspace:
 
 def _interpreter(
     catalog: str | Path | Catalog, python: str | Path | None, paths: Sequence[Path], trusts_project: bool
-) -> Choice | None:
+) -> ChosenPython | None:
     parts = source_parts(catalog) if isinstance(catalog, str) else ()
     if not any(part in ("env", "env:") or part.startswith("package:") for part in parts):
         if python:
             logger.warning("--python is not used: this catalog is not read from it.")
         return None
     if python:
-        return Choice(str(python), "from --python")
+        return ChosenPython(str(python), "from --python")
     choice = choose_interpreter(paths, trusts_project=trusts_project)
     if found := choice.not_started:
         logger.warning("%s is in the scanned tree, so it is not started; --python %s would start it.", found, found)

@@ -11,7 +11,7 @@ from bench.reports.mistakes import faulty_findings
 from bench.reports.tables import printable
 from bench.reports.tags import outcome_of
 from bench.store.folder import RunFolder
-from bench.store.format import Attempt, Sample
+from bench.store.format import Sample, StoredAttempt
 
 MAX_ANSWERS = 60_000  # a browser must hold them
 _MAX_TEXT = 20_000
@@ -88,7 +88,7 @@ def _details(sample: Sample, *, has_room: bool) -> dict[str, str]:
     }
 
 
-def _round(attempt: Attempt) -> dict[str, object]:
+def _round(attempt: StoredAttempt) -> dict[str, object]:
     stored: dict[str, Any] = {**attempt}
     return {
         **{name: stored.get(name) for name in ("verdict", "reason", "repeated", "doubt")},

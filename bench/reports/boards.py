@@ -113,7 +113,7 @@ def open_ended_notes(runs: list[Row]) -> list[str]:
         f"Accuracy and exact are over the {most['n'] - most['open_ended']} {unit} that name an answer, exists is over "
         f"the {most['open_ended']} that do not, and the other rates are over all."
     )
-    return [*_OPEN_ENDED_NOTES, *[mixed] * _has_accuracy(runs)]
+    return [*_OPEN_ENDED_NOTES, mixed] if _has_accuracy(runs) else [*_OPEN_ENDED_NOTES]
 
 
 def _has_accuracy(runs: list[Row]) -> bool:

@@ -25,7 +25,7 @@ def short_name(model: str, models: Iterable[str]) -> str:
 def label_columns(runs: Sequence[Row]) -> list[str]:
     """The columns that describe a group's runs: those that always do, and those that tell them apart."""
     variants = [name for name in ("language", "docs") if any(row[name] for row in runs)]
-    by_server = ["sampling"] * any("server" in (row["sampling"] or "") for row in runs)
+    by_server = ["sampling"] if any("server" in (row["sampling"] or "") for row in runs) else []
     return [*dict.fromkeys(["model", "retriever", *variants, *_differing(runs), *by_server])]
 
 

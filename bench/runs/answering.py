@@ -18,7 +18,7 @@ from bench.runs.retrieval import retrieve_for, retrieve_passages
 from bench.runs.suite import OWN_TOOLS
 from bench.runs.writing import write_cell
 from bench.store.folder import RunFolder
-from bench.store.format import Attempt, Sample, Summary
+from bench.store.format import Sample, StoredAttempt, Summary
 from bench.store.journal import JournalledModel
 from bench.strategies import StrategyResult
 from bench.strategies.protocol import Exchange
@@ -177,8 +177,8 @@ def _total(counts: list[int | None]) -> int | None:
     return None if None in counts else sum(filter(None, counts))
 
 
-def _attempt(asked: Exchange) -> Attempt:
-    attempt: Attempt = {
+def _attempt(asked: Exchange) -> StoredAttempt:
+    attempt: StoredAttempt = {
         "response": asked.reply.text,
         "tool_calls": list(asked.reply.tool_calls),
         "feedback": asked.feedback,

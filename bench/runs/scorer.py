@@ -14,7 +14,7 @@ from bench.judge.reasons import Reason
 from bench.judge.rules import Rules
 from bench.runs.outcomes import stored_finding, stored_outcome
 from bench.store.folder import LOOKUPS
-from bench.store.format import Attempt, Judged, Round, Sample
+from bench.store.format import Judged, Round, Sample, StoredAttempt
 from bench.store.signature import Signature
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ class Scorer:
         judged = self._judged(task, response, tool_calls, error, abstained, judgement)
         return cast(Sample, {**judged, "sample": number, **_NOT_RECORDED, "finish_reason": finish_reason})
 
-    def judge_rounds(self, task: Task, rounds: Sequence[Attempt]) -> list[Round]:
+    def judge_rounds(self, task: Task, rounds: Sequence[StoredAttempt]) -> list[Round]:
         judgements = (self.rules.judge(each["response"], task, each["tool_calls"]) for each in rounds)
         return [
             {**each, "verdict": j.verdict, "reason": j.reason, "findings": [*map(stored_finding, j.findings)]}

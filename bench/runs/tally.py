@@ -104,7 +104,9 @@ class Tally(ABC):
         if sampling := sample.get("sampling"):
             self._samplings[*sampling.items()] = sampling
         for number, each in enumerate(sample.get("rounds") or (), 1):
-            self._by_round[number].update(["asked", each["verdict"], *["repeated"] * each["repeated"]])
+            self._by_round[number].update(["asked", each["verdict"]])
+            if each["repeated"]:
+                self._by_round[number]["repeated"] += 1
 
     def figures(self) -> Figures:
         """A rate is None where the measure is missing, or no answer is of the kind that it is taken over."""

@@ -35,7 +35,7 @@ class StoredFinding(TypedDict):
     replacement: NotRequired[str]
 
 
-class Attempt(TypedDict):
+class StoredAttempt(TypedDict):
     """One of the answers that a strategy asked for in turn."""
 
     response: str | None
@@ -45,7 +45,7 @@ class Attempt(TypedDict):
     doubt: NotRequired[float]  # the model's own, under `abstain`
 
 
-class Round(Attempt):
+class Round(StoredAttempt):
     verdict: Verdict
     reason: str
     findings: NotRequired[list[StoredFinding]]

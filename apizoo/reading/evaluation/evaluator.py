@@ -15,7 +15,7 @@ from apizoo.reading.evaluation.objects import (
     Closure,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
 )
 from apizoo.reading.evaluation.operators import elements
 from apizoo.reading.evaluation.statements import StatementEvaluator
@@ -75,7 +75,7 @@ class Evaluator(StatementEvaluator):
                     self._enter_alone(each)
         if type(method := node.callee) is tree.Attribute and len(method.names) == 1 and method.names[0] in _MUTATORS:
             self._forget_contents(method.owner)
-        return Unknown("", "", call)
+        return UnknownValue("", "", call)
 
     def _arguments(self, node: tree.Call) -> Arguments:
         positional: list[Object] = []

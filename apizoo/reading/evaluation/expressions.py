@@ -17,7 +17,7 @@ from apizoo.reading.evaluation.guards import (
     outcome,
 )
 from apizoo.reading.evaluation.notes import note_attribute, note_member
-from apizoo.reading.evaluation.objects import UNKNOWN, Closure, Heap, Object, Record, Unknown, is_a
+from apizoo.reading.evaluation.objects import UNKNOWN, Closure, Heap, Object, Record, UnknownValue, is_a
 from apizoo.reading.evaluation.operators import FOLDED, as_key, combined, elements, operate
 from apizoo.reading.evaluation.text import ANY_HOLE, is_whole
 from apizoo.reading.evaluation.unreachable import NEVER, UNREACHED, condition_at
@@ -59,7 +59,7 @@ Lookup = Callable[[str], Binding | None]
 class ExpressionEvaluator:
     """Has a method `_on_item` for `tree.Item`, and so on.
 
-    What it does not know it describes: the `source` of an `Unknown` says where that comes from.
+    What it does not know it describes: the `source` of an `UnknownValue` says where that comes from.
     """
 
     _handlers: ClassVar[dict[type, Callable[[Any, Any], Object]]]
@@ -124,14 +124,14 @@ class ExpressionEvaluator:
             value = loaded(self.heap, binding.value)
         else:
             self.flow.unbound.add(name)
-            return Unknown(name, name, Name(name, "unbound", self._star_modules))
+            return UnknownValue(name, name, Name(name, "unbound", self._star_modules))
         if name in self._versions:
             self._versions_read += 1
-        if type(value) is Unknown:
+        if type(value) is UnknownValue:
             source = value.source
             if type(source) is Opaque:
                 source = Name(name, "variable", holds=source.holds)
-            return Unknown(name, value.path, source)
+            return UnknownValue(name, value.path, source)
         if type(value) is Closure:
             value.own.references += 1
         return value
@@ -139,7 +139,7 @@ class ExpressionEvaluator:
     def _on_attribute(self, node: tree.Attribute) -> Object:
         variable = node.owner.name if type(node.owner) is tree.Variable else ""
         value = self._attribute(self.value(node.owner), node.names, variable)
-        if node.span and type(value) is Unknown and type(value.source) is Member:
+        if node.span and type(value) is UnknownValue and type(value.source) is Member:
             value.source.span = node.span
             self._note(node, value.source)
         return value
@@ -156,7 +156,7 @@ class ExpressionEvaluator:
             reached.assigned = reached.path in self._assigned_members
             if is_version(reached.path):
                 self._versions_read += 1
-        return Unknown(names[-1], "", reached)
+        return UnknownValue(names[-1], "", reached)
 
     def _on_item(self, node: tree.Item) -> Object:
         return self._item(self.value(node.owner), self.value(node.key), node)

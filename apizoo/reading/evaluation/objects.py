@@ -34,14 +34,14 @@ ABSENT, MORE = Mark.ABSENT, Mark.MORE
 
 
 @dataclass(slots=True, unsafe_hash=True)  # it never changes, but a frozen class is slow to make
-class Unknown:
+class UnknownValue:
     name: str = ""  # of the variable or attribute that it was last read from
     path: str = ""  # where it is a global or part of a library, as `os.environ.HOME` is
     source: Value = field(default=OPAQUE, compare=False)
 
 
-UNKNOWN = Unknown()
-UNASSIGNED = Unknown("<unassigned>")  # a function's variable, before the function assigns it
+UNKNOWN = UnknownValue()
+UNASSIGNED = UnknownValue("<unassigned>")  # a function's variable, before the function assigns it
 
 
 class Encoded(str):
@@ -212,8 +212,8 @@ def one_of(values: Iterable[Object]) -> Object:
     found: dict[tuple[type, Object], Object] = {}
     for each in (each for value in values for each in options(value)):
         earlier = found.setdefault((type(each), each), each)
-        if isinstance(each, Unknown) and earlier is not each and not each.path:  # it has two sources
-            found[Unknown, each] = Unknown(each.name)
+        if isinstance(each, UnknownValue) and earlier is not each and not each.path:  # it has two sources
+            found[UnknownValue, each] = UnknownValue(each.name)
     distinct = [*found.values()]
     if len(distinct) <= _MOST_OPTIONS:
         return Choice(tuple(distinct)) if len(distinct) > 1 else distinct[0] if distinct else UNKNOWN

@@ -15,7 +15,7 @@ from apizoo.reading.evaluation.objects import (
     Json,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     is_a,
     is_nothing,
     one_of,
@@ -56,7 +56,7 @@ def truth(value: Object) -> bool | None:
     if isinstance(value, Record) and value.kind in ("dict", "list"):
         entries = [ABSENT not in options(item) and key is not MORE for key, item in value.items()]
         return True if any(entries) else None if entries else False
-    return None if isinstance(value, Unknown) else value is not ABSENT and bool(value)
+    return None if isinstance(value, UnknownValue) else value is not ABSENT and bool(value)
 
 
 def operate(name: str, operands: Sequence[Object]) -> Object:
@@ -80,7 +80,7 @@ def operate(name: str, operands: Sequence[Object]) -> Object:
 
 
 def _is_text(value: Object) -> bool:
-    return isinstance(value, str) or (isinstance(value, Unknown) and isinstance(value.source, Partial))
+    return isinstance(value, str) or (isinstance(value, UnknownValue) and isinstance(value.source, Partial))
 
 
 def _calculated(name: str, numbers: Sequence[Any]) -> Object:
@@ -125,7 +125,7 @@ def fill(texts: Sequence[str], values: Sequence[Object]) -> Object:
 
 
 def _equal(left: Object, right: Object, name: str) -> Object:
-    if isinstance(left, Unknown) or isinstance(right, Unknown):
+    if isinstance(left, UnknownValue) or isinstance(right, UnknownValue):
         return UNKNOWN
     if is_nothing(left) or is_nothing(right):
         return left is right if name == "===" else is_nothing(left) and is_nothing(right)

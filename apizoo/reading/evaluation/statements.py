@@ -17,7 +17,7 @@ from apizoo.reading.evaluation.guards import (
     guards_of_manager,
     is_version,
 )
-from apizoo.reading.evaluation.objects import ABSENT, SCOPES, UNASSIGNED, UNKNOWN, Object, Unknown, Writes
+from apizoo.reading.evaluation.objects import ABSENT, SCOPES, UNASSIGNED, UNKNOWN, Object, UnknownValue, Writes
 from apizoo.reading.evaluation.unreachable import NEVER, condition_at, written_truth
 from apizoo.reading.evaluation.values import described, plain
 from apizoo.reading.expressions import OPAQUE, Call, Expression, Member, Name, Value
@@ -99,7 +99,7 @@ class StatementEvaluator(ExpressionEvaluator):
             target = target.root
         elif is_version(target.path):
             self._versions_read += 1
-        return Unknown(node.names[-1], node.prefix + target.path, target)
+        return UnknownValue(node.names[-1], node.prefix + target.path, target)
 
     def _fork(self, branches: Sequence[Callable[[], Object]]) -> list[BranchResult]:
         """Evaluate each of `branches` from the same state, and continue after any of them."""
@@ -194,7 +194,7 @@ class StatementEvaluator(ExpressionEvaluator):
         guards = NO_GUARDS
         for written, target in node.items:
             manager = self.value(written)
-            guards |= guards_of_manager(manager.source if isinstance(manager, Unknown) else OPAQUE)
+            guards |= guards_of_manager(manager.source if isinstance(manager, UnknownValue) else OPAQUE)
             entered = self._entered(manager, node)
             if target:
                 self._assign(target, entered)

@@ -11,7 +11,7 @@ from apizoo.reading.evaluation.objects import (
     Json,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     is_a,
     one_of,
     options,
@@ -50,9 +50,9 @@ def as_text(value: Object) -> str:
             return str(value).lower()
         case int() | float() if abs(value) < 1e18:
             return str(value)
-        case Unknown(source=Partial(text=text)):
+        case UnknownValue(source=Partial(text=text)):
             return text
-        case Unknown(name=name):
+        case UnknownValue(name=name):
             return next((hole for hole, names in _HOLE_BY_NAME.items() if names.fullmatch(name[:60])), HOLE)
         case Json(text=text):
             return text

@@ -2,7 +2,7 @@
 
 from apizoo.reading.evaluation import tree
 from apizoo.reading.evaluation.guards import NO_GUARDS, Condition, Guards, condition_of
-from apizoo.reading.evaluation.objects import Object, Unknown
+from apizoo.reading.evaluation.objects import Object, UnknownValue
 from apizoo.reading.evaluation.operators import operate, truth
 from apizoo.reading.expressions import OPAQUE
 
@@ -13,7 +13,7 @@ NEVER: Guards = frozenset([UNREACHED])  # it holds for a stretch of code, as any
 def condition_at(test: tree.Node, value: Object) -> Condition:
     if (holds := written_truth(test)) is not None:
         return Condition(NO_GUARDS, NEVER) if holds else Condition(NEVER, NO_GUARDS)
-    return condition_of(value.source if isinstance(value, Unknown) else OPAQUE)
+    return condition_of(value.source if isinstance(value, UnknownValue) else OPAQUE)
 
 
 def written_truth(test: tree.Node) -> bool | None:

@@ -12,7 +12,7 @@ from apizoo.reading.evaluation.objects import (
     Heap,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     is_nothing,
     options,
     present,
@@ -84,7 +84,7 @@ class Plain:
     def _described(self, value: Object) -> Value:
         if isinstance(value, Record) and value.source is OPAQUE and value.kind in ("list", "dict"):
             return derived("collection", detail=value.builtin or value.kind)
-        if isinstance(value, Unknown | Closure | Record):
+        if isinstance(value, UnknownValue | Closure | Record):
             return value.source
         return Partial(ANY_HOLE.sub(HOLE, value)) if isinstance(value, str) else OPAQUE
 
@@ -117,7 +117,7 @@ def present_option(value: Choice, number: int) -> Object:
 
 
 def plain(value: Object) -> Value:
-    if type(value) is Unknown:
+    if type(value) is UnknownValue:
         return value.source
     return value if type(value) in (int, float, bool) or value is None else Plain().of(value)
 
@@ -132,8 +132,8 @@ def expression_of(value: Object) -> Expression:
     return as_expression(result)
 
 
-def described(value: Value) -> Unknown:
-    return Unknown("", "", value)
+def described(value: Value) -> UnknownValue:
+    return UnknownValue("", "", value)
 
 
 def loaded(heap: Heap, value: Value, kind: str = "dict") -> Object:
@@ -147,7 +147,7 @@ def loaded(heap: Heap, value: Value, kind: str = "dict") -> Object:
         record.builtin = "tuple" if isinstance(value, Tuple) else ""
         return record
     if isinstance(value, Expression):
-        return Unknown("", "" if value.chained else value.path, value)
+        return UnknownValue("", "" if value.chained else value.path, value)
     return value if is_known(value) else described(value)
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from apizoo.reading.evaluation import tree
-from apizoo.reading.evaluation.objects import ABSENT, UNKNOWN, Unknown
-from apizoo.reading.evaluation.tree import Constant, Operation
+from apizoo.reading.evaluation.objects import ABSENT, UNKNOWN, UnknownValue
+from apizoo.reading.evaluation.tree import Constant
 from apizoo.reading.excerpt import Span
 from apizoo.reading.expressions import Name, dotted
 from apizoo.reading.javascript.syntax import Parsed, errors
@@ -34,7 +34,7 @@ def attribute(owner: tree.Node, name: str) -> tree.Attribute:
     return tree.Attribute(owner, [tree.CONSTRUCTOR if name == "constructor" else name])
 
 
-class ExpressionLowering:
+class ScriptExpressionLowering:
     """Has a method `_on_array` for tree-sitter's `array`, and so on. Of other nodes, only the children are followed."""
 
     def __init__(self, parsed: Parsed) -> None:
@@ -73,7 +73,7 @@ class ExpressionLowering:
         return node.end_byte > self._parsed.end or (node.has_error and any(errors(node, "statement_block")))
 
     def _children(self, node: Node) -> tree.Node:
-        return Operation("other", [*map(self.lower, children(node))])
+        return tree.Operation("other", [*map(self.lower, children(node))])
 
     def _on_wrapper(self, node: Node) -> tree.Node:
         return self.lower(next(iter(children(node)), None))
@@ -82,7 +82,7 @@ class ExpressionLowering:
         return self.lower(children(node)[-1])
 
     def _on_meta_property(self, node: Node) -> tree.Node:
-        return Constant(Unknown("meta", self._text(node), Name(self._text(node))))
+        return Constant(UnknownValue("meta", self._text(node), Name(self._text(node))))
 
     def _on_number(self, node: Node) -> tree.Node:
         text = self._text(node).removesuffix("n")[:100]
@@ -103,7 +103,7 @@ class ExpressionLowering:
             parts += [Constant(_unescaped(text[position : field.start_byte])), self._on_wrapper(field)]
             position = field.end_byte
         parts.append(Constant(_unescaped(text[position : node.end_byte - 1])))
-        return Operation("join", [each for each in parts if not isinstance(each, Constant) or each.value != ""])
+        return tree.Operation("join", [each for each in parts if not isinstance(each, Constant) or each.value != ""])
 
     def _on_regex(self, node: Node) -> tree.Node:
         source = f"/{self._text(node.child_by_field_name('pattern'))}/"
@@ -114,7 +114,7 @@ class ExpressionLowering:
 
     def _on_array(self, node: Node) -> tree.Node:
         display = tree.Display("list", [(None, self.lower(each)) for each in children(node)])
-        return Operation("other", [display]) if self._is_broken(node) else display
+        return tree.Operation("other", [display]) if self._is_broken(node) else display
 
     def _on_object(self, node: Node) -> tree.Node:
         entries: list[tuple[tree.Node | None, tree.Node]] = []
@@ -127,7 +127,7 @@ class ExpressionLowering:
                     (None if each.type in ("spread_element", "ERROR") else self._key(name), self.lower(each))
                 )
         display = tree.Display("object", entries)
-        return Operation("other", [display]) if self._is_broken(node) else display
+        return tree.Operation("other", [display]) if self._is_broken(node) else display
 
     def _key(self, node: Node | None) -> tree.Node:
         if node and node.type in ("string", "number"):
@@ -160,7 +160,9 @@ class ExpressionLowering:
         operator, operand = self._text(node.child_by_field_name("operator")), self._field(node, "argument")
         if operator == "delete":
             return tree.Assign(operand, UNDEFINED, "outer")
-        return Operation(_OPERATORS.get(operator, operator), [Constant(0), operand] if operator in "+-" else [operand])
+        return tree.Operation(
+            _OPERATORS.get(operator, operator), [Constant(0), operand] if operator in "+-" else [operand]
+        )
 
     def _on_binary_expression(self, node: Node) -> tree.Node:
         """A run of `+`, `&&` or `||` is one operation, however long."""
@@ -174,7 +176,7 @@ class ExpressionLowering:
         ):
             operands.append(left.child_by_field_name("right"))
             left = left.child_by_field_name("left")
-        return Operation(_OPERATORS.get(operator, operator), [*map(self.lower, [left, *reversed(operands)])])
+        return tree.Operation(_OPERATORS.get(operator, operator), [*map(self.lower, [left, *reversed(operands)])])
 
     def _on_ternary_expression(self, node: Node) -> tree.Node:
         return tree.If(
@@ -189,13 +191,13 @@ class ExpressionLowering:
         given = node.child_by_field_name("arguments")
         callee = self._unread(function)
         if function is None or (given and given.type != "arguments"):  # a tagged template
-            return Operation("other", [callee, self.lower(given)])
+            return tree.Operation("other", [callee, self.lower(given)])
         args = [*map(self.lower, children(given))] if given else []
         name, start = self._name(function)
         span = self._span(start, node.end_byte)
         if given and self._is_broken(given):
             self.broken.append(BrokenCall(dotted(name, "variable"), span))
-            return Operation("other", [callee, *args])
+            return tree.Operation("other", [callee, *args])
         if name in ("require", "import") and args and isinstance(args[0], Constant):
             return self._note_import(str(args[0].value), span)
         call = tree.Call(attribute(callee, "constructor") if name == "super" else callee, args, span=span)

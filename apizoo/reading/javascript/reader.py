@@ -7,7 +7,7 @@ from apizoo.reading.evaluation import tree
 from apizoo.reading.evaluation.evaluator import Evaluator
 from apizoo.reading.excerpt import Excerpt, Span, within
 from apizoo.reading.expressions import Call, Member
-from apizoo.reading.javascript.statements import Lowering, hoisted
+from apizoo.reading.javascript.statements import ScriptLowering, hoisted
 from apizoo.reading.javascript.syntax import parse
 from apizoo.reading.tracing.following import traced
 from apizoo.reading.uses import HttpRequest, Import, ScriptUse, Use
@@ -24,7 +24,7 @@ def read_javascript(blocks: Sequence[tuple[str, Excerpt]]) -> tuple[list[Use], l
     for label, code in blocks:
         of_block: list[tree.Node] = []
         for parsed in parse(code, label):
-            lowering = Lowering(parsed)
+            lowering = ScriptLowering(parsed)
             program = lowering.lower(parsed.root)
             of_block += program.body if isinstance(program, tree.Block) else [program]
             broken += lowering.broken

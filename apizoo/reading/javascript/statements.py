@@ -5,23 +5,23 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from apizoo.reading.evaluation import tree
-from apizoo.reading.evaluation.tree import Assign, Block, Constant, Operation, Variable
-from apizoo.reading.javascript.expressions import ANYTHING, UNDEFINED, ExpressionLowering, attribute, children
+from apizoo.reading.evaluation.tree import Assign, Constant, Variable
+from apizoo.reading.javascript.expressions import ANYTHING, UNDEFINED, ScriptExpressionLowering, attribute, children
 
 _THIS, _SUBJECT = Variable("this"), Variable("<subject>")
 _ANONYMOUS = "<anonymous>"
 _WITH_DEFAULT = ("assignment_pattern", "object_assignment_pattern")
 
 
-class Lowering(ExpressionLowering):
-    def _on_statement_block(self, node: Node) -> Block:
-        return Block(hoisted(map(self.lower, children(node))), is_scope=True)
+class ScriptLowering(ScriptExpressionLowering):
+    def _on_statement_block(self, node: Node) -> tree.Block:
+        return tree.Block(hoisted(map(self.lower, children(node))), is_scope=True)
 
     _on_program = _on_statement_block
 
     def _on_expression_statement(self, node: Node) -> tree.Node:
         lowered = map(self.lower, children(node))
-        return Block([tree.as_statement(each) if isinstance(each, tree.Call) else each for each in lowered])
+        return tree.Block([tree.as_statement(each) if isinstance(each, tree.Call) else each for each in lowered])
 
     def _on_export_statement(self, node: Node) -> tree.Node:
         return self._field(node, "declaration") if node.child_by_field_name("declaration") else self._children(node)
@@ -39,7 +39,7 @@ class Lowering(ExpressionLowering):
             for named in children(part) if part.type == "named_imports" else ():
                 name = named.child_by_field_name("name")
                 bound.append((named.child_by_field_name("alias") or name, attribute(module, self._text(name))))
-        return Block([module, *(Assign(Variable(self._text(name)), value, "import") for name, value in bound)])
+        return tree.Block([module, *(Assign(Variable(self._text(name)), value, "import") for name, value in bound)])
 
     def _on_lexical_declaration(self, node: Node) -> tree.Node:
         declares: tree.Declaration = "local" if node.type == "lexical_declaration" else "function"
@@ -53,10 +53,12 @@ class Lowering(ExpressionLowering):
                 value.name = self._text(name)
             is_import = self._text(each.child_by_field_name("value")).startswith("require(")
             value = (
-                Operation("other", [value]) if self._is_broken(each) and not isinstance(value, tree.Function) else value
+                tree.Operation("other", [value])
+                if self._is_broken(each) and not isinstance(value, tree.Function)
+                else value
             )
             declared.append(Assign(self._target(name), value, "import" if is_import else declares))
-        return Block(declared)
+        return tree.Block(declared)
 
     _on_variable_declaration = _on_lexical_declaration
 
@@ -66,7 +68,7 @@ class Lowering(ExpressionLowering):
     def _on_augmented_assignment_expression(self, node: Node) -> tree.Node:
         target, operator = self._field(node, "left"), self._text(node.child_by_field_name("operator"))[:-1]
         operator = {"||": "or", "&&": "and"}.get(operator, operator)
-        return Assign(target, Operation(operator, [target, self._field(node, "right")]), "outer")
+        return Assign(target, tree.Operation(operator, [target, self._field(node, "right")]), "outer")
 
     def _on_update_expression(self, node: Node) -> tree.Node:
         return Assign(self._unread(node.child_by_field_name("argument")), ANYTHING, "outer")
@@ -108,7 +110,9 @@ class Lowering(ExpressionLowering):
                 if any(part.type in ("accessibility_modifier", "readonly") for part in each.children):
                     first.append(Assign(attribute(_THIS, self._text(pattern)), parameters[-1].target))
         lowered = self.lower(body)
-        lowered = Block([*first, lowered]) if body and body.type == "statement_block" else tree.Leave("return", lowered)
+        lowered = (
+            tree.Block([*first, lowered]) if body and body.type == "statement_block" else tree.Leave("return", lowered)
+        )
         marks = {each.type for each in node.children}
         receiver = "" if node.type == "arrow_function" else _THIS.name
         name = self._text(node.child_by_field_name("name")) or _ANONYMOUS
@@ -148,9 +152,11 @@ class Lowering(ExpressionLowering):
                 target = Variable(tree.CONSTRUCTOR if name == "constructor" else name)
                 members.append(member if "set" in marks else Assign(target, member))
         if fields:
-            members.append(Assign(Variable(tree.FIELDS), tree.Function(tree.FIELDS, (), Block(fields), _THIS.name)))
+            members.append(
+                Assign(Variable(tree.FIELDS), tree.Function(tree.FIELDS, (), tree.Block(fields), _THIS.name))
+            )
         name = self._text(node.child_by_field_name("name")) or _ANONYMOUS
-        return tree.Class(name, [*map(self.lower, bases)], Block(members))
+        return tree.Class(name, [*map(self.lower, bases)], tree.Block(members))
 
     def _on_enum_declaration(self, node: Node) -> tree.Node:
         body = node.child_by_field_name("body")
@@ -182,41 +188,41 @@ class Lowering(ExpressionLowering):
         cases = node.child_by_field_name("body")
         for case in children(cases) if cases else ():
             statements = case.children_by_field_name("body")
-            body = tree.Breakable(Block([*map(self.lower, statements)]))
+            body = tree.Breakable(tree.Block([*map(self.lower, statements)]))
             if case.type == "switch_default":
                 otherwise = body
                 continue
-            tests.append(Operation("===", [_SUBJECT, self._field(case, "value")]))
+            tests.append(tree.Operation("===", [_SUBJECT, self._field(case, "value")]))
             if statements:
-                arms.append((Operation("or", tests), body))
+                arms.append((tree.Operation("or", tests), body))
                 tests = []
-        return Block([Assign(_SUBJECT, self._field(node, "value")), tree.If(arms, otherwise)], is_scope=True)
+        return tree.Block([Assign(_SUBJECT, self._field(node, "value")), tree.If(arms, otherwise)], is_scope=True)
 
     def _on_for_in_statement(self, node: Node) -> tree.Node:
         items = self._field(node, "right")
         if self._text(node.child_by_field_name("operator")) == "in":
             items = tree.Call(attribute(Variable("Object"), "keys"), [items])
         loop = tree.Loop(self._field(node, "body"), self._target(node.child_by_field_name("left")), items)
-        return Block([loop], is_scope=True)
+        return tree.Block([loop], is_scope=True)
 
     def _on_for_statement(self, node: Node) -> tree.Node:
         start, test, step = (self._field(node, name) for name in ("initializer", "condition", "increment"))
-        loop = tree.Loop(Block([tree.Breakable(self._field(node, "body")), step]), test=test)
+        loop = tree.Loop(tree.Block([tree.Breakable(self._field(node, "body")), step]), test=test)
         if node.type == "for_statement":  # it may have no condition
-            loop.body, loop.test = Block([test, loop.body]), None
-        return Block([start, loop], is_scope=True)
+            loop.body, loop.test = tree.Block([test, loop.body]), None
+        return tree.Block([start, loop], is_scope=True)
 
     _on_while_statement = _on_for_statement
 
     def _on_do_statement(self, node: Node) -> tree.Node:
-        return tree.Loop(Block([self._field(node, "body"), self._field(node, "condition")]))
+        return tree.Loop(tree.Block([self._field(node, "body"), self._field(node, "condition")]))
 
     def _on_try_statement(self, node: Node) -> tree.Node:
         body, handler, final = self._field(node, "body"), *map(node.child_by_field_name, ("handler", "finalizer"))
         handlers = []
         if handler:
             error = Assign(self._target(handler.child_by_field_name("parameter")), ANYTHING)
-            handlers.append(tree.Handler(Block([error, self._field(handler, "body")], is_scope=True)))
+            handlers.append(tree.Handler(tree.Block([error, self._field(handler, "body")], is_scope=True)))
         return tree.Try(body, handlers, tree.NOTHING, self._field(final, "body") if final else tree.NOTHING)
 
     def _on_return_statement(self, node: Node) -> tree.Node:

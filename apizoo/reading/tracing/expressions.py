@@ -17,7 +17,7 @@ from apizoo.reading.evaluation.objects import (
     Method,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     each_option,
     is_a,
     is_nothing,
@@ -57,16 +57,16 @@ class ExpressionTracer(Evaluator):
     def _on_variable(self, node: tree.Variable) -> Object:
         value = super()._on_variable(node)
         self._doubts.note_read(node.name, value)
-        return self._globals.resolve(value) if isinstance(value, Unknown) else value
+        return self._globals.resolve(value) if isinstance(value, UnknownValue) else value
 
     def _on_import(self, node: tree.Import) -> Object:
         module = super()._on_import(node)
-        return self._globals.resolve(module) if isinstance(module, Unknown) else module
+        return self._globals.resolve(module) if isinstance(module, UnknownValue) else module
 
     def _attribute(self, owner: Object, names: Sequence[str], variable: str = "") -> Object:
         for name in names:
             owner, found = present(owner), each_option(partial(self._entry, key=name), present(owner))
-            if isinstance(owner, Unknown):
+            if isinstance(owner, UnknownValue):
                 found = _described_as(found, super()._attribute(owner, [name], variable))
             self._doubts.note_read(name, found, owner=variable)
             owner, variable = found, ""
@@ -75,13 +75,13 @@ class ExpressionTracer(Evaluator):
     def _item(self, owner: Object, key: Object, node: tree.Item) -> Object:
         found = each_option(partial(self._entry, key=as_key(key), is_item=not node.is_attribute), present(owner))
         self._doubts.note_read(str(as_key(key)), found)
-        return _described_as(found, super()._item(owner, key, node)) if isinstance(owner, Unknown) else found
+        return _described_as(found, super()._item(owner, key, node)) if isinstance(owner, UnknownValue) else found
 
     def _entry(self, owner: Object, key: object, is_item: bool = False) -> Object:
-        if isinstance(owner, Unknown):
+        if isinstance(owner, UnknownValue):
             path = f"{owner.path}.{key}" if owner.path and key is not MORE and len(owner.path) < 100 else ""
             is_link = key in ("url", "uri") and not _HOLDS_SETTINGS.search(owner.path or owner.name)
-            return self._globals.resolve(Unknown("link" if is_link else "" if key is MORE else str(key), path))
+            return self._globals.resolve(UnknownValue("link" if is_link else "" if key is MORE else str(key), path))
         if key is MORE or owner is None:
             return UNKNOWN
         if not isinstance(owner, Record) or (owner.kind == "dict" and not is_item):
@@ -95,11 +95,11 @@ class ExpressionTracer(Evaluator):
             if isinstance(each, Record) and key in each.entries:
                 return self._bound(each.entries[key], owner)
         if owner.kind == "object" or is_item:
-            return Unknown(str(key)) if owner.is_open or is_item else ABSENT
+            return UnknownValue(str(key)) if owner.is_open or is_item else ABSENT
         return library.attribute(owner, key)
 
     def _bound(self, member: Object, owner: Record) -> Object:
-        if owner.kind == "instance" and owner.is_open and not isinstance(member, Closure | Record | Unknown):
+        if owner.kind == "instance" and owner.is_open and not isinstance(member, Closure | Record | UnknownValue):
             return one_of([member, UNKNOWN])
         if not isinstance(member, Closure) or not member.function.receiver:
             return member
@@ -115,7 +115,7 @@ class ExpressionTracer(Evaluator):
         if node.in_place and node.operator in ("+", "|") and (record := is_a(operands[0], "list", "dict")):
             return combined(record, operands[1:])
         result = operate(node.operator, operands)
-        return _described_as(result, super()._operate(node, operands)) if isinstance(result, Unknown) else result
+        return _described_as(result, super()._operate(node, operands)) if isinstance(result, UnknownValue) else result
 
     def _logical(self, node: tree.Operation) -> Object:
         value = self.value(node.operands[0])
@@ -124,12 +124,12 @@ class ExpressionTracer(Evaluator):
         return value
 
     def _short_circuit(self, operator: str, left: Object, right: tree.Node) -> Object:
-        if operator != "and" and isinstance(left, Unknown) and left.path.startswith(_ENVIRONMENT):
+        if operator != "and" and isinstance(left, UnknownValue) and left.path.startswith(_ENVIRONMENT):
             return self.value(right)  # a setting is taken at its default
 
         def is_result(value: Object) -> bool | None:
             if operator == "??":
-                return None if isinstance(value, Unknown) else not is_nothing(value)
+                return None if isinstance(value, UnknownValue) else not is_nothing(value)
             return None if (holds := truth(value)) is None else holds == (operator == "or")
 
         outcomes = [(each, is_result(each)) for each in options(left)]
@@ -141,7 +141,7 @@ class ExpressionTracer(Evaluator):
         return one_of(each.value for each in self._fork([lambda: one_of(kept), partial(self.value, right)]))
 
     def _entered(self, manager: Object, node: tree.With) -> Object:
-        if isinstance(manager, Unknown):
+        if isinstance(manager, UnknownValue):
             return _described_as(manager, super()._entered(manager, node))
         entering = [self._entry(manager, name) for name in ("__enter__", "__aenter__") if is_a(manager, "instance")]
         method = next((each for each in entering if isinstance(each, Method)), None)
@@ -160,11 +160,11 @@ class ExpressionTracer(Evaluator):
     def _bind(self, name: str, value: Object, declares: tree.Declaration = "local") -> None:
         # One block of an answer may import what another defines.
         is_defined = declares == "import" and isinstance(self._scope.get(name), Closure | Record)
-        if not (is_defined and isinstance(value, Unknown)):
+        if not (is_defined and isinstance(value, UnknownValue)):
             super()._bind(name, value, declares)
 
     def _set_attribute(self, owner: Object, name: str, value: Object) -> None:
-        if isinstance(owner, Unknown):
+        if isinstance(owner, UnknownValue):
             super()._set_attribute(owner, name, value)
         library.assign(owner, name, value)
 
@@ -188,4 +188,4 @@ class ExpressionTracer(Evaluator):
 
 
 def _described_as(found: Object, description: Object) -> Object:
-    return Unknown(found.name, found.path, plain(description)) if isinstance(found, Unknown) else found
+    return UnknownValue(found.name, found.path, plain(description)) if isinstance(found, UnknownValue) else found

@@ -2,7 +2,7 @@
 
 import json
 
-from apizoo.reading.evaluation.objects import ABSENT, MORE, Json, Object, Record, Unknown, options
+from apizoo.reading.evaluation.objects import ABSENT, MORE, Json, Object, Record, UnknownValue, options
 from apizoo.reading.evaluation.values import COLLECTIONS, Plain
 from apizoo.reading.expressions import HOLE, OPAQUE, Call, Name, Value, dotted
 
@@ -37,7 +37,7 @@ class Sent(Plain):
         return str(value) if isinstance(value, str) else OPAQUE if isinstance(value, complex) else value
 
     def _described(self, value: Object) -> Value:
-        if isinstance(value, Unknown) and value.name:
+        if isinstance(value, UnknownValue) and value.name:
             return Name(value.name, "variable")
         return super()._described(value) if isinstance(value, str) else OPAQUE
 

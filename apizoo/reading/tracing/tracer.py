@@ -16,7 +16,7 @@ from apizoo.reading.evaluation.objects import (
     Method,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     is_a,
     lineage,
     one_of,
@@ -120,7 +120,7 @@ class Tracer(StatementTracer):
         else:
             value = self.call(callee, arguments)
         self.trace.stack.pop()
-        if not isinstance(callee, Unknown):
+        if not isinstance(callee, UnknownValue):
             return value
         if node.is_statement and library.may_change_arguments(callee) and not self._at_defaults:
             self._forget(arguments.positional)
@@ -137,7 +137,7 @@ class Tracer(StatementTracer):
 
     def _evaluate(self, node: tree.Call, callee: Object, arguments: Arguments, *, is_forwarded: bool) -> Call:
         """Note the values that it has this time, and each that it may have where that is left open."""
-        named = expression_of(callee) if isinstance(callee, Unknown) else _UNFOLLOWED
+        named = expression_of(callee) if isinstance(callee, UnknownValue) else _UNFOLLOWED
         call = self._as_call(node, named, arguments, convert := Plain())
         if node.span and not isinstance(callee, Choice):
             numbers = range(min(convert.most_options, _MOST_VARIANTS))
@@ -181,8 +181,8 @@ class Tracer(StatementTracer):
         return UNKNOWN
 
     def _construct(self, cls: Record, arguments: Arguments) -> Object:
-        if any(isinstance(each, Unknown) and each.path.endswith("TypedDict") for each in lineage(cls)):
-            return self.call(Unknown("dict", "dict"), arguments)
+        if any(isinstance(each, UnknownValue) and each.path.endswith("TypedDict") for each in lineage(cls)):
+            return self.call(UnknownValue("dict", "dict"), arguments)
         instance = self.heap.record("instance", parents=[cls])
         classes = [each for each in lineage(cls) if isinstance(each, Record)]
         for each in reversed(classes):
@@ -240,7 +240,7 @@ class Tracer(StatementTracer):
                 value = self._given(value, self._value_in(closure, parameter.default), arguments)
             if value is ABSENT and keyword:  # a decorator gives it
                 value = UNKNOWN
-            if isinstance(value, Unknown) and parameter.annotation:
+            if isinstance(value, UnknownValue) and parameter.annotation:
                 value = library.instance_of(self, self._value_in(closure, parameter.annotation)) or value
             self._assign(parameter.target, value)
         is_open = arguments.is_open and not (arguments.is_imagined and self._at_defaults)

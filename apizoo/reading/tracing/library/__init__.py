@@ -15,7 +15,7 @@ from apizoo.reading.evaluation.objects import (
     Method,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     is_a,
     options,
 )
@@ -46,19 +46,21 @@ class Globals:
     def __init__(self, heap: Heap) -> None:
         self._clients = {name: clients.new_client(heap, name) for name in MODULES}
 
-    def resolve(self, value: Unknown) -> Object:
+    def resolve(self, value: UnknownValue) -> Object:
         if not value.path:
             return value
         path = canonical(value.path)
-        return self._clients.get(path) or (value if path == value.path else Unknown(value.name, path, value.source))
+        return self._clients.get(path) or (
+            value if path == value.path else UnknownValue(value.name, path, value.source)
+        )
 
 
 def find(callee: Object) -> tuple[Builtin, Object] | None:
     """What a call to `callee` does, and the object that it does it to."""
     match callee:
-        case Unknown(path=path) if path in _FUNCTIONS:
+        case UnknownValue(path=path) if path in _FUNCTIONS:
             return _FUNCTIONS[path], ABSENT
-        case Unknown(name=name) if name in functions.OF_ANY_OBJECT:
+        case UnknownValue(name=name) if name in functions.OF_ANY_OBJECT:
             return functions.OF_ANY_OBJECT[name], UNKNOWN
         case Method(receiver=receiver, function=str(name)) if subclasses.inherits(receiver, name):
             return partial(subclasses.call_inherited, name), receiver
@@ -80,7 +82,7 @@ def attribute(owner: Object, key: object) -> Object:
         return urls.part_of(owner, key)
     if key in ("length", "size") and isinstance(owner, Record):
         return collections.size(owner)
-    return owner if key == "value" and is_whole(owner) else Unknown(str(key))  # as of an enum's member
+    return owner if key == "value" and is_whole(owner) else UnknownValue(str(key))  # as of an enum's member
 
 
 def assign(owners: Object, key: object, value: Object) -> None:
@@ -96,14 +98,14 @@ def assign(owners: Object, key: object, value: Object) -> None:
 
 def instance_of(caller: Caller, annotation: Object) -> Object | None:
     """The client that a parameter is declared to be. Where it was made, it may have been given a base URL."""
-    if isinstance(annotation, Unknown) and annotation.name in INJECTED:
+    if isinstance(annotation, UnknownValue) and annotation.name in INJECTED:
         return clients.new_client(caller.heap, INJECTED[annotation.name])
-    if not isinstance(annotation, Unknown) or annotation.path not in CLASSES:
+    if not isinstance(annotation, UnknownValue) or annotation.path not in CLASSES:
         return None
     return _FUNCTIONS[annotation.path](caller, ABSENT, Arguments())
 
 
-def may_change_arguments(callee: Unknown) -> bool:
+def may_change_arguments(callee: UnknownValue) -> bool:
     return callee.path not in _FUNCTIONS and not _ONLY_READS.search(callee.name)
 
 

@@ -12,7 +12,7 @@ from apizoo.reading.evaluation.objects import (
     Heap,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     is_a,
     is_nothing,
     present,
@@ -141,7 +141,7 @@ def _body(heap: Heap, client: Client, given: Record, verb: str) -> tuple[Object,
     values = ((present(given.entries.get(key)), encoding) for key, encoding in client.bodies.items())
     sent = [(value, encoding) for value, encoding in values if not is_nothing(value) and not isinstance(value, bool)]
     # Of several, one that is known says more than a parameter that was only passed on.
-    sent.sort(key=lambda each: (isinstance(each[0], Unknown | Choice), truth(each[0]) is False))
+    sent.sort(key=lambda each: (isinstance(each[0], UnknownValue | Choice), truth(each[0]) is False))
     body, encoding = sent[0] if sent else (UNKNOWN if given.is_open else ABSENT, "by_type")
     files = present(given.entries.get("files")) if client.is_python else None
     if truth(files) or (truth(files) is None and encoding != "json"):

@@ -10,7 +10,7 @@ from apizoo.reading.evaluation.objects import (
     Arguments,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     each_option,
     is_a,
     lineage,
@@ -199,7 +199,7 @@ def _fields_of(caller: Caller, receiver: Object, arguments: Arguments) -> Object
 def _dump_model(caller: Caller, instance: Object, arguments: Arguments) -> Object:
     """What a pydantic model was made with. It may have defaults too, and other keywords rename or drop fields."""
     is_model = isinstance(instance, Record) and any(
-        isinstance(each, Unknown) and each.path == "pydantic.BaseModel" for each in lineage(instance)
+        isinstance(each, UnknownValue) and each.path == "pydantic.BaseModel" for each in lineage(instance)
     )
     given = {key for key, _ in arguments.keywords.items()} if arguments.keywords else set()
     if not is_model or not given <= {"mode", "exclude_none", "exclude_unset"}:

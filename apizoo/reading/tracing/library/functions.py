@@ -12,7 +12,7 @@ from apizoo.reading.evaluation.objects import (
     Method,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     is_a,
     is_nothing,
     present,
@@ -43,7 +43,7 @@ def _bind(caller: Caller, function: Object, arguments: Arguments) -> Object:
 
 def _is_instance(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     value, classes = arguments.get(0), elements(arguments.get(1)) or [arguments.get(1)]
-    names = {each.path if isinstance(each, Unknown) else "" for each in classes}
+    names = {each.path if isinstance(each, UnknownValue) else "" for each in classes}
     if isinstance(value, Record) and value.kind in _CLASSES:
         own = {name for name, kind in _CLASSES.items() if kind == value.kind}
     elif type(value) in (str, int, float, bool):
@@ -60,8 +60,8 @@ def _is_array(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
 
 def _get_attribute(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     owner, name = present(arguments.get(0)), as_key(arguments.get(1))
-    if isinstance(owner, Unknown) and owner.path and name is not MORE:
-        return Unknown(str(name), f"{owner.path}.{name}")
+    if isinstance(owner, UnknownValue) and owner.path and name is not MORE:
+        return UnknownValue(str(name), f"{owner.path}.{name}")
     is_client = isinstance(owner, Record) and "defaults" in owner.entries and name is not MORE
     return Method(owner, str(name)) if is_client else UNKNOWN
 
@@ -71,7 +71,7 @@ def forwarded(heap: Heap, callee: Object, arguments: Arguments) -> tuple[Object,
     if (record := is_a(callee, "partial")) and isinstance(first := record.get("arguments"), Arguments):
         keywords = combined(heap.record("dict"), [first.keywords, arguments.keywords])
         return first.get(0), Arguments([*first.positional[1:], *arguments.positional], keywords, arguments.is_open)
-    source = callee.source if isinstance(callee, Unknown) else None
+    source = callee.source if isinstance(callee, UnknownValue) else None
     if isinstance(source, Member) and _CALLS_ITS_FIRST.fullmatch(_through_with(source)):
         return arguments.get(0), Arguments(arguments.positional[1:], arguments.keywords, arguments.is_open)
     return callee, arguments
@@ -96,7 +96,7 @@ def _partial(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
 def _setting(caller: Caller, receiver: Object, arguments: Arguments) -> Object:
     """A variable of the environment is taken at its default."""
     default, name = arguments.get(1, "default"), arguments.get(0)
-    return default if truth(default) else Unknown(name if isinstance(name, str) else "", "os.environ.?")
+    return default if truth(default) else UnknownValue(name if isinstance(name, str) else "", "os.environ.?")
 
 
 def _add_option(caller: Caller, parser: Object, arguments: Arguments) -> Object:
@@ -133,7 +133,7 @@ FUNCTIONS: dict[str, Builtin] = {
         ["useSWR", "npm:swr"], lambda caller, _, given: caller.call(given.get(1), Arguments([given.get(0)]))
     ),
     **dict.fromkeys(["useCallback", "npm:react.useCallback"], _same_function),
-    "fetch.bind": lambda caller, _, given: Unknown("fetch", "fetch"),
+    "fetch.bind": lambda caller, _, given: UnknownValue("fetch", "fetch"),
     "Array.isArray": _is_array,
     "isinstance": _is_instance,
     "getattr": _get_attribute,

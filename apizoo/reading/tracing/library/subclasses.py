@@ -9,7 +9,7 @@ from apizoo.reading.evaluation.objects import (
     Method,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     is_a,
     lineage,
 )
@@ -43,7 +43,7 @@ def call_inherited(name: str, caller: Caller, owner: Object, arguments: Argument
 
 
 def _client_class(owner: Record) -> str:
-    return next((each.path for each in lineage(owner) if isinstance(each, Unknown) and each.path in CLASSES), "")
+    return next((each.path for each in lineage(owner) if isinstance(each, UnknownValue) and each.path in CLASSES), "")
 
 
 def _own_request(instance: Record) -> Closure | None:

@@ -12,7 +12,7 @@ from apizoo.reading.evaluation.objects import (
     Heap,
     Object,
     Record,
-    Unknown,
+    UnknownValue,
     each_option,
     is_a,
     one_of,
@@ -133,7 +133,7 @@ def part_of(url: Record, name: object) -> Object:
         "host": host,
         "hostname": host.partition(":")[0],
     }
-    return (parts | {"protocol": scheme or UNKNOWN}).get(str(name), Unknown(str(name)))
+    return (parts | {"protocol": scheme or UNKNOWN}).get(str(name), UnknownValue(str(name)))
 
 
 def _add(caller: Caller, fields: Object, arguments: Arguments, *, replaces: bool = False) -> Object:
