@@ -12,6 +12,7 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -44,7 +45,7 @@ class Worker:
         self._installation = installation
         self.failures: dict[str, str] = {}  # the modules that ended a process, and how
         self._process: subprocess.Popen[bytes] | None = None
-        self._has_answered = self._has_imported = False
+        self._has_answered = False
 
     def ask(self, request: str) -> dict[str, Any]:
         """The reply has an `answer`, or says what `failed`, or has the worker's own `error`."""
@@ -67,7 +68,7 @@ class Worker:
                 message: dict[str, Any] = json.loads(line)
                 if "importing" in message:
                     importing = [*importing, message["importing"]] if message["importing"] else importing[:-1]
-                    self._say_that_it_imports()
+                    _say_that_it_imports(self._installation.package, self._installation.python)
                 elif "listed" not in message:
                     self._has_answered = True
                     return message
@@ -90,12 +91,6 @@ class Worker:
         if importing:
             self.failures[importing[-1]] = cause
         return {"failed": f"a library could not be read: {cause}"}
-
-    def _say_that_it_imports(self) -> None:
-        if not self._has_imported:
-            self._has_imported = True
-            what = self._installation.package or "the libraries that the code uses"
-            logger.warning("Importing %s in %s: this runs the libraries' own code.", what, self._installation.python)
 
     def _start(self) -> subprocess.Popen[bytes]:
         self._seconds = _time_limit()
@@ -149,6 +144,13 @@ class Worker:
             with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
                 os.dup2(nowhere.fileno(), process.stdin.fileno(), inheritable=False)
             process.returncode = 0
+
+
+@cache
+def _say_that_it_imports(package: str, python: str) -> None:
+    """Once, however many workers a command starts."""
+    what = package or "the libraries that the code uses"
+    logger.warning("Importing %s in %s: this runs the libraries' own code.", what, python)
 
 
 def _read_lines(stream: IO[bytes], lines: queue.SimpleQueue[bytes]) -> None:

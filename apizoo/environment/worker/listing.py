@@ -21,6 +21,7 @@ from .objects import TEST_CODE, class_of, in_class, is_a, load, package_of
 from .questions import Absence, Doubt
 from .signatures import parameters
 from .types import NONE, Type, method
+from .views import admit_patches
 
 MOST_APIS = 20_000
 _HUGE = 1000  # of a module with more names, only the most mentioned are listed
@@ -86,6 +87,7 @@ class Listing:
                 continue
             value = function_of(found)
             if is_a(value, ModuleType):
+                admit_patches(found.path)  # what it enables in another module is listed there
                 if (name in walked or (name in exported and name not in children)) and self._is_new(
                     f"{path}.{name}", value
                 ):

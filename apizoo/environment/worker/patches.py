@@ -151,6 +151,10 @@ def show(modules: Collection[str]) -> None:
     _shown = authors
 
 
+def has_any(modules: Collection[str]) -> bool:
+    return not _authors.isdisjoint(modules)
+
+
 def authors_of_foreign_patches() -> set[str]:
     return {each.author for each in _patches if _is_foreign(each)}
 

@@ -157,6 +157,12 @@ def enter(view: frozenset[str]) -> None:
     memory.enter(view)
 
 
+def admit_patches(module: str) -> None:
+    """Add a loaded module to the view, if it brings patches."""
+    if patches.has_any(more := loaded_with([module]) - _view):
+        enter(_view | more)
+
+
 def restore() -> None:
     """After an import, which sees only what it loads itself."""
     enter(_view)

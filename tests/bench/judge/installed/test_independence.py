@@ -286,3 +286,10 @@ def test_no_process_outlives_its_command(ending):
         wait_until(lambda: note.exists() and note.read_text().endswith("\n"))
         os.kill(process.pid, ending)
     wait_until(lambda: all(has_ended(int(pid)) for pid in note.read_text().split()))
+
+
+def test_a_listing_has_what_a_submodule_enables_where_it_is_used():
+    enabling = "from lib import tools\nfrom lib._hidden import Saw\ntools.Saw = Saw\ntools.__all__ += ['Saw']"
+    files = {"lib/__init__.py": "", "lib/tools.py": "__all__ = []", "lib/_hidden.py": "class Saw: ..."}
+    folder = toy_environment(Path("env").absolute(), files | {"lib/enable.py": enabling})
+    assert [api.id for api in load_catalog("package:lib", python=folder).apis] == ["lib.tools.Saw"]
