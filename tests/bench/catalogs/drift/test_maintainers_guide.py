@@ -14,6 +14,7 @@ from support.data import ROOT, read_csv, read_lines
 from support.manual import section
 
 PAGE = section("start.md", "For a library's maintainers")
+PROXY = "http://localhost:8030"
 
 
 def blocks(language):
@@ -27,12 +28,14 @@ def run(cli, serve, monkeypatch, kept_home):
 
     def respond(body):
         text = body["messages"][-1]["content"]
+        if "with an example value" in text:
+            return text.rpartition(": ")[2].replace("proxy=proxy", f"proxy='{PROXY}'")
         if "Task: " not in text:
             kind = "an asynchronous" if "AsyncClient" in text else "a plain"
-            return f"How does {kind} client go through a proxy in room {next(numbers)}?"
+            return f"How does {kind} client go through {PROXY} in room {next(numbers)}?"
         keyword = "proxy" if re.search(r"\bproxy=", text) else "proxies"
         client = "AsyncClient" if "an asynchronous client go" in text else "Client"
-        return f"httpx.{client}({keyword}=url)"
+        return f"httpx.{client}({keyword}='{PROXY}')"
 
     monkeypatch.setenv("BENCH_HOME", kept_home)
     shutil.copytree(ROOT / "docs/example", "docs/example")
@@ -55,7 +58,7 @@ def test_from_two_releases_and_a_docs_folder_to_a_report_and_a_gate(run):
     assert "replaced: httpx.Client(proxies=) -> proxy" in difference
     assert "It is stale" in check
     references = [task["accept"][0] for task in read_lines(Path("tasks.jsonl"))]
-    assert sorted(references) == [*["httpx.AsyncClient(proxy=proxy)"] * 3, *["httpx.Client(proxy=proxy)"] * 3]
+    assert sorted(references) == [f"httpx.{name}(proxy='{PROXY}')" for name in ["AsyncClient"] * 3 + ["Client"] * 3]
     assert "0.031" in compared  # the paired test's p for six tasks that all flip
     rows = read_csv("results/runs/docs-report/libraries.csv")
     assert {Path(row["docs"]).name: row["stale"] for row in rows} == {"": "1.0", "old": "1.0", "new": "0.0"}
