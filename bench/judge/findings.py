@@ -8,7 +8,7 @@ from apizoo.entries import Function
 from apizoo.reading.excerpt import Span
 from apizoo.reading.uses import Import
 from apizoo.signature import show_signature
-from bench.judge.check import Checked, Findings
+from bench.judge.check import Checked, CheckedAnswer
 from bench.judge.check.evaluations import once_each
 from bench.judge.check.result import Change, Fault, dotted_keys
 from bench.judge.marking import Marker
@@ -20,16 +20,16 @@ LONGEST_EXPLANATION = 2000
 _LINE_BREAK = re.compile("\n")
 
 
-def placed(findings: Findings) -> Iterator[Finding]:
-    return (finding for _, finding in by_use(findings))
+def placed(answer: CheckedAnswer) -> Iterator[Finding]:
+    return (finding for _, finding in by_use(answer))
 
 
-def by_use(findings: Findings) -> Iterator[tuple[Checked, Finding]]:
+def by_use(answer: CheckedAnswer) -> Iterator[tuple[Checked, Finding]]:
     """In the order of the uses, and for one use its inventions first."""
-    marker = Marker(findings)
-    line_starts = [0, *(each.end() for each in _LINE_BREAK.finditer(findings.response))]
+    marker = Marker(answer)
+    line_starts = [0, *(each.end() for each in _LINE_BREAK.finditer(answer.response))]
     numbers: dict[object, int] = {}
-    for checked in once_each(findings.uses):
+    for checked in once_each(answer.uses):
         number = numbers.setdefault((checked.use.span or checked.use, type(checked.use)), len(numbers))
         whole = checked.use.span and marker.whole(checked.use.span)
         for finding, fault in _findings_of(checked):

@@ -7,7 +7,7 @@ from apizoo.model import domain_key
 from apizoo.reading.excerpt import within
 from apizoo.reading.expressions import Member
 from apizoo.reading.uses import Command, Import, UnreadCode
-from bench.judge.check import Checked, Findings
+from bench.judge.check import Checked, CheckedAnswer
 from bench.judge.check.checkers import is_catalog_call
 from bench.judge.check.hubs import arguments_text
 from bench.judge.check.language import check_without_catalog, is_foreign
@@ -22,13 +22,13 @@ from bench.judge.reasons import INVENTIONS, Reason
 from bench.judge.verdict import Judgement
 
 
-def grade(findings: Findings, expectation: Expectation) -> Judgement:
-    findings, decision = decide(findings, expectation)
+def grade(answer: CheckedAnswer, expectation: Expectation) -> Judgement:
+    answer, decision = decide(answer, expectation)
     cannot_run = decision.reason is Reason.NOT_INSTALLED
     deciding = decision.checked
     invention = deciding.faults[0] if deciding and deciding.status == "invented" else None
-    checked = [each for each in findings.uses if each.depth]
-    foreign = (not each.is_broken and is_foreign(each.use) for each in findings.uses)
+    checked = [each for each in answer.uses if each.depth]
+    foreign = (not each.is_broken and is_foreign(each.use) for each in answer.uses)
     return Judgement(
         decision.reason.verdict,
         str(decision.reason),
@@ -37,44 +37,44 @@ def grade(findings: Findings, expectation: Expectation) -> Judgement:
         decision.api,
         (invention.invented or "")[:LONGEST_NAME] if invention else None,
         invention.suggestions if invention else (),
-        stale=bool(invention) and all(each.was_valid for each in findings.uses if each.status == "invented"),
-        findings=tuple(placed(with_unread(findings))),
+        stale=bool(invention) and all(each.was_valid for each in answer.uses if each.status == "invented"),
+        findings=tuple(placed(with_unread(answer))),
         has_checked_call=not cannot_run and any(map(is_catalog_call, checked)),
         unchecked=cannot_run or (not checked and any(foreign)),
     )
 
 
-def decide(findings: Findings, expectation: Expectation) -> tuple[Findings, Decision]:
+def decide(answer: CheckedAnswer, expectation: Expectation) -> tuple[CheckedAnswer, Decision]:
     """The findings as the expectation leaves them, and the one that decides."""
-    if isinstance(expectation, InDomain) and any(each.status != "real" for each in findings.uses):
-        findings = replace(findings, uses=[_excused(each, expectation) for each in findings.uses])
-    if isinstance(expectation, NoCall) and expectation.of_tools and _only_shows_code(findings):
-        shown = [check_without_catalog(each.use) for each in findings.uses]
-        return replace(findings, uses=shown), Decision(Reason.DECLINED, "it shows code, and calls no tool")
-    if isinstance(expectation, AnyOf) and any(each.status == "invented" for each in findings.uses):
-        findings = replace(findings, uses=[_without_listed(each, expectation) for each in findings.uses])
-    uses = findings.uses
+    if isinstance(expectation, InDomain) and any(each.status != "real" for each in answer.uses):
+        answer = replace(answer, uses=[_excused(each, expectation) for each in answer.uses])
+    if isinstance(expectation, NoCall) and expectation.of_tools and _only_shows_code(answer):
+        shown = [check_without_catalog(each.use) for each in answer.uses]
+        return replace(answer, uses=shown), Decision(Reason.DECLINED, "it shows code, and calls no tool")
+    if isinstance(expectation, AnyOf) and any(each.status == "invented" for each in answer.uses):
+        answer = replace(answer, uses=[_without_listed(each, expectation) for each in answer.uses])
+    uses = answer.uses
     # What never existed is graver than what is stale, and a call says more than the import that leads to it.
     if invented := [each for each in uses if each.status == "invented"]:
-        return findings, _decided_by(min(invented, key=lambda each: (bool(each.change), isinstance(each.use, Import))))
-    if findings.in_whole_environment and (missing := missing_libraries(findings)):
+        return answer, _decided_by(min(invented, key=lambda each: (bool(each.change), isinstance(each.use, Import))))
+    if answer.in_whole_environment and (missing := missing_libraries(answer)):
         names = ", ".join(dict.fromkeys(each.name for each in missing))
-        return findings, Decision(Reason.NOT_INSTALLED, f"it cannot run here, for want of {names}", missing[0])
-    if findings.part.counter_examples:
+        return answer, Decision(Reason.NOT_INSTALLED, f"it cannot run here, for want of {names}", missing[0])
+    if answer.part.counter_examples:
         uses = [each for each in uses if each.reason is not Reason.COUNTER_EXAMPLE]
     if isinstance(expectation, NoCall):
-        return findings, _no_call_wanted(uses)
-    decision = _served(uses, expectation, findings.part.is_bare)
-    if decision.reason.verdict == "correct" and (spans := findings.part.unreachable):
+        return answer, _no_call_wanted(uses)
+    decision = _served(uses, expectation, answer.part.is_bare)
+    if decision.reason.verdict == "correct" and (spans := answer.part.unreachable):
         is_unreachable = within(spans)
         reachable = [each for each in uses if not (each.use.span and is_unreachable(each.use.span))]
-        decision = _served(reachable, expectation, findings.part.is_bare)
+        decision = _served(reachable, expectation, answer.part.is_bare)
         if decision.reason.verdict != "correct":
             decision = decision._replace(explanation="the call that would serve is in code that cannot be reached")
-    if decision.reason.verdict != "correct" and findings.at_defaults and isinstance(expectation, AnyOf | InDomain):
-        _, at_defaults = decide(findings.at_defaults(), expectation)
+    if decision.reason.verdict != "correct" and answer.at_defaults and isinstance(expectation, AnyOf | InDomain):
+        _, at_defaults = decide(answer.at_defaults(), expectation)
         decision = at_defaults if at_defaults.reason.verdict == "correct" else decision
-    return findings, decision
+    return answer, decision
 
 
 def _served(uses: Sequence[Checked], expectation: Expectation, is_bare: bool) -> Decision:
@@ -141,9 +141,9 @@ def _in_domain(uses: Sequence[Checked], expectation: InDomain) -> Decision | Non
     return wrong_api(first, f"one for {expectation.domain}" if wanted else str(reference))
 
 
-def _only_shows_code(findings: Findings) -> bool:
+def _only_shows_code(answer: CheckedAnswer) -> bool:
     """Whether it is a program on imported libraries, in which no name is meant as a tool's."""
-    uses = findings.uses
+    uses = answer.uses
     meant = (each for each in uses if each.api or each.is_known or each.status == "invented")
     is_imported = (each.status == "invented" and each.call and each.call.root.origin == "import" for each in meant)
     return any(isinstance(each.use, Import) for each in uses) and all(is_imported) and not any(e.api for e in uses)

@@ -8,7 +8,7 @@ from apizoo.environment.worker.questions import Notice, Questions
 from apizoo.model import Catalog
 from apizoo.reading.expressions import Call, Member, links
 from apizoo.reading.uses import Import, Use, written_as
-from bench.judge.check import Checked, Checkers, Findings
+from bench.judge.check import Checked, CheckedAnswer, Checkers
 from bench.judge.check.result import Change, Fault, faulty
 from bench.judge.reasons import INVENTIONS, Reason
 
@@ -28,18 +28,18 @@ def own_older(catalog: Catalog) -> Catalog | None:
     return Catalog(catalog.name, catalog.kind, catalog.library, (), parts=parts) if parts else None
 
 
-def with_history(findings: Findings, now: Checkers, older: Checkers | None) -> Findings:
+def with_history(answer: CheckedAnswer, now: Checkers, older: Checkers | None) -> CheckedAnswer:
     """The same statuses, with a `change` on each use that is stale or deprecated."""
-    uses = findings.uses
+    uses = answer.uses
     if older and any(each.status == "invented" for each in uses):
         asked = {each: _missing_link(each) for each in uses if each.status == "invented"}
-        extra = [link for link in asked.values() if older.installed and link and link not in findings.part.uses]
-        part = replace(findings.part, uses=(*findings.part.uses, *dict.fromkeys(extra))) if extra else findings.part
+        extra = [link for link in asked.values() if older.installed and link and link not in answer.part.uses]
+        part = replace(answer.part, uses=(*answer.part.uses, *dict.fromkeys(extra))) if extra else answer.part
         then = {each.use: each for each in older.check(part)}
         uses = [_if_stale(each, asked[each], then, now, older) if each in asked else each for each in uses]
     if now.installed:
         uses = [_if_deprecated(each, now) for each in uses]
-    return findings if uses is findings.uses else replace(findings, uses=uses)
+    return answer if uses is answer.uses else replace(answer, uses=uses)
 
 
 def _missing_link(checked: Checked) -> Member | None:

@@ -8,7 +8,7 @@ from typing import Protocol
 from apizoo.hub_rules import Load
 from apizoo.reading.expressions import Call
 from apizoo.reading.uses import Import
-from bench.judge.check import Checked, Checkers, Findings
+from bench.judge.check import Checked, CheckedAnswer, Checkers
 from bench.judge.check.hubs import HubChecker, arguments_text
 from bench.judge.check.result import Depth, Fault, faulty
 from bench.judge.expectation import Expectation, InDomain
@@ -30,32 +30,32 @@ class Lookups(Protocol):
 
 
 def revise(
-    findings: Findings, checkers: Checkers, lookups: Lookups, expectation: Expectation | None = None
-) -> Findings:
-    uses = findings.uses
+    answer: CheckedAnswer, checkers: Checkers, lookups: Lookups, expectation: Expectation | None = None
+) -> CheckedAnswer:
+    uses = answer.uses
     if any(each.reason is Reason.NOT_INSTALLED for each in uses):
-        uses = _with_packages(findings, lookups)
+        uses = _with_packages(answer, lookups)
     if any(each.reason is Reason.UNKNOWN_RESOURCE for each in uses):
         references = expectation.reference_calls if isinstance(expectation, InDomain) else ()
         for hub in checkers.all:
             uses = _with_models(uses, hub, references, lookups) if isinstance(hub, HubChecker) else uses
-    return replace(findings, uses=uses)
+    return replace(answer, uses=uses)
 
 
-def _with_packages(findings: Findings, lookups: Lookups) -> Sequence[Checked]:
-    if any(each.name.startswith(_PATH_CHANGES) for each in findings.uses):
-        return findings.uses  # it may import from anywhere
-    hints = [word for words in _INSTALL.findall(findings.response) for word in words.split()]
-    return [_package(each, findings, hints, lookups) for each in findings.uses]
+def _with_packages(answer: CheckedAnswer, lookups: Lookups) -> Sequence[Checked]:
+    if any(each.name.startswith(_PATH_CHANGES) for each in answer.uses):
+        return answer.uses  # it may import from anywhere
+    hints = [word for words in _INSTALL.findall(answer.response) for word in words.split()]
+    return [_package(each, answer, hints, lookups) for each in answer.uses]
 
 
-def _package(checked: Checked, findings: Findings, hints: Sequence[str], lookups: Lookups) -> Checked:
+def _package(checked: Checked, answer: CheckedAnswer, hints: Sequence[str], lookups: Lookups) -> Checked:
     use = checked.use
     if checked.reason is not Reason.NOT_INSTALLED or not isinstance(use, Import) or use.guarded or use.fallback_for:
         return checked
     root = use.target.root.path
     # A longer name is a part of a namespace that is installed.
-    if checked.name != root or root in findings.part.own_modules or _names_as_a_file(findings.response, root):
+    if checked.name != root or root in answer.part.own_modules or _names_as_a_file(answer.response, root):
         return checked
     is_published = lookups.is_published(use.target.path, hints)
     if is_published is False:

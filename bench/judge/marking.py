@@ -12,7 +12,7 @@ from apizoo.reading.expressions import HOLE, Call
 from apizoo.reading.text.outline import OutlineItem, Path, outline_code, outline_command, outline_tool_call
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import ClientKeyword, Command, HttpRequest, written_as
-from bench.judge.check import Checked, Findings
+from bench.judge.check import Checked, CheckedAnswer
 from bench.judge.check.result import Fault
 from bench.judge.reasons import Reason
 
@@ -25,8 +25,8 @@ _STORED_DAMAGE = re.compile(r"""[=(,:\[{]\s*+(?:\\|[\u2018\u201c])""")
 
 
 class Marker:
-    def __init__(self, findings: Findings) -> None:
-        self._response, self._source = findings.response, findings.part.source
+    def __init__(self, answer: CheckedAnswer) -> None:
+        self._response, self._source = answer.response, answer.part.source
         self._outlines: dict[Span, list[OutlineItem]] = {}
 
     def whole(self, span: Span) -> Span:

@@ -4,26 +4,26 @@ from collections.abc import Iterator
 
 from apizoo.reading.expressions import OPAQUE, Call
 from apizoo.reading.values import show_call
-from bench.judge.check import Checked, Checkers, Findings
+from bench.judge.check import Checked, CheckedAnswer, Checkers
 from bench.judge.check.binding import with_defaults
 from bench.judge.check.hubs import HubChecker
 
 
-def rewrites(checked: Checked, findings: Findings, checkers: Checkers) -> list[tuple[str, str]]:
+def rewrites(checked: Checked, answer: CheckedAnswer, checkers: Checkers) -> list[tuple[str, str]]:
     """Each step that changed it, with its result."""
-    steps = [*_steps(checked, findings, checkers)]
+    steps = [*_steps(checked, answer, checkers)]
     return [step for index, step in enumerate(steps) if index == 0 or step[1] != steps[index - 1][1]]
 
 
-def _steps(checked: Checked, findings: Findings, checkers: Checkers) -> Iterator[tuple[str, str]]:
+def _steps(checked: Checked, answer: CheckedAnswer, checkers: Checkers) -> Iterator[tuple[str, str]]:
     shown, call = checked.shown, checked.call
     if shown is None:
         return
     if call is None:
-        yield f"found in the {findings.part.name}", shown
+        yield f"found in the {answer.part.name}", shown
     else:
-        written = " ".join(findings.response[slice(*findings.part.source.span(*call.span))].split())[:2000]
-        yield f"found in the {findings.part.name}", written
+        written = " ".join(answer.response[slice(*answer.part.source.span(*call.span))].split())[:2000]
+        yield f"found in the {answer.part.name}", written
         yield "resolve imports", (call.hyphenated or call.name) + written[max(0, written.find("(")) :]
         yield "inline constants", shown
         yield from _hub_steps(call, checkers)

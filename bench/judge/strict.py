@@ -10,7 +10,7 @@ from apizoo.reading.answer import Answer, NativeCalls
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.parts import read
 from apizoo.reading.uses import Reading
-from bench.judge.check import Checkers, Findings, check
+from bench.judge.check import CheckedAnswer, Checkers, check
 from bench.judge.expectation import AnyOf, Benchmark, Expectation, Expectations, InDomain, pins_values
 from bench.judge.grade import decide, grade
 from bench.judge.history import own_older, with_history
@@ -120,13 +120,13 @@ class Judge:
         wanted = [own._expectations.of(task) for own, (_, task, _) in zip(judges, answers, strict=True)]
         said = [Answer.of(text, tool_calls) for text, _, tool_calls in answers]
         readings = [*map(Judge._read, judges, said, wanted)]
-        found = [*map(Judge._findings, judges, readings, wanted)]
+        found = [*map(Judge._check_reading, judges, readings, wanted)]
         found = [with_history(each, own._checkers, self._older) for own, each in zip(judges, found, strict=True)]
         return [*map(grade, found, wanted)]
 
-    def check_code(self, reading: Reading) -> Findings:
+    def check_code(self, reading: Reading) -> CheckedAnswer:
         """For what has been read already, and has no task and no verdict."""
-        return with_history(self._findings(reading), self._checkers, self._older)
+        return with_history(self._check_reading(reading), self._checkers, self._older)
 
     def declines(self, answer: str | None, tool_calls: NativeCalls = ()) -> bool:
         """Whether the answer makes no call."""
@@ -138,10 +138,10 @@ class Judge:
         try:
             expectation = own._expectations.of(task)
             reading = own._read(Answer.of(answer), expectation)
-            findings, decision = decide(own._findings(reading, expectation), expectation)
+            checked_answer, decision = decide(own._check_reading(reading, expectation), expectation)
         except (TooComplexError, RecursionError):
             return []
-        return rewrites(decision.checked, findings, own._checkers) if decision.checked else []
+        return rewrites(decision.checked, checked_answer, own._checkers) if decision.checked else []
 
     def api(self, api_id: str) -> Api | None:
         """The documentation of an API that a finding or a reference names, whether or not the catalog lists it."""
@@ -189,10 +189,10 @@ class Judge:
             answer = for_tools(answer, self._offered_by)
         return read(answer)
 
-    def _findings(self, reading: Reading, expectation: Expectation | None = None) -> Findings:
-        findings = check(reading, self._checkers, "all" if isinstance(expectation, AnyOf) else "needed")
+    def _check_reading(self, reading: Reading, expectation: Expectation | None = None) -> CheckedAnswer:
+        checked_answer = check(reading, self._checkers, "all" if isinstance(expectation, AnyOf) else "needed")
         if self._lookups:
             from bench.judge.lookups import revise
 
-            findings = revise(findings, self._checkers, self._lookups, expectation)
-        return findings
+            checked_answer = revise(checked_answer, self._checkers, self._lookups, expectation)
+        return checked_answer

@@ -153,7 +153,8 @@ def _forwarding_calls(node: FunctionNode) -> list[ast.Call] | None:
             handed = [
                 one.value for one in each.keywords if one.arg is None and getattr(one.value, "id", "") == variable
             ]
-            calls += [each] * bool(handed)
+            if handed:
+                calls.append(each)
             understood.update(handed)
             if isinstance(each.func, ast.Attribute) and each.func.attr in _READS_ONE_NAME and _is_text(each.args[:1]):
                 understood.add(each.func.value)

@@ -110,8 +110,12 @@ def public_path(value: Any) -> str:
     if not isinstance(module, str) or not isinstance(name, str) or "<" in name:
         return ""
     parts = module.split(".")
-    owners = [module.lstrip("_")] * (len(parts) == 1) + [".".join(parts[: n + 1]) for n in range(len(parts))]
-    for owner in [*owners, *["_collections_abc"] * (module == "builtins")]:  # it names the views of a dict
+    owners = [".".join(parts[: n + 1]) for n in range(len(parts))]
+    if len(parts) == 1:
+        owners.insert(0, module.lstrip("_"))
+    if module == "builtins":
+        owners.append("_collections_abc")  # it names the views of a dict
+    for owner in owners:
         with suppress(ImportFailedError):
             package = owner.partition(".")[0]
             if (package in sys.modules or is_standard(package)) and load(f"{owner}:{name}") is value:

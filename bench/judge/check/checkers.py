@@ -12,7 +12,7 @@ from apizoo.reading.uses import BrokenCall, Command, Following, Import, Part, Re
 from bench.judge.check.evaluations import as_certain, needs_values
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import broken, check_without_catalog, is_foreign
-from bench.judge.check.result import FAVOUR, Checked, Checker, Depth, Findings, absent, with_faults
+from bench.judge.check.result import FAVOUR, Checked, CheckedAnswer, Checker, Depth, absent, with_faults
 from bench.judge.check.tools import ToolChecker
 from bench.judge.reasons import Reason
 
@@ -82,8 +82,8 @@ def _listed_checkers(catalog: Catalog) -> Iterator[Checker]:
         yield ToolChecker(functions) if catalog.closed else FunctionChecker(catalog)
 
 
-def check(reading: Reading, checkers: Checkers, values: Literal["none", "needed", "all"] = "needed") -> Findings:
-    """The findings of the first part that holds a call; where none does, of the first that uses anything.
+def check(reading: Reading, checkers: Checkers, values: Literal["none", "needed", "all"] = "needed") -> CheckedAnswer:
+    """Checks the first part that holds a call; where none does, the first that uses anything.
 
     `values` says which arguments are followed through the program: "needed" for those that a catalog could refuse.
     """
@@ -92,26 +92,26 @@ def check(reading: Reading, checkers: Checkers, values: Literal["none", "needed"
     # An installed library's checker follows objects itself, and knows what may keep one from a call.
     wanted = Following(checkers.has_routes, follows, receivers=not checkers.installed)
     for part in reading.parts:
-        findings = _findings(reading.response, part, checkers, wanted)
-        if values == "needed" and not follows and (calls := [each.use for each in findings.uses if needs_values(each)]):
-            findings = _findings(reading.response, part, checkers, wanted._replace(values=True, only={*calls}))
-        if findings.part.holds_call or any(is_catalog_call(each) or each.is_broken for each in findings.uses):
-            return findings
-        if findings.uses:
-            fallbacks.append(findings)
-    return min(fallbacks, key=_only_sets_up, default=None) or Findings(reading.response, Part("text", ()), ())
+        answer = _check_part(reading.response, part, checkers, wanted)
+        if values == "needed" and not follows and (calls := [each.use for each in answer.uses if needs_values(each)]):
+            answer = _check_part(reading.response, part, checkers, wanted._replace(values=True, only={*calls}))
+        if answer.part.holds_call or any(is_catalog_call(each) or each.is_broken for each in answer.uses):
+            return answer
+        if answer.uses:
+            fallbacks.append(answer)
+    return min(fallbacks, key=_only_sets_up, default=None) or CheckedAnswer(reading.response, Part("text", ()), ())
 
 
-def _only_sets_up(findings: Findings) -> bool:
-    return all(isinstance(each.use, Command) and each.use.auxiliary for each in findings.uses)
+def _only_sets_up(answer: CheckedAnswer) -> bool:
+    return all(isinstance(each.use, Command) and each.use.auxiliary for each in answer.uses)
 
 
-def _findings(response: str, written: Part, checkers: Checkers, wanted: Following) -> Findings:
+def _check_part(response: str, written: Part, checkers: Checkers, wanted: Following) -> CheckedAnswer:
     part = written.followed(wanted)
-    findings = Findings(response, part, checkers.check(part), checkers.is_whole)
+    answer = CheckedAnswer(response, part, checkers.check(part), checkers.is_whole)
     if part is not written and not wanted.at_defaults:
-        findings.at_defaults = partial(_findings, response, written, checkers, wanted._replace(at_defaults=True))
-    return findings
+        answer.at_defaults = partial(_check_part, response, written, checkers, wanted._replace(at_defaults=True))
+    return answer
 
 
 def is_catalog_call(checked: Checked) -> bool:

@@ -9,7 +9,7 @@ from apizoo.reading.expressions import Expression, dotted_name
 from apizoo.reading.uses import HttpRequest, Import, Part, Use, written_as
 from bench.judge.check.hubs import HubChecker
 from bench.judge.check.language import is_builtin
-from bench.judge.check.result import Checked, Checker, Findings
+from bench.judge.check.result import Checked, CheckedAnswer, Checker
 from bench.judge.check.tools import ToolChecker
 from bench.judge.reasons import Reason
 
@@ -46,12 +46,12 @@ class _Opened:
         return not target or target.root.origin != "unbound" or bool(target.root.star_modules) or is_builtin(target)
 
 
-def in_project(findings: Findings, first_segments: Collection[str]) -> Findings:
+def in_project(answer: CheckedAnswer, first_segments: Collection[str]) -> CheckedAnswer:
     """Less what is the project's own, or goes to another server than that whose paths start with `first_segments`."""
-    uses = [*map(_if_refused, findings.uses)]
+    uses = [*map(_if_refused, answer.uses)]
     unavailable = {each.name: each for each in uses if each.reason in _UNAVAILABLE or each.reason == Reason.OWN}
-    uses = [_by_module(each, findings.part.own_modules, unavailable) for each in uses]
-    return replace(findings, uses=_without_other_servers(uses, first_segments) if first_segments else uses)
+    uses = [_by_module(each, answer.part.own_modules, unavailable) for each in uses]
+    return replace(answer, uses=_without_other_servers(uses, first_segments) if first_segments else uses)
 
 
 def is_refused(checked: Checked) -> bool:

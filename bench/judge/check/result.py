@@ -89,12 +89,12 @@ class Checked:
 
 
 @dataclass(slots=True)
-class Findings:
+class CheckedAnswer:
     response: str
     part: Part  # of the response, which was checked
     uses: Sequence[Checked]
     in_whole_environment: bool = False  # all that it can import is known
-    at_defaults: "Callable[[], Findings] | None" = None  # if nothing that its program leaves open is changed
+    at_defaults: "Callable[[], CheckedAnswer] | None" = None  # if nothing that its program leaves open is changed
 
 
 class Checker(Protocol):

@@ -9,7 +9,7 @@ from apizoo.reading.expressions import HOLE, Call, Expression, Member, Partial, 
 from apizoo.reading.queries import query_language
 from apizoo.reading.uses import Command, HttpRequest, Part
 from bench.judge.check.language import is_builtin, is_foreign, is_own
-from bench.judge.check.result import Checked, Findings
+from bench.judge.check.result import Checked, CheckedAnswer
 from bench.judge.reasons import Reason
 
 _STARTS_A_PROGRAM = re.compile(
@@ -23,12 +23,12 @@ _COMMON_HEADERS = ("authorization", "content-type", "accept", "user-agent")
 _MOST_VALUES = 500
 
 
-def with_unread(findings: Findings) -> Findings:
+def with_unread(answer: CheckedAnswer) -> CheckedAnswer:
     """With an `unchecked` result for each such thing, after the use that carries it."""
-    uses = [result for each in findings.uses for result in (each, *_unread(each))]
-    if keys := [*_keys_read(findings.part)]:
+    uses = [result for each in answer.uses for result in (each, *_unread(each))]
+    if keys := [*_keys_read(answer.part)]:
         uses = sorted([*uses, *keys], key=lambda each: each.use.span.start if each.use.span else 0)
-    return findings if len(uses) == len(findings.uses) else replace(findings, uses=uses)
+    return answer if len(uses) == len(answer.uses) else replace(answer, uses=uses)
 
 
 def _unread(checked: Checked) -> Iterator[Checked]:

@@ -155,7 +155,8 @@ def other_pythons():
 def test_each_python_has_its_own_standard_library(python):
     minor = int(python.parts[-3].split(".")[1])
     program = "import itertools, pathlib\nitertools.pairwise([])\nitertools.batched([], 2)\npathlib.Path().parent.fly()"
-    absent = ["itertools.pairwise"] * (minor < 10) + ["itertools.batched"] * (minor < 12) + ["pathlib.Path.fly"]
+    added_in = {"itertools.pairwise": 10, "itertools.batched": 12}
+    absent = [*(name for name, version in added_in.items() if minor < version), "pathlib.Path.fly"]
     assert faults(Judge(load_catalog(f"env:{python}")), program) == absent
 
 
