@@ -16,7 +16,8 @@ from apizoo.errors import InputError
 
 MAX_DOCUMENT_BYTES = 128 * 2**20
 
-_UNICODE = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be".split()
+_UNICODE = "utf-8 utf-8-sig utf-16 utf-32".split()
+_WIDE_WITHOUT_MARK = "utf-16-le utf-16-be utf-32-le utf-32-be".split()
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")  # as `surrogateescape` keeps a byte that is no character
 _DAMAGED = "the line is damaged, or in another encoding than the rest; mend it, and save the whole file as UTF-8"
 _SAMPLE_BYTES = 16 * 2**20
@@ -54,6 +55,8 @@ def _decoding(stream: "io.BufferedReader[Any]", path: Path | str, newline: str |
     start = stream.peek()
     # Windows-1252 takes nearly any bytes, so it would turn all the UTF-8 beside one damaged line into nonsense.
     encodings = [*_UNICODE, "ascii", "cp1252"] if start.decode(errors="ignore").isascii() else _UNICODE
+    if b"\0" in start[:16]:  # else one line that PowerShell appended would decide for the whole file
+        encodings = [*encodings, *_WIDE_WITHOUT_MARK]
     found = chardet.detect(start, max_bytes=_SAMPLE_BYTES, include_encodings=encodings, no_match_encoding="utf-8")
     encoding = "utf-8" if found["encoding"] in ("ascii", None) else found["encoding"]  # ASCII may go on as UTF-8
     if encoding == "Windows-1252":

@@ -64,7 +64,20 @@ def test_answers_in_two_encodings_are_refused_by_line(cli, name):
     assert "save the whole file as UTF-8" in outcome.err
 
 
-def test_so_are_they_where_the_windows_rows_come_first(cli):
+def test_an_answer_that_was_appended_in_utf16_is_refused_by_its_own_line(cli):
+    *first, last = ANSWERS["answers.jsonl"]
+    Path("answers.jsonl").write_bytes("".join(first).encode() + last.encode("utf-16"))
+    assert "answers.jsonl, line 3: " in score(cli, "answers.jsonl").err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_a_row_that_was_appended_to_a_log_in_a_wide_encoding_harms_no_other(cli, encoding):
+    Path("log.jsonl").write_bytes("".join(map(logged, range(4))).encode() + logged("wide").encode(encoding))
+    cli("score", "--logs", "log.jsonl", "--out", "out")
+    assert [each["verdict"] for each in read_lines("out/samples.jsonl") if not each["error"]] == ["correct"] * 4
+
+
+def test_answers_are_refused_too_where_the_windows_rows_come_first(cli):
     *first, last = ANSWERS["answers.csv"]
     Path("answers.csv").write_bytes("".join(first).encode("cp1252") + last.encode())
     assert "answers.csv, line 2: the byte 0xFC" in score(cli, "answers.csv").err
