@@ -97,9 +97,14 @@ def redacted(text: str, secrets: Iterable[str] = ()) -> str:
     return text
 
 
-def masked(value: _Value) -> _Value:
-    """JSON-like data with a stand-in for each key. It is `value` itself if that holds none."""
-    return _masked(value, _known_keys())
+def masked(value: _Value, keys: Iterable[str] = ()) -> _Value:
+    """JSON-like data with a stand-in for each key, and for each of `keys`. It is `value` itself if that holds none."""
+    return _masked(value, [*_known_keys(), *keys])
+
+
+def keys_shown_by(value: object) -> set[str]:
+    """Those that their shape or their name gives away there. Elsewhere they may stand with no such sign."""
+    return _keys_in(value, ())
 
 
 def masked_each(records: Iterable[_Record]) -> Iterator[_Record]:

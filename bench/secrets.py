@@ -11,6 +11,7 @@ from apizoo.model import Catalog, Task, digest
 from apizoo.secrets import (
     has_stand_in,
     is_issued_key,
+    keys_shown_by,
     masked,
     masked_each,
     names_a_key,
@@ -22,6 +23,7 @@ from apizoo.secrets import (
 __all__ = [
     "command_without_secrets",
     "keep_secret",
+    "keys_shown_by",
     "masked",
     "masked_each",
     "redacted",

@@ -59,7 +59,7 @@ class TurnScorer(Scorer):
             sample["tools_hash"] = turn.tools.hash
             if turn.tools.is_new:
                 sample["tools"] = json.loads(logged)
-        return sample
+        return masked(sample, turn.keys) if turn.keys else sample
 
     def _judgement(self, task: Task, response: str | None, tool_calls: NativeCalls) -> Judgement | None:
         assert isinstance(task, _LoggedTask)

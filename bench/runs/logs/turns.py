@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from hashlib import sha256
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from apizoo import InputError
-from apizoo.conversation import MessageCall
+from apizoo.conversation import Conversation, MessageCall
 from apizoo.formats.logs import Log
+from bench.secrets import keys_shown_by
 from bench.store.folder import RunFolder
 
 _LONGEST_QUESTION = 500
@@ -36,14 +37,18 @@ class LoggedAnswer(NamedTuple):
     conversation: int
     error: str | None  # why the turn could not be read, with its file and line
     tools: Tools | None = None  # None only with an error
+    keys: Collection[str] = ()  # those of its conversation, which it may repeat under any name
 
 
 def logged_answers(log: Log) -> Iterator[LoggedAnswer]:
     seen: set[str] = set()
     last = Tools("", b"", False)
+    conversation, keys = None, set[str]()
     for turn in log.turns():
         error, tools, calls = turn.error, None, [*map(_stored_call, turn.calls)]
         try:
+            if turn.conversation is not conversation:
+                conversation, keys = turn.conversation, _keys_of(turn.conversation)
             if not error:
                 logged = _as_bytes(turn.tools)
                 if logged != last.logged:  # else many turns hold one copy
@@ -55,7 +60,7 @@ def logged_answers(log: Log) -> Iterator[LoggedAnswer]:
         question, text = turn.question[:_LONGEST_QUESTION], turn.text or None
         error = error and f"{log.path}, line {turn.line}: {error}"
         origin = turn.model, turn.line, turn.conversation_number
-        yield LoggedAnswer(turn.id, question, text, calls, turn.finish_reason, *origin, error, tools)
+        yield LoggedAnswer(turn.id, question, text, calls, turn.finish_reason, *origin, error, tools, keys)
 
 
 def stored_answers(run: RunFolder, file: str) -> Iterator[LoggedAnswer]:
@@ -75,6 +80,14 @@ def stored_answers(run: RunFolder, file: str) -> Iterator[LoggedAnswer]:
             reply = sample["response"], sample["tool_calls"], sample["finish_reason"]
             origin = sample.get("model"), sample.get("line", 0), sample.get("conversation", 0)
             yield LoggedAnswer(sample["task_id"], sample["question"], *reply, *origin, error, tools)
+
+
+def _keys_of(conversation: Conversation) -> set[str]:
+    said = [
+        [message.texts, [call.arguments for call in message.calls], [result.content for result in message.results]]
+        for message in conversation.messages
+    ]
+    return keys_shown_by(said)
 
 
 def _stored_call(call: MessageCall) -> dict[str, Any]:

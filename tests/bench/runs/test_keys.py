@@ -44,6 +44,22 @@ def test_keys_in_a_log_reach_no_file(cli):
     assert "FAKE" not in outcome.out + outcome.err
 
 
+@pytest.mark.parametrize(
+    ("shown", "key"),
+    [
+        ({"role": "tool", "content": '{"access_token": "FAKE7d6c5b4a39281706"}'}, "FAKE7d6c5b4a39281706"),
+        ({"role": "system", "content": "Sign in with password='FAKE-pw-77'."}, "FAKE-pw-77"),
+    ],
+)
+def test_a_key_that_one_message_names_is_hidden_where_a_later_turn_repeats_it(cli, shown, key):
+    call = {"type": "tool_use", "name": "log_in", "input": {"mode": key}}
+    messages = [shown, {"role": "user", "content": "Go on."}, {"role": "assistant", "content": [call]}]
+    cli("score", "--logs", write_lines(Path("log.jsonl"), [{"tools": TOOLS, "messages": messages}]), "--out", "out")
+    cli("report", "out", "--out", "report")
+    assert [each["reason"] for each in read_lines("out/samples.jsonl")] == ["unknown_value"]
+    assert leaks("out", "report") == []
+
+
 def test_options_of_any_name_reach_no_file_and_the_run_resumes(cli, serve):
     server = serve(as_scripted)
     options = ["azure_ad_token=FAKE1111", "openai_key=FAKE2222", 'extra_headers={"A-B": "Bearer FAKE"}', "x=FAKE4444"]
