@@ -7,7 +7,12 @@ from apizoo.reading.disowning import IS_GONE, LONGEST_LINE, disowns, words
 from apizoo.reading.excerpt import Span
 from apizoo.reading.fences import FencedBlock, fenced_blocks
 
-_TAKEN_BACK = re.compile(rf"(?i)\s*(?:this|that|the above)(?: \w+)? {IS_GONE}[\w .+]{{0,30}}?(?:[.,;]\s| because)")
+_TAKEN_BACK = re.compile(
+    rf"(?i)\s*(?:but |however, )?(?:this|that|the above)(?: \w+)? "
+    rf"(?:{IS_GONE}[\w .+]{{0,30}}?|(?:does not|doesn't) exist)(?:[.,;]\s| because)"
+    r"|[\s#*]*(?:(?:fixed|corrected)(?: code| version)?|(?:should be|becomes)"
+    r"|(?:change|update|replace|rewrite) (?:it|that) (?:to|with|as)(?: this)?)[\s:*]*\Z"
+)
 _INLINE = re.compile(
     r"(?i)(?:(?:do not|don't|never) (?:write|use|call)|instead of|rather than|avoid|\bnot|unlike) (`[^`\n]+`)"
     rf"|(`[^`\n]+`),? (?:which )?(?:{IS_GONE}|(?:does not|doesn't) exist)"

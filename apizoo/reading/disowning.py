@@ -6,13 +6,14 @@ LONGEST_LINE = 300
 
 _WRONG = "(?:wrong|incorrect|bad|broken|invalid|old|older|outdated|obsolete|deprecated|legacy|removed|previous)"
 _CODE = "(?:way|code|approach|style|syntax|usage|form|spelling|example|pattern|idiom|snippet)s?"
-_API = f"(?:{_CODE}|api|call|method|version|one)"
+_API = f"(?:{_CODE}|api|call|method|version|one|equivalent)"
 _DO_NOT = "(?:do not|don't|never|should not|shouldn't|must not|cannot|can't|can no longer) (?:do|write|use|call|copy)"
 IS_GONE = rf"(?:no longer (?:works?|exists?|runs?|valid|supported)|(?:is|are|was|has been) (?:now )?(?:{_WRONG}|gone))"
+_NO_SUCH_NAME = "(?:attribute|type|import|modulenotfound)error"
 _FAILS = (
     rf"(?:{IS_GONE}|(?:does not|doesn't|will not|won't) (?:work|exist|run)|used to work"
     r"|(?<!n't )(?<!not )(?:fails?|raises? an error)(?= now| today| in | with |$)"
-    r"|(?:raises?|throws?|gives?) (?:an? )?(?:attribute|type|import|modulenotfound)error)"
+    rf"|(?:raises?|throws?|gives?) (?:an? )?{_NO_SUCH_NAME})"
 )
 _WROTE = "(?:write|wrote|written|use|used|call|called|do|did|done|seen?|was|be|like)"
 
@@ -21,7 +22,9 @@ _LABELS = (
     rf"(?:the |an? )?{_WRONG}(?:[ /-]+(?:or |and )?{_WRONG})?(?:[ -](?:[\w.-]+ ){{0,2}}{_API})?(?: was| used to be)?",
     rf"(?:{_WRONG}|{_FAILS}) (?:in|since) [\w. +]*|{_FAILS}(?: any ?more| now)?",
     rf"(?:please |you )?{_DO_NOT}(?: the {_WRONG} .*)?|don't|not (?:like )?this|(?:.* )?what not to (?:do|write)",
-    rf"(?:avoid|instead of|rather than)(?: writing| using| doing| calling)?(?: this| the following| the {_WRONG} .*)?",
+    rf"(?:avoid|instead of|rather than)(?: writing| using| doing| calling)?(?: the {_WRONG} .*)?",
+    rf"(?:avoid|instead of|rather than)(?: writing| using| doing| calling)? (?:this|the following)(?: {_API})?",
+    rf"{_NO_SUCH_NAME}|(?:you (?:might|may) be|it(?: is|'s)) tempt(?:ed|ing) to (?:{_WROTE}|try)(?: this)?",
     r"before(?:(?: [\w.]+)? v?\d[\w.]*)?|before the (?:change|upgrade|migration)",
     r"previously|formerly|(?:replace|change)(?: this)?",
     r"(?:a )?common mistake(?: is(?: to)?(?: writ\w+| this)*)?",
@@ -40,6 +43,9 @@ _POINTS = re.compile(rf"\b(?:this|these|the following|below|such as|here is|here
 _COMMENDS = re.compile(
     r"\b(?:use|prefer|switch|instead(?! of)|new|correct|right|fix\w*|updat\w+|migrat\w+|rewrit\w+|convert\w*|equivalent"
     r"|replac(?:es|ing|ement)|avoids|to avoid|without|unlike|becomes|with this|how to)\b"
+)
+_ONLY_SEEMS_TO_COMMEND = re.compile(
+    rf"{_DO_NOT}|(?:used to|would|could|might|tempt\w+ to) use|versions,? use|{_WRONG} equivalent"
 )
 _ONLY_SOMETIMES = re.compile(
     rf"{_FAILS}.*\b(?:if|when|unless|older|earlier|before)\b|\b(?:if|when|case)\b.*{_FAILS}"
@@ -79,6 +85,4 @@ def words(clause: str) -> str:
 
 
 def _commends(clause: str) -> bool:
-    return bool(
-        _COMMENDS.search(re.sub(rf"{_DO_NOT}|(?:used to|would|could|might) use|versions,? use", "", words(clause)))
-    )
+    return bool(_COMMENDS.search(_ONLY_SEEMS_TO_COMMEND.sub("", words(clause))))
