@@ -16,6 +16,10 @@ _STARTS_A_PROGRAM = re.compile(
     r"subprocess\.(?:run|Popen|call|check_call|check_output|getoutput|getstatusoutput)"
     r"|os\.(?:system|popen|(?:exec|spawn|posix_spawn)\w*)|asyncio\.(?:subprocess\.)?create_subprocess_\w+|pty\.spawn"
 )
+_SENDS_A_REQUEST = re.compile(
+    r"(?:requests|httpx|aiohttp|urllib3|http\.client)(?:[.\w]*(?:Session|Client|Manager|Connection))?"
+    r"\.(?:get|post|put|patch|delete|head|request|stream)|urllib\.request\.url(?:open|retrieve)"
+)
 _RUNS_TEXT = ("exec", "eval", "__import__", "importlib.import_module")
 _PLAIN_DATA = ("data", "obj", "object", "iterable", "mapping", "value", "x")  # first parameters that take any keys
 _ANY_KEY = ("os.environ.", "typing.", "typing_extensions.")
@@ -36,11 +40,14 @@ def _unread(checked: Checked) -> Iterator[Checked]:
     if isinstance(use, HttpRequest) and checked.signature:
         yield from _queries(checked, [use.body, use.query])
         yield from _headers(checked, use)
+    elif checked.is_tool and checked.bound:
+        yield from _queries(checked, [*checked.bound.given.values()])
     elif call and not checked.is_tool and checked.reason is not Reason.COUNTER_EXAMPLE:
         yield from _commands(checked, call)
         if checked.signature and checked.depth:
             yield from _queries(checked, [*call.args, *call.keywords.values()])
             yield from _keys_given(checked)
+            yield from _requests(checked, call)
         elif checked.status == "real":
             yield from _names_in_text(checked, call)
 
@@ -60,6 +67,14 @@ def _commands(checked: Checked, call: Call) -> Iterator[Checked]:
     elif call.name in _RUNS_TEXT:
         explanation = f"the code or the name that {call.name} is given as text was not checked"
         yield _unchecked(checked, Reason.UNREAD_DATA, call.name, explanation)
+
+
+def _requests(checked: Checked, call: Call) -> Iterator[Checked]:
+    """A client's function is real whatever it is told to ask for."""
+    if _SENDS_A_REQUEST.fullmatch(name := (checked.api or "").replace("()", "")):
+        texts = map(_text, (*call.args, *call.keywords.values()))
+        url = next((each for each in texts if "/" in each), name).replace(HOLE, "{}")
+        yield _unchecked(checked, Reason.OFF_CATALOG, url, f"the request that {name} sends was not checked")
 
 
 def _queries(checked: Checked, values: list[Value]) -> Iterator[Checked]:
