@@ -1,9 +1,9 @@
 """What exists and what is asked: catalogs of APIs, and their tasks."""
 
 from apizoo.errors import InputError
-from apizoo.locate import add_catalog, catalog_names, load_catalog
+from apizoo.formats.storage import save_catalog
 from apizoo.model import Api, Catalog, Parameter, Task
-from apizoo.storage import save_catalog
+from apizoo.sources.locate import add_catalog, catalog_names, load_catalog
 
 __all__ = [
     "Api",

@@ -73,7 +73,7 @@ class SourceRow:
 
 @dataclass(frozen=True)
 class Api:
-    """The stored record of any kind of API. `apizoo.entries` has a type for each kind."""
+    """The stored record of any kind of API. `apizoo.kinds.entries` has a type for each kind."""
 
     id: str  # a callee's full name, `METHOD /path`, or a hub resource
     call: str  # a valid call, with variables where values are needed

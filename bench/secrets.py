@@ -1,4 +1,4 @@
-"""Keeping keys out of the engine options and the command that a run stores. Keys in text are `apizoo.secrets`'."""
+"""Keeping keys out of the engine options and the command that a run stores. Keys in text are `apizoo.io.secrets`'."""
 
 import json
 import re
@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from apizoo.model import Catalog, Task, digest
-from apizoo.secrets import (
+from apizoo.io.secrets import (
     has_stand_in,
     is_issued_key,
     keys_shown_by,
@@ -19,6 +18,7 @@ from apizoo.secrets import (
     remember_secrets,
     restored,
 )
+from apizoo.model import Catalog, Task, digest
 
 __all__ = [
     "command_without_secrets",

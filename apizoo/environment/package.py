@@ -11,8 +11,8 @@ from apizoo.environment.interpreter import Interpreter, find_python
 from apizoo.environment.worker.libraries.facts import CUSTOMARY_ALIASES
 from apizoo.environment.worker.questions import LibraryError, Presence, Questions
 from apizoo.errors import InputError
+from apizoo.kinds.functions import own_call
 from apizoo.model import Api, Catalog, Installation, Note, Parameter, Shape, digest
-from apizoo.signature import own_call
 
 logger = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from importlib.metadata import Distribution
 
 from packaging.utils import canonicalize_name
 
-from apizoo.import_names import in_namespace, listed_modules, prefixes
+from apizoo.catalogs.import_names import in_namespace, listed_modules, prefixes
 
 _CODE = (".py", ".so", ".pyd")
 _STRAYS = ("test", "tests", "docs", "examples", "scripts", "benchmarks")

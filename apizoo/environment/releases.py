@@ -18,10 +18,10 @@ from packaging.specifiers import Specifier
 from packaging.utils import canonicalize_name, canonicalize_version
 from packaging.version import InvalidVersion, Version
 
+from apizoo.catalogs.import_names import in_namespace, listed_distribution, listed_modules
 from apizoo.environment.release_modules import provided_modules
 from apizoo.environment.uv_command import run_uv
 from apizoo.errors import InputError
-from apizoo.import_names import in_namespace, listed_distribution, listed_modules
 from apizoo.io.files import write_text
 from apizoo.io.home import cache_folder
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from apizoo.errors import InputError
 from apizoo.formats.hub_loaders import learn_loaders
-from apizoo.hub_rules import HubRules, is_placeholder, read_hub_calls
 from apizoo.io.records import FileRecord, read_records
+from apizoo.kinds.hubs import HubRules, is_placeholder, read_hub_calls
+from apizoo.kinds.row_mending import mend_call
 from apizoo.model import Api, Catalog, Hub, Note, Resource, SourceRow, Task
 from apizoo.reading.expressions import Call
 from apizoo.reading.uses import Command
-from apizoo.row_mending import mend_call
 
 _Identity = tuple[Resource, ...]
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from apizoo.formats.discriminators import Discriminators
 from apizoo.formats.json_schema import Schema, listed, mapping
 from apizoo.formats.references import References
-from apizoo.json_types import TYPES, type_name
+from apizoo.kinds.tools import TYPES, type_name
 
 _ONE_SCHEMA = """items additionalItems contains additionalProperties unevaluatedProperties unevaluatedItems
     propertyNames not if then else""".split()

@@ -13,11 +13,11 @@ from apizoo.formats.hub_rows import is_hub_rows, read_hub_rows
 from apizoo.formats.openapi import is_openapi, read_openapi
 from apizoo.formats.postman import is_postman, read_postman
 from apizoo.formats.repeated_keys import join_repeated
+from apizoo.formats.storage import is_stored_catalog, read_stored_catalog
 from apizoo.formats.tools import is_tool_list, read_tools
 from apizoo.io.sheets import is_workbook
 from apizoo.model import Catalog
 from apizoo.reading.limits import TooComplexError
-from apizoo.storage import is_stored_catalog, read_stored_catalog
 
 _READERS: list[tuple[Callable[[Any], bool], Callable[[Any, Path], Catalog]]] = [
     (is_stored_catalog, read_stored_catalog),

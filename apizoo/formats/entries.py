@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl
 
-from apizoo.entries import read_id
+from apizoo.formats.merging import combined, merged
 from apizoo.formats.written_calls import Link, read_chain
-from apizoo.merging import combined, merged
+from apizoo.kinds.entries import read_id
+from apizoo.kinds.functions import keyword_arguments, own_call
+from apizoo.kinds.routes import OPEN_BODY, PATH_PARAMETER, route_api, route_key, template_path
 from apizoo.model import Api, Catalog, Note, Parameter, Task
 from apizoo.reading.expressions import Member, links
 from apizoo.reading.http import HTTP_METHODS
-from apizoo.routes import OPEN_BODY, PATH_PARAMETER, route_api, route_key, template_path
-from apizoo.signature import keyword_arguments, own_call
 
 _REQUEST = re.compile(
     rf"(?:(?P<method>{'|'.join(HTTP_METHODS)})\s+|(?=/|https?://))(?P<server>https?://[^/\s]+)?(?P<target>.*)",

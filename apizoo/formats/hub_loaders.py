@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from apizoo.hub_rules import HubRules
+from apizoo.kinds.hubs import HubRules
 from apizoo.model import Catalog, Hub, Loader
 from apizoo.reading.expressions import Call
 from apizoo.reading.uses import Command

@@ -5,10 +5,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from apizoo.catalogs.data import HUBS, blank_hub, hub_marks
 from apizoo.formats.apibench import read_apibench
 from apizoo.io.records import read_records
 from apizoo.model import Catalog, Hub
-from apizoo.shipped_data import HUBS, blank_hub, hub_marks
 
 
 def is_hub_rows(document: Any) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from apizoo.json_types import TYPES, type_name
+from apizoo.kinds.tools import TYPES, type_name
 from apizoo.model import Parameter, Shape
 
 Schema = dict[str, Any]

@@ -13,12 +13,12 @@ from apizoo.errors import InputError
 from apizoo.formats.bundling import Bundler
 from apizoo.formats.flags import mend_flags
 from apizoo.formats.json_schema import SchemaReader, listed, mapping, pruned
+from apizoo.formats.merging import merged
 from apizoo.formats.openapi_inputs import Inputs, Spec
 from apizoo.formats.references import References
 from apizoo.formats.text import plain_text
-from apizoo.merging import merged
+from apizoo.kinds.routes import CLIENT_METHODS, PATH_PARAMETER, route_api
 from apizoo.model import Api, Catalog, Note, NoteAction, Parameter
-from apizoo.routes import CLIENT_METHODS, PATH_PARAMETER, route_api
 
 _METHODS = (*CLIENT_METHODS, "TRACE", "QUERY")
 _ABOUT_A_PATH = ("summary", "description", "servers", "parameters", "additionalOperations")

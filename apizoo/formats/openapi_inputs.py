@@ -12,8 +12,8 @@ from apizoo.formats.json_schema import Schema, SchemaReader, listed, mapping
 from apizoo.formats.path_spans import has_example_with_slash, stated_span
 from apizoo.formats.references import References
 from apizoo.formats.text import plain_text
+from apizoo.kinds.routes import OPEN_BODY, parameter_key, path_names
 from apizoo.model import Location, NoteAction, Operation, Parameter, Shape
-from apizoo.routes import OPEN_BODY, parameter_key, path_names
 
 _LOCATIONS: dict[str, Location] = {"path": "path", "query": "query", "formdata": "body"}
 _ANY_QUERY = Parameter("query", kind="var_keyword", location="query")

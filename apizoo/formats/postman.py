@@ -9,9 +9,9 @@ from urllib.parse import parse_qsl
 
 from apizoo.formats.json_schema import listed, mapping
 from apizoo.formats.text import plain_text
+from apizoo.kinds.routes import OPEN_BODY, route_api, route_key, template_path
 from apizoo.model import Catalog, Note, Operation, Parameter
 from apizoo.reading.http import read_json
-from apizoo.routes import OPEN_BODY, route_api, route_key, template_path
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")
 _BASE = re.compile(r"(?:[^/]*://)?[^/]*")

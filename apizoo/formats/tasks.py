@@ -98,8 +98,8 @@ def _with_tool_fields(task: Task, record: FileRecord, history: Any) -> Task:
         return task
     from apizoo.formats.histories import read_history
     from apizoo.formats.task_tools import read_task_tools, read_wanted_calls
+    from apizoo.kinds.wanted_calls import reference_text
     from apizoo.messages.fields import UnreadableError
-    from apizoo.wanted_calls import reference_text
 
     try:
         if tools is not None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from apizoo.formats.flags import mend_flags
 from apizoo.formats.json_schema import Schema
-from apizoo.json_types import type_name
+from apizoo.kinds.tools import type_name
 
 _SCHEMA_KEYS = "parameters inputSchema input_schema parametersJsonSchema parameters_json_schema arguments".split()
 _ABOUT_PARAMETERS = re.compile(r"param|arg|input|schema|signature", re.IGNORECASE)

@@ -8,9 +8,9 @@ from typing import Any
 
 from apizoo.formats.json_schema import Schema, SchemaReader, follow_pointer
 from apizoo.formats.tool_schemas import UnreadShapeError, tool_schema
+from apizoo.kinds.functions import own_call
+from apizoo.kinds.tools import UNREAD_PARAMETERS
 from apizoo.model import Api, Catalog, Note, Parameter
-from apizoo.signature import own_call
-from apizoo.unread import UNREAD_PARAMETERS
 
 logger = logging.getLogger(__name__)
 

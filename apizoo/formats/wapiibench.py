@@ -10,9 +10,9 @@ from apizoo.errors import InputError
 from apizoo.formats.documents import read_document
 from apizoo.formats.openapi import is_openapi, read_openapi
 from apizoo.io.files import parse_json, read_text
+from apizoo.kinds.functions import variable_for
+from apizoo.kinds.routes import PATH_PARAMETER
 from apizoo.model import Api, Catalog, Parameter, Shape, Task
-from apizoo.routes import PATH_PARAMETER
-from apizoo.signature import variable_for
 
 _WORD = re.compile(r"[^\W_]+")
 _PLACEHOLDER = re.compile(r"<([\w ]+)>")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from apizoo import Api, Catalog, InputError, Task
 from apizoo.environment.prominence import by_prominence
-from apizoo.signature import own_call
+from apizoo.kinds.functions import own_call
 from bench.catalogs.diff import diff_catalogs
 from bench.catalogs.release_diff import FATES, spellings
 from bench.judge.pairing import ALL_LEFT_OUT

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from apizoo import InputError, Task
-from apizoo.entries import Route
+from apizoo.kinds.entries import Route
 from apizoo.model import Parameter
 from apizoo.reading.expressions import Value
 from apizoo.reading.values import is_known, show

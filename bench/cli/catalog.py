@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from apizoo import Catalog, InputError, add_catalog, catalog_names, load_catalog, save_catalog
 from apizoo.formats.tasks import write_task_file
-from apizoo.locate import stored_path
+from apizoo.sources.locate import stored_path
 from bench.cli.model_options import BackendOption, BaseUrlOption, EngineOption, open_model
 from bench.cli.output import INCOMPLETE, JsonOption, PythonOption, TasksOption, say, say_json, show_table, warn
 from bench.cli.parsing import Argument, Option
@@ -171,7 +171,7 @@ def _facts(catalog: Catalog) -> dict[str, Any]:
 
 def _describe_drift(as_json: bool) -> None:
     """Its APIs are not counted, since that would install its libraries."""
-    from apizoo.drift import outline, read_libraries
+    from apizoo.sources.drift import outline, read_libraries
 
     catalog = outline()
     rows = [

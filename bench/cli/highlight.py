@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 
-from apizoo.secrets import masked
+from apizoo.io.secrets import masked
 from bench.cli.output import one_line, say, without_commands
 
 

@@ -9,7 +9,7 @@ import warnings
 from types import TracebackType
 from typing import Annotated, Any
 
-from apizoo.secrets import masked, redacted
+from apizoo.io.secrets import masked, redacted
 from bench.cli.parsing import Option
 from bench.reports.tables import printable
 

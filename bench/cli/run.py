@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from apizoo.locate import grid_sources
+from apizoo.sources.locate import grid_sources
 from bench.cli.gates import MaxHallucinationOption, MaxUncheckedOption, read_gate
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.model_options import (

@@ -4,7 +4,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 from apizoo import InputError
-from apizoo.secrets import masked
+from apizoo.io.secrets import masked
 from bench.cli.lookup_options import HubUrlOption, IndexUrlOption, LookUpOption, open_lookups
 from bench.cli.output import INCOMPLETE, JsonOption, json_text, say, say_annotation, say_json, warn
 from bench.cli.parsing import Argument, Option

@@ -5,9 +5,9 @@ import re
 import string
 from collections import defaultdict
 
+from apizoo.kinds.functions import variable_for
+from apizoo.kinds.routes import PATH_PARAMETER
 from apizoo.model import Catalog, Shape
-from apizoo.routes import PATH_PARAMETER
-from apizoo.signature import variable_for
 from bench.grammar.gbnf import Grammar, Production, character, one_of, optional, repeat, sequence
 
 _LONGEST_TEXT = 48

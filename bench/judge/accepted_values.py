@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
 
+from apizoo.kinds.wanted_calls import accepted_values
 from apizoo.model import LEFT_OUT, Parameter
 from apizoo.reading.expressions import Expression, Value
 from apizoo.reading.values import show
-from apizoo.wanted_calls import accepted_values
 from bench.judge.check.binding import Bound, defaults_of
 from bench.judge.check.result import Fault
 from bench.judge.check.spellings import alike, unquoted

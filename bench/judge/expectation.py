@@ -5,16 +5,16 @@ from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from apizoo.entries import HubEntry, Route, entry_of
 from apizoo.errors import InputError
+from apizoo.kinds.entries import HubEntry, Route, entry_of
+from apizoo.kinds.row_mending import Mending, mend_call, mending_for
+from apizoo.kinds.wanted_calls import name_and_values, reference_arguments
 from apizoo.model import Catalog, Task, WantedCall
 from apizoo.reading.code import read_code
 from apizoo.reading.expressions import Call, Expression, Member, links
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import Import, Part, Reading, written_as
-from apizoo.row_mending import Mending, mend_call, mending_for
-from apizoo.wanted_calls import name_and_values, reference_arguments
 from bench.judge.accepted_values import AcceptedValues
 from bench.judge.check import Checked, Checkers, check
 from bench.judge.check.language import METHODS_OF_VALUES, is_foreign

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from apizoo.entries import Function
+from apizoo.kinds.entries import Function
+from apizoo.kinds.functions import show_signature
 from apizoo.reading.excerpt import Span
 from apizoo.reading.uses import Import
-from apizoo.signature import show_signature
 from bench.judge.check import Checked, CheckedAnswer
 from bench.judge.check.evaluations import once_each
 from bench.judge.check.result import Change, Fault, dotted_keys

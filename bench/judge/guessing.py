@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from apizoo.entries import Route
+from apizoo.kinds.entries import Route
 from apizoo.reading.excerpt import Span
 from apizoo.reading.uses import Import
 from apizoo.reading.values import show_call

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from apizoo.hub_rules import Load
+from apizoo.kinds.hubs import Load
 from apizoo.reading.expressions import Call
 from apizoo.reading.uses import Import
 from bench.judge.check import Checked, CheckedAnswer, Checkers

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from apizoo.entries import Function, Route
+from apizoo.kinds.entries import Function, Route
 from apizoo.reading.excerpt import Span
 from apizoo.reading.expressions import Member
 from apizoo.reading.values import is_known

@@ -84,7 +84,7 @@ class Judge:
             return self
         tools, judge = self._last
         if tools is not task.tools:
-            from apizoo.own_tools import tools_catalog
+            from apizoo.sources.own_tools import tools_catalog
 
             judge = Judge(tools_catalog(task.tools))
             judge._offered_by = Task("", "", (), tools=task.tools, language=task.language)

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self
 from apizoo import Catalog, load_catalog
 from apizoo.environment.choosing import ChosenPython, choose_interpreter, standard_library
 from apizoo.environment.project import OwnModules, scanned_trees
-from apizoo.locate import source_parts
 from apizoo.reading.code import read_code
 from apizoo.reading.excerpt import Span
 from apizoo.reading.files import read_source
@@ -19,6 +18,7 @@ from apizoo.reading.files.source import SourceFile, UnreadError
 from apizoo.reading.files.uses import read_uses
 from apizoo.reading.limits import TooComplexError
 from apizoo.reading.uses import HttpRequest, Import, Reading, Use
+from apizoo.sources.locate import source_parts
 from bench.judge.check import Checked
 from bench.judge.check.in_files import in_project, is_refused
 from bench.judge.check.unread import with_unread

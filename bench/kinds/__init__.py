@@ -3,7 +3,7 @@
 Their checkers are the judge's, which depends on nothing here.
 """
 
-from apizoo.entries import Entry, Function, HubEntry, Route, Tool, entry_of
+from apizoo.kinds.entries import Entry, Function, HubEntry, Route, Tool, entry_of
 from apizoo.model import Api
 from bench.kinds.base import ApiKind
 from bench.kinds.functions import FunctionKind

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from apizoo.errors import InputError
+from apizoo.kinds.functions import show_parameter
 from apizoo.model import Api, Task
-from apizoo.signature import show_parameter
 from bench.grammar.gbnf import Production
 from bench.grammar.values import ValueRules
 from bench.kinds.schemas import object_schema

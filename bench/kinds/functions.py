@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from apizoo.entries import read_id
+from apizoo.kinds.entries import read_id
 from apizoo.model import Api, Parameter
 from apizoo.reading.expressions import dotted_name
 from apizoo.reading.python.odd_names import is_plain_name

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from apizoo.kinds.functions import variable_for
+from apizoo.kinds.routes import CLIENT_METHODS, PATH_PARAMETER, fields_by_argument, route_key, with_variables
 from apizoo.model import Parameter
-from apizoo.routes import CLIENT_METHODS, PATH_PARAMETER, fields_by_argument, route_key, with_variables
-from apizoo.signature import variable_for
 from bench.grammar.gbnf import Part, Production, optional, separated, sequence
 from bench.grammar.values import ValueRules
 from bench.kinds.base import ApiKind

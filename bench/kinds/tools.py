@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from apizoo.json_types import TYPES, type_name
+from apizoo.kinds.tools import TYPES, type_name
 from bench.kinds.functions import FunctionKind
 
 _SCHEMAS = """items prefixItems additionalItems contains additionalProperties unevaluatedProperties unevaluatedItems

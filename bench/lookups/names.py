@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from packaging.utils import canonicalize_name
 
-from apizoo.import_names import in_namespace, is_hosted, is_standard, listed_distribution, looks_own, prefixes
+from apizoo.catalogs.import_names import in_namespace, is_hosted, is_standard, listed_distribution, looks_own, prefixes
 
 _MODULE = re.compile(r"[A-Za-z](?:\w{0,78}[A-Za-z0-9])?(?:\.[A-Za-z]\w{0,78}(?<!_)\b){0,2}(?=\.|\Z)", re.ASCII)
 _PROJECT = re.compile(r"[\"']?([A-Za-z0-9][\w.-]{0,78}[A-Za-z0-9])(?=$|[\[=<>~!\"'.,])", re.ASCII)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
 
-from apizoo.wanted_calls import calls_as_python
+from apizoo.kinds.wanted_calls import calls_as_python
 from bench.models.messages import Message
 
 

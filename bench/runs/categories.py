@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from apizoo.bfcl import categories
+from apizoo.sources.bfcl import categories
 from bench.store.format import BfclFigures, CategoryFigures
 
 _SIMPLE = ("simple_python", "simple_java", "simple_javascript")

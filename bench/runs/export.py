@@ -7,9 +7,9 @@ from typing import Any
 
 from apizoo import InputError, load_catalog
 from apizoo.io.files import replacing, write_text
+from apizoo.io.secrets import has_stand_in
 from apizoo.messages.calls import decode_call
 from apizoo.reading.answer import Answer
-from apizoo.secrets import has_stand_in
 from bench.secrets import with_task_keys
 from bench.store.folder import RunFolder, find_runs
 from bench.store.format import Sample
@@ -67,7 +67,7 @@ def _gorilla(run: RunFolder) -> Path:
 
 def _bfcl(run: RunFolder) -> Path:
     """As BFCL's checker reads them: a file for each category, in the folder that chooses the right decoder."""
-    from apizoo.bfcl import category_of
+    from apizoo.sources.bfcl import category_of
 
     settings = run.manifest()["settings"]
     model, is_native = settings["model"], settings.get("tools", False)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from apizoo import Api, Catalog, Task
-from apizoo.own_tools import pooled_apis, pooled_tools
+from apizoo.sources.own_tools import pooled_apis, pooled_tools
 from bench.prompts.documentation import as_tool
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from apizoo import InputError
+from apizoo.catalogs.data import HUBS, hub_marks
 from apizoo.formats.responses import RecordedAnswer, read_responses
-from apizoo.shipped_data import HUBS, hub_marks
 from bench.runs.suite import OWN_TOOLS, Suite
 from bench.store.format import Sample
 
@@ -113,7 +113,7 @@ class _Ids:
     def __contains__(self, task_id: object) -> bool:
         if task_id in self._suite.tasks:
             return True
-        from apizoo.bfcl import category_of
+        from apizoo.sources.bfcl import category_of
 
         kind, _, category = self._suite.catalog.name.partition("/")
         is_other = kind == "bfcl" and category != "" and category_of(str(task_id)) not in (None, category)
@@ -138,7 +138,7 @@ def _model_folder(file: Path) -> Path:
 def _single_turn(path: Path, files: list[Path]) -> tuple[Path, ...]:
     if files == [path]:
         return (path,)
-    from apizoo.bfcl import categories
+    from apizoo.sources.bfcl import categories
 
     named = {file: _BFCL_NAME.sub(r"\g<category>", file.stem) for file in files}
     if others := sorted({*named.values()} - {*categories()}):

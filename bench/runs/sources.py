@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from apizoo import Catalog
-from apizoo.locate import source_parts, without_servers
+from apizoo.sources.locate import source_parts, without_servers
 
 _ENVIRONMENT = "env:"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from apizoo import Catalog
+from apizoo.io.secrets import masked, masked_each
 from apizoo.reading.files.source import UnreadError
-from apizoo.secrets import masked, masked_each
 from bench.judge.workspace import Workspace
 from bench.progress import Progress
 from bench.scanning.decoding import text_of, unreadable

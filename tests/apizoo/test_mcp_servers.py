@@ -15,7 +15,7 @@ import uvicorn
 from starlette.responses import Response
 
 from apizoo import InputError, load_catalog
-from apizoo.locate import grid_sources, source_parts, without_servers
+from apizoo.sources.locate import grid_sources, source_parts, without_servers
 from bench import Judge
 from support import mcp_server
 from support.data import read_csv, write_json

@@ -5,7 +5,7 @@ import string
 
 import pytest
 
-from apizoo.secrets import masked, redacted, restored
+from apizoo.io.secrets import masked, redacted, restored
 
 CHANCE = random.Random(0)
 

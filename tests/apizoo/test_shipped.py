@@ -6,9 +6,9 @@ import pkgutil
 import pytest
 
 from apizoo import Catalog, InputError, catalog_names, load_catalog
-from apizoo.built_cache import build_once
 from apizoo.io import download
 from apizoo.io.home import cache_folder
+from apizoo.sources.built_cache import build_once
 from bench import validate_catalog
 from support.data import HUBS, SHARED, judge_for, needs_shared, read_lines
 from support.server import Raw

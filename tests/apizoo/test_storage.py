@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from apizoo import InputError, add_catalog, catalog_names, load_catalog, save_catalog
+from apizoo.formats.storage import FORMAT_VERSION
 from apizoo.io.home import catalog_folder
-from apizoo.storage import FORMAT_VERSION
 from bench import Judge
 from support.data import FIXTURES, ROOT, write_json
 from support.specs import body, fields, ref, spec

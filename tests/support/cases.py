@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 import bench
 from apizoo import Task, load_catalog
-from apizoo.locate import source_parts
+from apizoo.sources.locate import source_parts
 from support.data import ROOT, judge_for, needs_shared
 from support.environments import real_environment, real_judge, toy_environment
 from support.scanning import write

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from apizoo.entries import Function, Route
+from apizoo.kinds.entries import Function, Route
+from apizoo.kinds.functions import own_call
 from apizoo.model import Parameter, Shape
 from apizoo.reading.expressions import Call, Tuple, Value
 from apizoo.reading.python.program import default_value
 from apizoo.reading.uses import Use
 from apizoo.reading.values import is_known, same_value, show
-from apizoo.signature import own_call
 from bench.judge.check.binding import Bound
 from bench.judge.check.result import Checked, Depth, Fault, Path, dotted_keys, faulty, guarded
 from bench.judge.check.spellings import alike

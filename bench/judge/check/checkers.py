@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from apizoo.entries import Function, Route, entry_of
+from apizoo.kinds.entries import Function, Route, entry_of
 from apizoo.model import Catalog
 from apizoo.reading.expressions import Call, Member, dotted_name
 from apizoo.reading.tools.call import ToolCall

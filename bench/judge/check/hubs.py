@@ -4,14 +4,14 @@ import sys
 from collections import defaultdict
 from functools import cached_property
 
-from apizoo.entries import HubEntry, entry_of
-from apizoo.hub_rules import HubRules, Load, is_placeholder, read_hub_calls
+from apizoo.kinds.entries import HubEntry, entry_of
+from apizoo.kinds.hubs import HubRules, Load, is_placeholder, read_hub_calls
+from apizoo.kinds.row_mending import mend_call
 from apizoo.model import Catalog, Hub, Resource
 from apizoo.reading.expressions import Call, Expression
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import Command, Import, Part, Use, written_as
 from apizoo.reading.values import show_call
-from apizoo.row_mending import mend_call
 from bench.judge.check.language import is_builtin, is_own
 from bench.judge.check.result import Checked, Depth, Fault, absent, faulty, guarded, is_guarded
 from bench.judge.check.tools import as_call

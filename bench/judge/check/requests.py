@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from apizoo.entries import Route
+from apizoo.kinds.entries import Route
 from apizoo.reading.expressions import HOLE, Expression
 from apizoo.reading.uses import HttpRequest, Part
 from bench.judge.check.client_keywords import keyword_faults

@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
-from apizoo.entries import Function, HubEntry, Route
+from apizoo.kinds.entries import Function, HubEntry, Route
 from apizoo.reading.expressions import Call, Expression, Member, links
 from apizoo.reading.uses import Part, Use, show_use, written_as
 from bench.judge.check.binding import Bound

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from apizoo.entries import Route
+from apizoo.kinds.entries import Route
+from apizoo.kinds.routes import parameter_key
 from apizoo.model import Operation, Parameter
 from apizoo.reading.expressions import HOLE, Name, Value
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import HttpRequest, Use
 from apizoo.reading.values import is_known, show
-from apizoo.routes import parameter_key
 from bench.judge.check.arguments import ValueCheck, check_arguments, is_default, shape_faults, type_fault
 from bench.judge.check.binding import Bound, bind
 from bench.judge.check.result import Checked, Fault

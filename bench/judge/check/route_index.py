@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from apizoo.entries import Route
+from apizoo.kinds.entries import Route
+from apizoo.kinds.routes import PATH_PARAMETER
 from apizoo.reading.expressions import HOLE
-from apizoo.routes import PATH_PARAMETER
 
 _ORIGIN = re.compile(r"(?:[^/]*://|//)([^/]*)(.*)|([\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)(/.*|)", re.DOTALL)
 _PLACEHOLDER_BASE = re.compile(r"^(?:https?://)?[A-Z]+(?:_[A-Z0-9]+)+(?=/)")  # as in `API_URL/pets`

@@ -5,12 +5,12 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from apizoo.entries import Route
+from apizoo.kinds.entries import Route
+from apizoo.kinds.routes import PATH_PARAMETER, path_names
 from apizoo.reading.clients import is_on_client
 from apizoo.reading.expressions import HOLE, Expression
 from apizoo.reading.tools.call import ToolCall
 from apizoo.reading.uses import Command, HttpRequest, Use
-from apizoo.routes import PATH_PARAMETER, path_names
 from bench.judge.check.result import Checked, Depth, absent
 from bench.judge.check.route_arguments import RouteArguments
 from bench.judge.check.route_index import PathMatch, RouteIndex, split_url

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from apizoo.entries import Function, Route
+from apizoo.kinds.entries import Function, Route
+from apizoo.kinds.tools import UNREAD_PARAMETERS
 from apizoo.model import Parameter, Shape
 from apizoo.reading.expressions import Call, Expression, Name, Value, dotted
 from apizoo.reading.python.program import read_value
@@ -15,7 +16,6 @@ from apizoo.reading.tools.elements import are_items, fields_of
 from apizoo.reading.tools.values import JSON_WORDS
 from apizoo.reading.uses import Part, Use, written_as
 from apizoo.reading.values import is_known
-from apizoo.unread import UNREAD_PARAMETERS
 from bench.judge.check.arguments import ValueCheck, check_arguments, has_type, is_default
 from bench.judge.check.binding import bind
 from bench.judge.check.language import is_builtin, is_own

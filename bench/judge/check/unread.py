@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from apizoo.entries import Function
+from apizoo.kinds.entries import Function
 from apizoo.reading.expressions import HOLE, Call, Expression, Member, Partial, Value, dotted_name
 from apizoo.reading.queries import query_language
 from apizoo.reading.uses import Command, HttpRequest, Part

@@ -6,7 +6,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from apizoo.json_types import type_name
+from apizoo.kinds.tools import type_name
 from apizoo.reading.expressions import Name
 from apizoo.reading.python.syntax import parse as parse_python
 from bench.judge.source_text.syntax import descendants, operands, parse, text_of

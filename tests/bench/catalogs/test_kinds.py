@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from apizoo import load_catalog
-from apizoo.entries import Entry
+from apizoo.kinds.entries import Entry
 from bench.judge import Judge
 from bench.kinds import KINDS, kind_of
 from support.data import ROOT

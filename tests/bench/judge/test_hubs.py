@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apizoo.row_mending import mend_call
+from apizoo.kinds.row_mending import mend_call
 from support.data import HUBS, SHARED, judge_for, needs_shared, read_csv, recorded
 
 pytestmark = needs_shared

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
-from apizoo.entries import Function, entry_of
 from apizoo.environment.interpreter import View
 from apizoo.environment.worker.questions import Acceptance, Overloads, Questions
 from apizoo.environment.worker.types import Type
+from apizoo.kinds.entries import Function, entry_of
+from apizoo.kinds.functions import own_call
 from apizoo.model import Api, Catalog, Parameter, Shape
 from apizoo.reading.expressions import Call, Member, Value, dotted
 from apizoo.reading.uses import Use
 from apizoo.reading.values import may_be_text
-from apizoo.signature import own_call
 from bench.judge.check.arguments import check_arguments
 from bench.judge.check.binding import Bound, bind
 from bench.judge.check.result import Checked

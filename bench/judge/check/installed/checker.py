@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from apizoo.entries import Function
 from apizoo.environment.interpreter import Interpreter, View
 from apizoo.environment.worker.questions import LibraryError, Presence
 from apizoo.environment.worker.types import UNKNOWN, Type, Types, without_none
+from apizoo.kinds.entries import Function
 from apizoo.model import Api, Catalog
 from apizoo.reading.expressions import Call, Expression, Member, Name, dotted, dotted_name
 from apizoo.reading.flow import OwnClass, OwnFunction

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from typing import Any
 
-from apizoo.entries import Function, entry_of, read_id
 from apizoo.environment.worker.questions import Questions
 from apizoo.environment.worker.types import ANYTHING, Type, Types
+from apizoo.kinds.entries import Function, entry_of, read_id
 from apizoo.model import Catalog
 from apizoo.reading.expressions import Call, Member, links
 from bench.judge.check.names.namespace import BUILTINS

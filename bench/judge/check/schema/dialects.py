@@ -13,7 +13,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT3, DRAFT4, DRAFT6, DRAFT7, DRAFT202012, specification_with
 
-from apizoo.json_types import TYPES, type_name
+from apizoo.kinds.tools import TYPES, type_name
 from bench.judge.check.arguments import has_type
 
 if TYPE_CHECKING:

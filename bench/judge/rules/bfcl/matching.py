@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from apizoo.json_types import type_name
+from apizoo.kinds.tools import type_name
+from apizoo.kinds.wanted_calls import name_and_values
 from apizoo.model import LEFT_OUT, Task
 from apizoo.reading.tools import Untyped
 from apizoo.reading.values import show
-from apizoo.wanted_calls import name_and_values
 from bench.judge.pins import Departure
 from bench.judge.reasons import Reason
 from bench.judge.rules.bfcl.python_calls import Call

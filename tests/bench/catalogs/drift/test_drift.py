@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from apizoo import Api, Task, load_catalog
-from apizoo.drift import read_libraries
 from apizoo.environment.releases import install_release
+from apizoo.sources.drift import read_libraries
 from bench import Judge
 from bench.catalogs.leaks import leaked_name
 from bench.runs.retrieval import retrieve_for

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from apizoo import InputError, load_catalog
-from apizoo.drift import read_libraries
+from apizoo.sources.drift import read_libraries
 from support.data import ROOT
 
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from apizoo.errors import InputError
+from apizoo.formats.storage import read_stored_catalog, save_catalog
 from apizoo.formats.tasks import read_tasks
 from apizoo.io.files import parse_json, read_text
 from apizoo.io.home import catalog_folder
-from apizoo.joining import joined
-from apizoo.mcp_servers.spelling import PREFIX as MCP
-from apizoo.mcp_servers.spelling import rejoined
 from apizoo.model import Catalog, Task
-from apizoo.shipped import load_shipped, shipped_names
-from apizoo.storage import read_stored_catalog, save_catalog
+from apizoo.sources.joining import joined
+from apizoo.sources.mcp_servers.spelling import PREFIX as MCP
+from apizoo.sources.mcp_servers.spelling import rejoined
+from apizoo.sources.shipped import load_shipped, shipped_names
 
 DEFAULT_CATALOG = "starter"
 
@@ -58,7 +58,7 @@ def load_catalog(
 
 
 def _of_own_tools(path: str | Path | None, tasks: Sequence[Task] = ()) -> Catalog:
-    from apizoo.own_tools import pooled_catalog
+    from apizoo.sources.own_tools import pooled_catalog
 
     if path is None:
         raise InputError("give a catalog, or tasks that have their own tools")
@@ -120,7 +120,7 @@ def without_servers(source: str) -> str:
     """`source` with the file of each MCP server's tools in place of its command or URL, which may hold a secret."""
     if MCP not in source:
         return source
-    from apizoo.mcp_servers.catalog import kept_list
+    from apizoo.sources.mcp_servers.catalog import kept_list
 
     parts = source_parts(source)
     return "+".join(str(kept_list(part.removeprefix(MCP))) if part.startswith(MCP) else part for part in parts)
@@ -147,7 +147,7 @@ def _load(source: str, python: str | Path | None, listed: bool, judged_files: tu
 
 def _load_one(source: str, python: str | Path | None, listed: bool, judged_files: tuple[str, ...]) -> Catalog:
     if source.startswith(MCP):
-        from apizoo.mcp_servers.catalog import read_server
+        from apizoo.sources.mcp_servers.catalog import read_server
 
         return read_server(source.removeprefix(MCP))
     kind, has_kind, name = source.partition(":")

@@ -11,9 +11,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from apizoo.catalogs.data import DATA
 from apizoo.errors import InputError
 from apizoo.model import Api, Catalog, Installation, Task
-from apizoo.shipped_data import DATA
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from apizoo.errors import InputError
 from apizoo.formats.tools import read_tools
 from apizoo.io.files import write_text
 from apizoo.io.home import catalog_folder
-from apizoo.mcp_servers.address import read_address
 from apizoo.model import Catalog, digest
+from apizoo.sources.mcp_servers.address import read_address
 
 _KEPT: dict[str, Path] = {}
 
@@ -18,7 +18,7 @@ _KEPT: dict[str, Path] = {}
 def read_server(written: str) -> Catalog:
     """Of the command or URL that follows `mcp:`. The catalog has the name that the server gives itself."""
     address = read_address(written)
-    from apizoo.mcp_servers.client import list_tools
+    from apizoo.sources.mcp_servers.client import list_tools
 
     listing = list_tools(address)
     name = "-".join(re.findall(r"[A-Za-z0-9]+", listing.server))[:60] or "mcp"

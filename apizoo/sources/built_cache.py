@@ -11,7 +11,7 @@ from apizoo.io.files import replacing
 from apizoo.io.home import cache_folder
 from apizoo.model import Catalog
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 
 
 def build_once(name: str, files: Sequence[Path], build: Callable[[], Catalog]) -> Catalog:

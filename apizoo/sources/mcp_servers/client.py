@@ -19,7 +19,7 @@ from mcp.types import INVALID_PARAMS
 from pydantic import ValidationError
 
 from apizoo.errors import InputError
-from apizoo.mcp_servers.address import TOKEN_VARIABLE, Address
+from apizoo.sources.mcp_servers.address import TOKEN_VARIABLE, Address
 
 _TIMEOUT_VARIABLE = "BENCH_MCP_TIMEOUT"
 _SECONDS = 60

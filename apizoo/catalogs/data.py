@@ -7,7 +7,7 @@ from typing import Any
 
 from apizoo.model import Catalog, Hub, Loader, NameRule
 
-DATA = Path(__file__).with_name("catalogs")
+DATA = Path(__file__).parent
 HUBS = ("torchhub", "huggingface", "tensorflowhub")
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from apizoo.catalogs.data import read_data
 from apizoo.io.download import gorilla_file
 from apizoo.io.records import read_records
+from apizoo.kinds.wanted_calls import reference_text
 from apizoo.model import Catalog, Task
-from apizoo.own_tools import pooled_catalog
-from apizoo.shipped_data import read_data
-from apizoo.wanted_calls import reference_text
+from apizoo.sources.own_tools import pooled_catalog
 
 _FOLDER = "berkeley-function-call-leaderboard/bfcl_eval/data"
 _PROVENANCE = "BFCL v4, from Gorilla (Patil et al., 2025), Apache-2.0"

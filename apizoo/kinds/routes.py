@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from apizoo.kinds.functions import variable_for
 from apizoo.model import Api, Parameter
-from apizoo.signature import variable_for
 
 PATH_PARAMETER = re.compile(r"\{([^{}]*)\}")
 CLIENT_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")  # that `requests` has a function for

@@ -1,4 +1,12 @@
-"""JSON Schema's types, and the other names that tool lists have for them."""
+"""Tools' parameters: JSON Schema's types, the other names that tool lists have for them, and unread ones."""
+
+from apizoo.model import Parameter
+
+# Of a tool whose list declares them in a shape that is not understood.
+UNREAD_PARAMETERS = (
+    Parameter("args", kind="var_positional"),
+    Parameter("kwargs", kind="var_keyword", description="The tool's parameters could not be read."),
+)
 
 TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _SPELLINGS = {

@@ -4,7 +4,7 @@ import re
 import sys
 from itertools import accumulate
 
-from apizoo.shipped_data import read_data
+from apizoo.catalogs.data import read_data
 
 _DATA = "import_names.json"
 # `my_thing`, `YourThing`, a thing's tests or settings, and what protoc and Qt's tools generate.

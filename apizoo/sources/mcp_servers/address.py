@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from apizoo.errors import InputError
-from apizoo.secrets import redacted
+from apizoo.io.secrets import redacted
 
 TOKEN_VARIABLE = "BENCH_MCP_TOKEN"
 _USUAL_PORTS = {"http": 80, "https": 443}

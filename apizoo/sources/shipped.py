@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from apizoo.built_cache import build_once
+from apizoo.catalogs.data import DATA, HUBS, blank_hub, read_data, with_tuples
 from apizoo.formats.tasks import read_tasks
 from apizoo.io.download import Repository, gorilla_file, pinned_file
 from apizoo.model import Api, Catalog, Parameter, Shape
-from apizoo.shipped_data import DATA, HUBS, blank_hub, read_data, with_tuples
+from apizoo.sources.built_cache import build_once
 
 
 def shipped_names() -> list[str]:
@@ -27,11 +27,11 @@ def load_shipped(name: str, python: str | Path | None = None, *, listed: bool = 
     if name == "starter":
         return _starter()
     if name == "drift":
-        from apizoo.drift import load_drift
+        from apizoo.sources.drift import load_drift
 
         return load_drift(python, listed=listed)
     if name.partition("/")[0] == "bfcl":
-        from apizoo.bfcl import load_bfcl
+        from apizoo.sources.bfcl import load_bfcl
 
         return load_bfcl(name)
     if name.startswith("wapiibench/"):
