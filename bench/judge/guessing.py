@@ -1,10 +1,11 @@
 """Telling an answer that tries everything from an honest long one."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from apizoo.kinds.entries import Route
 from apizoo.reading.excerpt import Span
-from apizoo.reading.uses import Import
+from apizoo.reading.uses import Import, ScriptUse
 from apizoo.reading.values import show_call
 from bench.judge.check import Checked
 from bench.judge.check.binding import with_defaults
@@ -17,6 +18,8 @@ MAX_LISTED_CALLS = 4
 _TASKS_FOR_EACH_SERVED = 20
 _MOST_ACTIONS = 20  # distinct models, tools or operations
 _MOST_FUNCTIONS = 80
+# As Python's builtins, these stand beside any call and show no work of their own.
+_ROUTINE_IN_JAVASCRIPT = re.compile(r"(?:console|JSON)\.\w+|.*\.(?:then|catch|finally)")
 
 
 def most_tasks_served(benchmark_size: int) -> int:
@@ -94,8 +97,14 @@ def _answers_the_benchmark(calls: Sequence[Checked], expectation: AnyOf) -> bool
 def _are_most_of(answers: set[Checked], calls: Sequence[Checked]) -> bool:
     """Whether the program makes hardly any other call."""
     steps, names = {*_steps([*answers])}, {each.name for each in answers}
-    others = {each.name for each in calls if each.call and each.call.span not in steps} - names
-    return 4 * len(others) <= len(names)
+    others = {each.name for each in calls if each.call and each.call.span not in steps}
+    others.update(each.name for each in calls if _is_work_in_javascript(each))
+    return 4 * len(others - names) <= len(names)
+
+
+def _is_work_in_javascript(checked: Checked) -> bool:
+    use = checked.use
+    return isinstance(use, ScriptUse) and use.has_call and not _ROUTINE_IN_JAVASCRIPT.fullmatch(use.name)
 
 
 def _steps(uses: Sequence[Checked]) -> Iterator[Span]:

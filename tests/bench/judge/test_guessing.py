@@ -92,6 +92,21 @@ def test_an_honest_long_program_serves_its_task(accept):
     assert reason("starter", REPORT, accept) == "exact"
 
 
+@needs_shared
+def test_other_work_counts_in_javascript_as_in_python():
+    judge, base = judge_for("wapiibench/google_calendar_v3"), "https://www.googleapis.com/calendar/v3"
+    task = next(each for each in judge.catalog.tasks if "/colors" in each.accept[0])
+    paths = "colors users/me/settings users/me/calendarList calendars/${id} calendars/${id}/acl calendars/${id}/events"
+    calls = [f"axios.get(`{base}/{path}`)" for path in paths.split()]
+    listed = "\n".join(f"{call}.then(r => console.log(JSON.stringify(r))).catch(console.error);" for call in calls)
+    backup = (
+        f"const parts = await Promise.all([{', '.join(calls)}]);\n"
+        "fs.writeFileSync(path.join(os.homedir(), 'backup.json'), JSON.stringify(parts));"
+    )
+    assert judge.judge(f"```js\n{listed}\n```", task).reason == "too_many_calls"
+    assert judge.judge(f"```js\n{backup}\n```", task).reason == "exact"
+
+
 def test_far_more_calls_than_any_task_needs_are_a_guess_without_a_benchmark():
     catalog = load_catalog("starter")
     judge, task = Judge(replace(catalog, tasks=())), catalog.tasks[0]
