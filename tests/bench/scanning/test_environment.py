@@ -63,7 +63,8 @@ def test_the_projects_modules_are_no_inventions_and_are_never_imported(site):
     result = scanned(files, python=".venv")
     assert (invented(result), result["not_installed"], [*result["import_failed"]]) == ([], [], ["plugin"])
     own = [each["name"] for each in result["findings"] if each["reason"] == "own"]
-    assert (own, mark.exists()) == (["mine", "shop", ".other", "mine.a", "shop.b"], False)
+    assert own == ["mine", "shop", ".other", "mine.a", "shop.b"]
+    assert not (mark.exists())
 
 
 def test_a_folder_of_examples_does_not_hide_their_library(site):
@@ -93,7 +94,9 @@ def test_a_scan_leaves_no_process_behind(site):
 def test_a_wrong_interpreter_is_bad_usage(cli):
     write({"a.py": ""})
     outcome = cli("scan", "a.py", "--python", "nowhere")
-    assert (outcome.status, outcome.out, "'nowhere' is neither" in outcome.err) == (2, "", True)
+    assert outcome.status == 2
+    assert outcome.out == ""
+    assert "'nowhere' is neither" in outcome.err
 
 
 def test_the_manuals_commands_find_its_example(cli, site):
