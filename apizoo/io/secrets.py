@@ -63,6 +63,7 @@ _MAY_BE_STAND_IN = re.compile(r"[xzXZ][xzXZ01!_./+=%-]{3}|[01!]{3}[xzXZ]|(?=[01]
 _WORDS = (re.compile(r"""[^\s"'\\]+"""), re.compile(r"[\w-]+"))
 _HEXADECIMAL = re.compile(r"[0-9a-fA-F-]+")
 
+_SIGNS_OF_KEY = "key token secret pass credential auth cookie jwt bearer basic sig= signature= code= @".split()
 _FROM_THE_ANSWER = frozenset(["findings", "call", "api", "invented", "suggestions"])
 _SHORTEST = 8
 _LONG = 16  # no issued key is shorter
@@ -103,8 +104,13 @@ def masked(value: _Value, keys: Iterable[str] = ()) -> _Value:
 
 
 def keys_shown_by(value: object) -> set[str]:
-    """Those that their shape or their name gives away there. Elsewhere they may stand with no such sign."""
-    return _keys_in(value, ())
+    """Those that their name or their place gives away there. Elsewhere they may stand with no such sign."""
+    long = ((name, text) for name, text in _texts(value) if len(text) >= _SHORTEST)
+    return _keys_in([{name: text} for name, text in long if _has_sign_of_key(f"{name} {text}".lower())], ())
+
+
+def _has_sign_of_key(text: str) -> bool:
+    return any(map(text.__contains__, _SIGNS_OF_KEY))
 
 
 def masked_each(records: Iterable[_Record]) -> Iterator[_Record]:
