@@ -1,6 +1,6 @@
 """Evaluating blocks, imports, branches and loops."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from apizoo.reading.evaluation.guards import (
 from apizoo.reading.evaluation.objects import ABSENT, SCOPES, UNASSIGNED, UNKNOWN, Object, UnknownValue, Writes
 from apizoo.reading.evaluation.unreachable import NEVER, condition_at, written_truth
 from apizoo.reading.evaluation.values import described, plain
-from apizoo.reading.expressions import OPAQUE, Call, Expression, Member, Name, Value
+from apizoo.reading.expressions import OPAQUE, Call, Expression, Member, Name, Value, links
 from apizoo.reading.flow import derived
 from apizoo.reading.uses import Import
 from apizoo.reading.values import is_known
@@ -211,10 +211,26 @@ class StatementEvaluator(ExpressionEvaluator):
     def _on_loop(self, node: tree.Loop) -> None:
         if node.target:
             self._assign(node.target, self._element(self.value(node.items) if node.items else UNKNOWN))
-        for name in node.assigned:  # a later turn sees what an earlier one assigned
-            if (scope := self._owner_of(name)) and is_known(plain(scope.entries[name])):
+        before = self._values_of(node.assigned)
+        for name, value in before.items():  # a later turn sees what an earlier one assigned
+            if is_known(value):
                 self._scope.set(name, UNKNOWN)
-        self._perhaps(partial(self._turn, node))
+        self._perhaps(partial(self._first_turn, node, before))
+
+    def _values_of(self, names: Iterable[str]) -> dict[str, Value]:
+        return {name: plain(scope.entries[name]) for name in names if (scope := self._owner_of(name))}
+
+    def _first_turn(self, node: tree.Loop, before: Mapping[str, Value]) -> None:
+        """An object that it uses and then replaces may be of the new one's class in a later turn."""
+        count = len(self.uses)
+        self._turn(node)
+        for name, new in self._values_of(before).items():
+            old = before[name]
+            if not isinstance(old, Call) or not isinstance(new, Call) or old in (*links(new), *new.nested()):
+                continue
+            made = islice(reversed(self.uses.values()), len(self.uses) - count)
+            if any(isinstance(use, Member | Call) and old in links(use) for use in made):
+                self.flow.widen(old, new)
 
     def _element(self, items: Object) -> Object:
         return described(derived("element", plain(items)))
