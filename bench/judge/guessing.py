@@ -91,6 +91,8 @@ def _answers_the_benchmark(calls: Sequence[Checked], expectation: AnyOf) -> bool
                 unpinned += 1
             if further >= MAX_LISTED_CALLS and pinned + unpinned / 2 > limit:
                 return True
+    if pins_values(expectation):  # it gives this task's values, as a client with methods to spare may
+        return False
     return further >= MAX_LISTED_CALLS and pinned + unpinned > limit and _are_most_of(answers, calls)
 
 

@@ -107,6 +107,30 @@ def test_other_work_counts_in_javascript_as_in_python():
     assert judge.judge(f"```js\n{backup}\n```", task).reason == "exact"
 
 
+@needs_shared
+def test_a_client_with_methods_to_spare_serves_the_task_whose_values_it_gives():
+    judge = judge_for("wapiibench/google_calendar_v3")
+    program = """
+import requests
+BASE = "https://www.googleapis.com/calendar/v3"
+
+class Calendars:
+    def create(self, **fields):
+        return requests.post(f"{BASE}/calendars", json=fields)
+    def read(self, name):
+        return requests.get(f"{BASE}/calendars/{name}")
+    def delete(self, name):
+        return requests.delete(f"{BASE}/calendars/{name}")
+    def events(self, name):
+        return requests.get(f"{BASE}/calendars/{name}/events")
+    def rules(self, name):
+        return requests.get(f"{BASE}/calendars/{name}/acl")
+
+Calendars().create(summary="Test Calendar", timeZone="America/Los_Angeles")
+"""
+    assert judge.judge(program, judge.catalog.tasks[0]).reason == "exact"
+
+
 def test_far_more_calls_than_any_task_needs_are_a_guess_without_a_benchmark():
     catalog = load_catalog("starter")
     judge, task = Judge(replace(catalog, tasks=())), catalog.tasks[0]
