@@ -1,7 +1,6 @@
 """The cells of an Excel workbook's worksheets."""
 
 import warnings
-import zipfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +21,8 @@ class Worksheet(NamedTuple):
 
 
 def read_worksheets(path: Path) -> list[Worksheet]:
+    import zipfile
+
     import openpyxl
 
     check_size(path)

@@ -1,5 +1,7 @@
 """Reading an `api_call` field. The answers to one benchmark repeat a few such calls, so each is read once."""
 
+import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from apizoo.reading.code import CodeReader
@@ -10,23 +12,34 @@ from apizoo.reading.fields import field_value
 from apizoo.reading.uses import Part
 
 _SHORT = 500
+_FIRST_NAME = re.compile(r"""[\s\\'"]*+(?:\w++ = )?(\w++)[.(]""")
+
+_Bindings = tuple[tuple[str, Binding], ...]
 
 
 def read_api_call(field: Excerpt, elsewhere: Lookup) -> Part:
     """Names that the field leaves unbound are looked up `elsewhere` in the answer."""
     read = _read_short if len(field.text) < _SHORT else _read
-    part, unbound = read(field.text, ())
-    if bindings := tuple((name, binding) for name in unbound if (binding := elsewhere(name))):
+    # Only reading shows which names those are. Most often it is the first alone, and then one reading is enough.
+    first = _FIRST_NAME.match(field.text)
+    expected = _bindings(first.groups(), elsewhere) if first else ()
+    part, unbound = read(field.text, expected)
+    if (bindings := _bindings(unbound, elsewhere)) != expected:
         part, _ = read(field.text, bindings)
     return Part(
         part.name, part.uses, part.is_bare, field, flow=part.flow, follow=part.follow, unreachable=part.unreachable
     )
 
 
-def _read(text: str, bindings: tuple[tuple[str, Binding], ...]) -> tuple[Part, list[str]]:
+def _bindings(names: Iterable[str], elsewhere: Lookup) -> _Bindings:
+    return tuple([(name, binding) for name in names if (binding := elsewhere(name))])
+
+
+def _read(text: str, bindings: _Bindings) -> tuple[Part, list[str]]:
     """The field's uses, and the names that were looked up among `bindings`."""
-    looked_up: dict[str, Binding | None] = dict(bindings)
-    reader, field = CodeReader(looked_up.setdefault), Excerpt(text)
+    looked_up: dict[str, Binding | None] = {}
+    known = dict(bindings)
+    reader, field = CodeReader(lambda name: looked_up.setdefault(name, known.get(name))), Excerpt(text)
     block = next(fenced_blocks(text), None)
     if block and block.is_foreign and "(" not in text[: block.start]:
         reader.add_block(block, field.cut(block.start, block.end))

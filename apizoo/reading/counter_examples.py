@@ -13,6 +13,7 @@ _TAKEN_BACK = re.compile(
     r"|[\s#*]*(?:(?:fixed|corrected)(?: code| version)?|(?:should be|becomes)"
     r"|(?:change|update|replace|rewrite) (?:it|that) (?:to|with|as)(?: this)?)[\s:*]*\Z"
 )
+_HAS_INLINE = re.compile(r"`[^`\n]+`")
 _INLINE = re.compile(
     r"(?i)(?:(?:do not|don't|never) (?:write|use|call)|instead of|rather than|avoid|\bnot|unlike) (`[^`\n]+`)"
     rf"|(`[^`\n]+`),? (?:which )?(?:{IS_GONE}|(?:does not|doesn't) exist)"
@@ -36,7 +37,7 @@ _SHOWS_A_VALUE = re.compile(r"\b(?:print|console\.log|display)\(")
 def counter_examples(text: str) -> list[Span]:
     blocks = [*fenced_blocks(text)]
     spans = [*_disowned_blocks(text, blocks)]
-    if "`" in text:
+    if _HAS_INLINE.search(text):
         spans += (Span(*each.span(each.lastindex or 0)) for each in _INLINE.finditer(text))
         spans += (Span(*each.span(2)) for each in _LABELLED_INLINE.finditer(text) if disowns(each[1]))
     for block in blocks or [FencedBlock(0, len(text), "")]:

@@ -24,7 +24,8 @@ def undo_escapes(code: Excerpt) -> Excerpt:
     if "\\" in code.text:
         code = code.sub(_ESCAPED_QUOTE, lambda _: "")
     if "\\" in code.text:
-        code = code.edit([edit for token in _STRING_OR_BREAK.finditer(code.text) for edit in _breaks(token)])
+        tokens = _STRING_OR_BREAK.finditer(code.text)
+        code = code.edit([edit for token in tokens if "\\" in token[0] for edit in _breaks(token)])
     return code.sub(_PROMPT_MARKER, lambda _: "") if has_prompts(code.text) else code
 
 

@@ -119,7 +119,9 @@ def present_option(value: Choice, number: int) -> Object:
 def plain(value: Object) -> Value:
     if type(value) is UnknownValue:
         return value.source
-    return value if type(value) in (int, float, bool) or value is None else Plain().of(value)
+    if type(value) in (int, float, bool) or value is None or (type(value) is str and value.isascii()):
+        return value
+    return Plain().of(value)
 
 
 def expression_of(value: Object) -> Expression:

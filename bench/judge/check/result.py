@@ -1,7 +1,7 @@
 """What checking gives: a result for each use, with what grading needs to know of it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
@@ -66,6 +66,11 @@ class Checked:
     change: Change | None = None
     has_open_choice: bool = False  # a parameter that has a closed set of values is given an unknown one
     was_valid: bool = False  # of an invention: under the older version, nothing in this use is one
+    call: Call | None = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        source = written_as(self.use)
+        self.call = source if isinstance(source, Call) else None
 
     @property
     def api(self) -> str | None:
@@ -81,11 +86,6 @@ class Checked:
     @property
     def is_broken(self) -> bool:
         return self.reason is Reason.SYNTAX_ERROR
-
-    @property
-    def call(self) -> Call | None:
-        source = written_as(self.use)
-        return source if isinstance(source, Call) else None
 
 
 @dataclass(slots=True)
