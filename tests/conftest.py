@@ -21,6 +21,9 @@ os.environ["BENCH_SOURCES"] = str(SHARED)
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
     os.environ.pop(name, None)
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # Every core has a worker already, and PyTorch's threads spin while they wait for one.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_collection_modifyitems(items):
