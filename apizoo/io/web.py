@@ -4,7 +4,11 @@ import logging
 import re
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +43,14 @@ def is_base_url(url: str) -> bool:
     return parts.scheme in ("http", "https") and bool(parts.host) and not re.search(r"[?#\s]", url)
 
 
+@cache
+def tls_context() -> "SSLContext":
+    """For every HTTP client, each of which would otherwise read all trusted certificates again."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
 def get(url: str, size: int, headers: Mapping[str, str] | None = None) -> Response:
     """Reads at most `size` bytes, and follows redirects. A login in `url` goes to its own host and to no other."""
     for attempt in range(1, _ATTEMPTS + 1):
@@ -65,7 +77,9 @@ def _send(url: str, size: int, headers: Mapping[str, str]) -> Response:
 
     logging.getLogger("httpx2").setLevel(logging.WARNING)  # it logs each address, whose path may hold a token
     try:
-        with httpx2.stream("GET", url, headers=headers, timeout=_TIMEOUT, follow_redirects=True) as reply:
+        with httpx2.stream(
+            "GET", url, headers=headers, timeout=_TIMEOUT, follow_redirects=True, verify=tls_context()
+        ) as reply:
             return Response(reply.status_code, reply.headers, next(reply.iter_bytes(size), b""))
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
         # Only a failure to connect is told in the system's own words: others may quote the address.

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import openai
 
+from apizoo.io.web import tls_context
 from bench.errors import ModelError
 from bench.secrets import redacted
 
@@ -40,7 +41,7 @@ class ServerAccess:
             "api_key": key,
             "default_query": query,
             "default_headers": headers,
-            "http_client": http_client(follow_redirects=not has_other_secrets),
+            "http_client": http_client(follow_redirects=not has_other_secrets, verify=tls_context()),
         }
 
 
