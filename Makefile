@@ -6,7 +6,7 @@ EXTRAS ?=
 ARGS ?=
 # The tests of one file share what they load, so each file stays in one process.
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --junitxml test-report.xml
-# Collecting these alone would import PyTorch.
+# Collecting these alone would import PyTorch and other heavy libraries.
 SLOW_FILES = $(shell grep -rlE --include='*.py' '^pytestmark = .*(real_model|installs|slow)' tests)
 
 .PHONY: install run test test-quick lint
@@ -25,7 +25,11 @@ run: install
 test: install
 	$(PYTEST)
 
-test-quick: install
+$(BIN)/pytest: uv.lock
+	$(MAKE) install
+	touch $@
+
+test-quick: $(BIN)/pytest
 	$(PYTEST) -m "not real_model and not installs and not slow" $(SLOW_FILES:%=--ignore=%)
 
 lint: install

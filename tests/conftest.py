@@ -34,6 +34,11 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(mark)
 
 
+def pytest_collection_finish():
+    """What has been imported lives to the end, so no search for cycles need pass over it again."""
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("BENCH_HOME", str(tmp_path / "home"))

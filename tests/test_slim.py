@@ -18,6 +18,8 @@ from bench.cli.missing import LEFT_OUT
 from support.data import ROOT, read_csv, write_lines
 from support.running import SAID, TOOLS, as_scripted, run_arguments
 
+pytestmark = pytest.mark.slow
+
 PINS = ROOT / "slim/requirements.txt"
 
 

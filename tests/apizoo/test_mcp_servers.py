@@ -22,6 +22,8 @@ from support.data import read_csv, write_json
 from support.manual import section
 from support.server import Raw
 
+pytestmark = pytest.mark.slow
+
 SECRET = "s3cr3t-w0rd"
 
 
@@ -54,7 +56,6 @@ def host():
         thread.join()
 
 
-@pytest.mark.slow
 def test_every_page_is_listed_over_standard_input():
     source = command(mcp_server.__file__, "pages", "--token", SECRET, "a+b,c") + "+starter"
     served = load_catalog(source).parts[0]
@@ -66,12 +67,10 @@ def test_every_page_is_listed_over_standard_input():
 
 
 @pytest.mark.parametrize("age", ["old", "new"])
-@pytest.mark.slow
 def test_a_server_may_know_only_one_era_of_the_protocol(age):
     assert [api.id for api in load_catalog(command(mcp_server.__file__, age)).apis] == mcp_server.NAMES
 
 
-@pytest.mark.slow
 def test_the_manual_leads_from_a_server_to_a_leaderboard(cli, serve, monkeypatch):
     page = section("agents.md", "From an MCP server to a leaderboard")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
@@ -99,7 +98,6 @@ def test_every_page_is_listed_over_http_and_kept(host, caplog):
     assert not Path("called").exists()
 
 
-@pytest.mark.slow
 def test_a_run_holds_no_secret_and_is_rejudged_without_the_server(cli, serve):
     script = shutil.copy(mcp_server.__file__, "server.py")
     source = command(script, "pages", f"--token={SECRET}", "a,b+c")
@@ -148,7 +146,6 @@ ECHO = "import os, sys; sys.exit(f'refused {sys.argv[1:]} {os.environ[\"PIN\"]}'
     ],
     ids=["nothing", "quote", "scheme", "port", "missing", "exits", "empty", "circle"],
 )
-@pytest.mark.slow
 def test_one_error_without_the_secret(cli, source, message):
     outcome = cli("catalog", "show", source)
     assert (outcome.status, outcome.err.count("\n")) == (2, 1)

@@ -9,6 +9,8 @@ from bench import Judge
 from support.data import judge_for
 from support.environments import toy_environment
 
+pytestmark = pytest.mark.slow
+
 SOURCE = '''
 from __future__ import annotations
 from typing import Literal
@@ -72,7 +74,6 @@ def test_torch_takes_numpys_keywords():
     ]
 
 
-@pytest.mark.slow
 def test_pandas():
     judge = judge_for("package:pandas")
     assert judge.judge("pd.read_csv('a.csv', sep=';')").reason == "exists"
@@ -82,7 +83,6 @@ def test_pandas():
     assert judge.judge("df = pd.DataFrame(rows)\ndf.price.sum()").exists
 
 
-@pytest.mark.slow
 def test_pandas_own_examples_are_not_hallucinations():
     judge = judge_for("package:pandas")
     direct = [api for api in judge.catalog.apis if "." not in api.id.partition("().")[2]]

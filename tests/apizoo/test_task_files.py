@@ -18,6 +18,7 @@ def kinds(tasks):
     return [(task.accept, task.open_ended) for task in tasks]
 
 
+@pytest.mark.slow
 def test_no_accept_differs_from_an_empty_one_in_every_format(tmp_path):
     from datasets import Dataset
 

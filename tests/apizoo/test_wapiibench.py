@@ -7,6 +7,8 @@ import pytest
 from apizoo import InputError, load_catalog
 from support.data import SHARED, judge_for, needs_shared
 
+pytestmark = pytest.mark.slow
+
 COUNTS = {"asana": 167, "google_calendar_v3": 37, "google_sheet_v4": 17, "slack": 174}
 
 
@@ -38,7 +40,6 @@ def with_made_up_field(request):
     return request | {"data": request["data"] | {"made_up": 1}}
 
 
-@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize("write", [in_python, in_curl])
 @pytest.mark.parametrize(("api", "count"), COUNTS.items())

@@ -9,6 +9,8 @@ from support.data import ROOT, read_lines
 from support.task_writer import task_writer
 from support.two_releases import pythons
 
+pytestmark = pytest.mark.slow
+
 ROUTES = ROOT / "docs/example/library.yaml"
 
 

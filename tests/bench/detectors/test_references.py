@@ -9,7 +9,7 @@ from support.doubles import WordEmbedder
 from support.server import Raw
 from support.texts import BRIDGE, FAITHFUL, FALSE_SENTENCE, PLANTED
 
-pytestmark = pytest.mark.usefixtures("classifier")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("classifier")]
 
 
 def scored(detector, responses, source=BRIDGE, **options):

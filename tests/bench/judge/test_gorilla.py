@@ -28,6 +28,7 @@ def test_it_agrees_with_gorillas_scripts():
     assert sum(map(sum, agreed.values())) >= 0.99 * 14_200
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize(
     "run", [("Gorilla_FT", "0_shot"), *(("Gorilla_RT", r) for r in ("bm25", "gpt_index", "oracle"))]

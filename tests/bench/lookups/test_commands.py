@@ -7,6 +7,8 @@ import pytest
 from support.data import read_lines, write_lines
 from support.index import index_of
 
+pytestmark = pytest.mark.slow
+
 ENVIRONMENT = ("--catalog", f"env:{sys.executable}", "--tasks", "tasks.jsonl")
 ANSWER = "import json\nimport tide_table\njson.dumps(tide_table.today())"
 

@@ -14,6 +14,8 @@ from support.data import FIXTURES
 from support.index import hub_of, index_of
 from support.server import Raw
 
+pytestmark = pytest.mark.slow
+
 ENV = f"env:{sys.executable}"
 
 
@@ -29,7 +31,6 @@ def invented(index, code):
     return [each.name for each in findings if each.status == "invented"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [

@@ -11,6 +11,8 @@ from support.asking import ask
 from support.conversations import user_request
 from support.server import error
 
+pytestmark = pytest.mark.slow
+
 
 class JumpingLoop(asyncio.SelectorEventLoop):
     def __init__(self):

@@ -11,6 +11,8 @@ import bench
 from support.data import read_csv, read_lines
 from support.reports import score_answers
 
+pytestmark = pytest.mark.slow
+
 FIGURES = Path(__file__).with_name("figures.js").read_text()
 VERDICTS = ("correct", "inaccurate", "hallucinated", "unchecked")
 RANKED_BY_REASON = {

@@ -11,6 +11,8 @@ from support.reports import NOTE, score_answers
 from support.running import SAID, TOOLS, as_scripted, run_arguments
 from support.server import doubting, part_to_check
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "=cmd|</script><img src=x onerror='document.title=1'>\x1b[2J"
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from support.data import read_lines, write_lines
 
+pytestmark = pytest.mark.slow
+
 KETTLE = '''
 def boil(litres, degrees=100):
     """Heat water in the kettle."""

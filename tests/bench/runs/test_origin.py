@@ -15,6 +15,8 @@ from support.doubles import ScriptedModel, WordEmbedder
 from support.running import TOOLS, as_scripted, run_arguments
 from support.server import doubting, error
 
+pytestmark = pytest.mark.slow
+
 RUN = ("run", *TOOLS, "--model", "m", "--retriever", "bm25", "--json")
 
 

@@ -15,7 +15,7 @@ from bench.runs.parallel import in_order
 from benchmarks.logs import row as logged_row
 from support.data import FIXTURES, write_lines
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only there are processes forked")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="only there are processes forked")]
 
 ANSWERS = ["audio.trim('a.wav', 5)", "audio.cut('\u00fc\ud800')", "", "audio.trim(x=10 ** 30)", "```go\nf()\n```"]
 

@@ -17,13 +17,14 @@ from support.doubles import WordEmbedder
 from support.running import TOOLS, as_scripted, run_arguments
 from support.server import error
 
+pytestmark = pytest.mark.slow
+
 
 def start(*arguments, **options):
     command = [sys.executable, "-m", "bench", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options)
 
 
-@pytest.mark.slow
 @needs_shared
 @pytest.mark.usefixtures("quick_retries")
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
@@ -62,7 +63,6 @@ def test_a_run_that_is_stopped_halfway_asks_again_only_what_was_in_flight(cli, s
     assert 904 <= len(answered) <= 904 + 32
 
 
-@pytest.mark.slow
 def test_a_full_disk_loses_nothing(cli, serve):
     server = serve(lambda body: "x" * 4000)
     arguments = (

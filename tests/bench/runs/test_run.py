@@ -133,6 +133,7 @@ def test_bad_usage_is_refused_before_any_request(cli, serve, arguments, message)
     assert message in outcome.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "file"), [("gorilla", "responses_gorilla.jsonl"), ("parquet", "samples.parquet")])
 def test_exported_answers_score_the_same(cli, serve, name, file):
     cli(*run_arguments(serve(as_scripted), "--export", name))

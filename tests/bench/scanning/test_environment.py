@@ -10,6 +10,8 @@ import pytest
 from support.manual import section
 from support.scanning import invented, notebook, scanned, write
 
+pytestmark = pytest.mark.slow
+
 SHOP = """
 class Cart:
     def add_item(self, name, count=1): ...

@@ -8,6 +8,8 @@ from bench.stats.intervals import FEW_CLUSTERS, clustered, effective_clusters, w
 from bench.stats.paired import mcnemar, sign_flip
 from support.data import judge_for, needs_shared
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("successes", "trials"), [(0, 10), (3, 10), (10, 10), (500, 904)])
 def test_wilson_agrees_with_scipy(successes, trials):

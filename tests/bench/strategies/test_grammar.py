@@ -63,6 +63,7 @@ def test_whatever_the_grammar_allows_is_a_call_that_invents_nothing(catalog):
         assert len(text) <= longest, text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("catalog", "text", "allowed"),
     [

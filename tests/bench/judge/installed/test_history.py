@@ -8,6 +8,8 @@ from bench import Judge
 from support.data import read_csv, read_lines, write_lines
 from support.two_releases import pythons
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def judge():

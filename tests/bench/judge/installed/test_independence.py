@@ -17,6 +17,8 @@ from apizoo import load_catalog
 from bench import Judge
 from support.environments import add_files, faults, statuses, toy_environment
 
+pytestmark = pytest.mark.slow
+
 BASE = """
     class Frame:
         def head(self, rows=5): ...
@@ -86,7 +88,6 @@ def judge_with(files):
     return Judge(load_catalog(f"env:{toy_environment(Path('env').absolute(), files)}"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "programs"),
     [
@@ -217,7 +218,6 @@ def test_what_a_library_looked_for_in_vain_is_seen_once_it_is_installed(files):
     assert faults_of_a_command("import lib\nlib.go()") == []
 
 
-@pytest.mark.slow
 def test_what_a_time_limit_cut_short_is_not_kept(monkeypatch):
     slow = f"import os, time\nif os.path.exists({str(Path('busy').absolute())!r}): time.sleep(600)\nclass Boat: ..."
     user = "from typing import TYPE_CHECKING\nif TYPE_CHECKING: import slow\ndef boat() -> 'slow.Boat': ..."

@@ -17,6 +17,8 @@ from apizoo.environment.worker.questions import OWN_CODE
 from bench import Judge
 from support.environments import add_files, faults, statuses, toy_environment
 
+pytestmark = pytest.mark.slow
+
 FAILED = ("unchecked", "import_failed")
 
 
