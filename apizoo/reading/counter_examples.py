@@ -11,6 +11,7 @@ _TAKEN_BACK = re.compile(
     rf"(?i)\s*(?:but |however, )?(?:this|that|the above)(?: \w+)? "
     rf"(?:{IS_GONE}[\w .+]{{0,30}}?|(?:does not|doesn't) exist)(?:[.,;]\s| because)"
     r"|[\s#*]*(?:(?:fixed|corrected)(?: code| version)?|(?:should be|becomes)"
+    r"|but the (?:supported|right|correct|current) (?:way|form|call) is(?: now)?"
     r"|(?:change|update|replace|rewrite) (?:it|that) (?:to|with|as)(?: this)?)[\s:*]*\Z"
 )
 _HAS_INLINE = re.compile(r"`[^`\n]+`")

@@ -34,6 +34,12 @@ _LABELS = (
     r"(?:in|on|for|if you(?: are|'re) (?:still )?(?:on|using)) (?:an )?(?:older|earlier) [\w. ]*",
 )
 _LABEL = re.compile("|".join(_LABELS))
+_FOR_OLDER_RELEASES = re.compile(
+    r"(?:in|on|for|if you(?: are|'re) (?:still |stuck )*(?:on|with|using)) "
+    r"(?:(?:an )?(?:older|earlier) (?:\S+ )?(?:version|release)s?(?: of [\w. ]+)?"
+    r"|[a-z][\w-]* ?(?:<=? ?v?[1-9]\d*\.\w[\w.]*|v?\d[\w.]* (?:or|and) (?:earlier|older)))"
+    r"(?:, (?:you can |the equivalent |it )?(?:use|write|is|was)(?: this)?(?: instead)?)?"
+)
 # A longer clause must both condemn code and point at it: "`append` was removed:" may introduce the right code.
 _CONDEMNS = re.compile(
     rf"\b(?:{_DO_NOT}|{_FAILS}|should avoid|before (?:\S+ )?v?\d)"
@@ -67,6 +73,8 @@ def disowns(line: str, code: str = "") -> bool:
     sentence = _SENTENCE_END.split(line.strip())[-1].lower()
     plain = _ASIDE.sub("", sentence)
     label, *cause = _LABEL_END.split(plain, 1)
+    if _FOR_OLDER_RELEASES.fullmatch(words(plain)):
+        return True
     if _CROSSED_OUT.match(line) or (cause and _LABEL.fullmatch(words(label))):
         return not _commends(" ".join(cause))
     claim, *causes = _CAUSE.split(plain)
