@@ -94,10 +94,18 @@ def answer_length(folder: Path) -> None:
 
 
 def many_answers(folder: Path) -> None:
+    """As samples of a benchmark's tasks, and with a task for each. One process reads the tasks before any judging."""
     catalog = load_catalog("apibench/huggingface")
     recorded = [json.loads(line) for file in recorded_answers("huggingface") for line in file.read_text().splitlines()]
     by_id = {task.id: task for task in catalog.tasks}
     rows = [recorded[number % len(recorded)] for number in range(142_000)]
+    samples = write_lines(
+        folder / "samples.jsonl",
+        (
+            {"task_id": row["question_id"], "sample": n // len(by_id) + 1, "response": row["text"]}
+            for n, row in enumerate(rows)
+        ),
+    )
     asked = (by_id[str(row["question_id"])] for row in rows)
     tasks = write_lines(
         folder / "tasks.jsonl",
@@ -106,10 +114,17 @@ def many_answers(folder: Path) -> None:
     answers = write_lines(
         folder / "answers.jsonl", ({"task_id": n, "response": row["text"]} for n, row in enumerate(rows))
     )
-    command = bench("score", "--catalog", catalog.name, "--tasks", tasks, "--responses", answers, "--out")
-    one, two = (on_cores(cores, [*command, folder / f"on_{cores}"]) for cores in (1, 2))
+    command = bench("score", "--catalog", catalog.name, "--responses")
+    print(f"142,000 answers to {len(by_id)} tasks:")
+    on_one_core_and_two([*command, samples], folder / "samples")
+    print("142,000 answers to as many tasks:")
+    on_one_core_and_two([*command, answers, "--tasks", tasks], folder / "tasks")
+
+
+def on_one_core_and_two(command: Sequence[str | Path], folder: Path) -> None:
+    one, two = (on_cores(cores, [*command, "--out", folder / f"on_{cores}"]) for cores in (1, 2))
     for cores, cost in (("one core", one), ("two cores", two)):
-        print(f"142,000 answers on {cores}: {cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB")
+        print(f"on {cores}: {cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB")
     is_same = filecmp.cmp(folder / "on_1/samples.jsonl", folder / "on_2/samples.jsonl", shallow=False)
     print(
         f"two cores take {two.wall / one.wall:.2f} of the time; the samples {'are the same' if is_same else 'DIFFER'}"
