@@ -103,9 +103,10 @@ def test_a_link_a_reload_and_back_keep_the_filters_and_the_open_answer(example, 
     assert len({*states}) == len(states)
     assert state(visit(example("grid"), page.url.partition("#")[2], tab=1)) == states[-1]
     page.reload()
-    for expected in reversed(states):
-        assert state(page) == expected
+    assert state(page) == states[-1]
+    for expected in reversed(states[:-1]):
         page.go_back()
+        assert state(page) == expected
 
 
 def test_focus_follows_the_keyboard(example, visit):
