@@ -4,19 +4,17 @@ An origin is stored with replies, so it holds only short digests, and never an a
 """
 
 import hashlib
-import os
 import re
 from functools import cache
 from pathlib import Path
 from urllib.parse import parse_qsl
 
 from apizoo.model import digest
-from bench.models.spec import ModelSpec
+from bench.models.spec import ModelSpec, default_server
 from bench.secrets import without_secrets
 
 Origin = frozenset[str]  # a digest for each server of the model. Two origins that share one are the same model's
 
-_OPENAI = "https://api.openai.com/v1"
 _FILE_OPTIONS = ("adapter", "chat_template", "tokenizer")
 _MODEL_FILES = frozenset(".safetensors .bin .pt .pth .gguf .json .jinja .model .tiktoken .txt .py".split())
 _LARGEST_READ = 64 * 2**20  # bytes; larger weights are known by their size and time
@@ -25,7 +23,7 @@ _LARGEST_READ = 64 * 2**20  # bytes; larger weights are known by their size and 
 def origin_of(spec: ModelSpec) -> Origin:
     paths = [spec.options[name] for name in _FILE_OPTIONS if spec.options.get(name)]
     if spec.backend == "openai":
-        servers = [*map(_address_digest, spec.base_urls or [os.environ.get("OPENAI_BASE_URL") or _OPENAI])]
+        servers = [*map(_address_digest, spec.base_urls or [default_server()])]
     else:
         servers = [""]
         paths.append(Path(spec.name, str(spec.options.get("subfolder") or "")))

@@ -10,9 +10,8 @@ import openai
 
 from apizoo.io.web import tls_context
 from bench.errors import ModelError
+from bench.models.spec import default_server
 from bench.secrets import redacted
-
-_OPENAI = "https://api.openai.com/v1"
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def access_to_servers(base_urls: Sequence[str], options: Mapping[str, object]) -
     key = str(options.get("api_key") or "").strip()
     if not (base_urls or key or _variable("OPENAI_BASE_URL") or _variable("OPENAI_API_KEY")):
         raise ModelError("the openai backend needs --base-url, or OPENAI_API_KEY for OpenAI's own service")
-    return [_access(url, key) for url in base_urls or [_variable("OPENAI_BASE_URL") or _OPENAI]]
+    return [_access(url, key) for url in base_urls or [default_server()]]
 
 
 def _access(url: str, key: str) -> ServerAccess:

@@ -1,5 +1,6 @@
 """Which model to load, and how."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,11 @@ CAPACITY_OPTIONS = frozenset(
     "tensor_parallel_size pipeline_parallel_size gpu_memory_utilization max_num_seqs max_num_batched_tokens "
     "max_model_len enforce_eager enable_prefix_caching device_map download_dir".split()
 )
+
+
+def default_server() -> str:
+    """The address that is asked where none is given."""
+    return os.environ.get("OPENAI_BASE_URL", "").strip() or "https://api.openai.com/v1"
 
 
 def answer_changing(options: dict[str, Any]) -> dict[str, Any]:
