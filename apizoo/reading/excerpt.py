@@ -15,6 +15,9 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
 
 def within(spans: Iterable[Span]) -> Callable[[Span], bool]:
     """A test of whether a span starts inside any of these."""

@@ -133,7 +133,7 @@ class Marker:
         earlier = reversed(same[max(0, count - _MOST_NAMESAKES) : count])
         if named := [each for each in earlier if variables.intersection(_keys(each.path)[:-1])]:
             return _nearest(named, path) or named[0]
-        return same[0] if len(same) == 1 and not _overlap(same[0].value, span) else None
+        return same[0] if len(same) == 1 and not same[0].value.overlaps(span) else None
 
     @cached_property
     def _said(self) -> Excerpt:
@@ -191,7 +191,3 @@ def _keys(path: Sequence[str | int]) -> list[str]:
 def _is_client_option(entry: OutlineItem) -> bool:
     keys = _keys(entry.path)
     return len(keys) == 1 and keys[0] in _CLIENT_OPTIONS
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first.start < second.end and second.start < first.end

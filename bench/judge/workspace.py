@@ -11,7 +11,6 @@ from apizoo import Catalog, load_catalog
 from apizoo.environment.choosing import ChosenPython, choose_interpreter, standard_library
 from apizoo.environment.project import OwnModules, scanned_trees
 from apizoo.reading.code import read_code
-from apizoo.reading.excerpt import Span
 from apizoo.reading.files import read_source
 from apizoo.reading.files.silencing import silenced_spans
 from apizoo.reading.files.source import SourceFile, UnreadError
@@ -113,7 +112,7 @@ class Workspace:
         source = read_source(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), path.suffix)
         silenced_at, kept, silenced = silenced_spans(source), [], 0
         for use, finding in self._findings(source, path):
-            if (finding.is_fault or finding.deprecated) and use.span and _overlaps(use.span, silenced_at):
+            if (finding.is_fault or finding.deprecated) and use.span and any(map(use.span.overlaps, silenced_at)):
                 silenced += 1
             else:
                 kept.append(finding)
@@ -166,7 +165,3 @@ def _with_installations(catalog: Catalog, packages: set[str] | None = None, **ch
         installed = replace(installed, **changes)
     parts = tuple(_with_installations(each, packages, **changes) for each in catalog.parts)
     return replace(catalog, installed=installed, parts=parts)
-
-
-def _overlaps(span: Span, others: Sequence[Span]) -> bool:
-    return any(other.start < span.end and span.start < other.end for other in others)

@@ -7,7 +7,6 @@ from apizoo.environment.worker.libraries import facts
 from apizoo.environment.worker.questions import LibraryError, Questions
 from apizoo.environment.worker.types import (
     ANYTHING,
-    NONE,
     UNKNOWN,
     ArgumentTypes,
     Kind,
@@ -25,6 +24,7 @@ from apizoo.environment.worker.types import (
 from apizoo.reading.expressions import Call, Derived, Either, Expression, Member, Name, Opaque, Partial, Tuple, Value
 from apizoo.reading.flow import Flow, OwnClass, OwnFunction, held
 from apizoo.reading.uses import Import, Part, Use
+from bench.judge.check.names.annotations import Annotations
 from bench.judge.check.names.namespace import Namespace
 from bench.judge.check.names.own import OwnTypes, other_bases, relatives
 from bench.judge.check.names.roots import Roots
@@ -67,6 +67,11 @@ class Follower:
         self._changes_containers = False
         self._changes_containers = self._finds_changed_containers()
 
+    @property
+    def _annotations(self) -> Annotations:
+        """Not kept, since the cycle would keep each program alive until the collector's rare pass."""
+        return Annotations(self._namespace, self.own, self.type_of)
+
     def type_of(self, value: Value) -> Types:
         source = held(value)
         if isinstance(source, OwnClass | OwnFunction):
@@ -89,7 +94,7 @@ class Follower:
             self._depth += 1
             types = self._worked_out(node)
             if node in self.flow.annotations:
-                types = self._annotated(self.flow.annotations[node], types)
+                types = self._annotations.annotated(self.flow.annotations[node], types)
             if node in self.flow.also:
                 types = union([types, *map(self.type_of, self.flow.also[node])])
             self._types[node] = types or ANYTHING
@@ -234,7 +239,7 @@ class Follower:
         if definition:
             return (callee._replace(kind="exact"),) if callee.kind == "object" else ANYTHING
         if callee.name == "typing.cast" and call.args:
-            return self._instance(call.args[0])
+            return self._annotations.instance(call.args[0])
         return self._namespace.derive(Questions.result, callee, self.arguments(call)) if callee.path else ANYTHING
 
     def _returned(self, function: OwnFunction) -> Types:
@@ -242,7 +247,9 @@ class Follower:
             return ANYTHING
         if function not in self._types:
             self._types[function] = ANYTHING
-            self._types[function] = self._annotated(function.annotation, union(map(self.type_of, function.returns)))
+            self._types[function] = self._annotations.annotated(
+                function.annotation, union(map(self.type_of, function.returns))
+            )
         return self._types[function]
 
     def _derived(self, node: Derived) -> Types:
@@ -279,9 +286,9 @@ class Follower:
                     else exact(f"builtins:{detail}", *inner)
                 )
             case "instance":
-                return self._instance(operands[0])
+                return self._annotations.instance(operands[0])
             case "annotated":
-                return self._annotated(operands[0], self.type_of(operands[1]))
+                return self._annotations.annotated(operands[0], self.type_of(operands[1]))
             case "parameter":
                 assert isinstance(detail, tuple)
                 return self._parameter(*detail, *operands)
@@ -313,7 +320,7 @@ class Follower:
 
     def _parameter(self, function: OwnFunction, name: str, annotation: Value, default: Value) -> Types:
         passed = union([self.type_of(default), *self._passed(function, name)])
-        types = self._annotated(annotation, union([passed, ANYTHING if function.is_called_unseen else ()]))
+        types = self._annotations.annotated(annotation, union([passed, ANYTHING if function.is_called_unseen else ()]))
         is_doubtful = UNKNOWN in passed and any(each.package in facts.LOOSELY_DECLARED for each in types)
         return union([types, ANYTHING if is_doubtful else ()])
 
@@ -330,38 +337,3 @@ class Follower:
                     yield self._namespace.derive(Questions.callback, callee, self.arguments(call), key, position)
                 else:
                     yield ANYTHING
-
-    def _annotated(self, annotation: Value, types: Types) -> Types:
-        """An annotation stands in for what is unknown. It does not overrule what is known."""
-        declared = ANYTHING if annotation is None else self._instance(annotation)
-        if UNKNOWN in declared:
-            return types or ANYTHING
-        return union([declared, tuple(each for each in types if each != UNKNOWN)])
-
-    def _instance(self, annotation: Value, depth: int = 0) -> Types:
-        source = held(annotation)
-        if annotation is None or depth > 8:
-            return (NONE,) if annotation is None else ANYTHING
-        if isinstance(annotation, Tuple) or (isinstance(source, Derived) and source.detail == "or"):
-            options = annotation if isinstance(annotation, Tuple) else getattr(source, "operands", ())
-            return union(self._instance(each, depth + 1) for each in options)
-        if isinstance(source, Derived) and source.step == "item":
-            generic, key = source.operands
-            return self._generic(
-                generic, [self._instance(each, depth + 1) for each in (key if isinstance(key, Tuple) else [key])]
-            )
-        return self._generic(annotation, [])
-
-    def _generic(self, generic: Value, args: Sequence[Types]) -> Types:
-        options = []
-        for each in self.type_of(generic):
-            form = each.name.removeprefix("typing_extensions.").removeprefix("typing.")
-            if form in ("Optional", "Union", "Annotated", "Final", "ClassVar"):
-                options.append(union(args if form in ("Optional", "Union") else args[:1]) or ANYTHING)
-            elif self.own.class_of(each):
-                options.append((each._replace(kind="exact"),))
-            elif each.kind == "object":
-                options.append(self._namespace.derive(Questions.instance, each, tuple(args)))
-            else:
-                options.append(ANYTHING)
-        return shallow(union(options))
